@@ -1,0 +1,4 @@
+import { App } from 'aws-cdk-lib';
+import { davitStack } from './stack.ts';
+
+davitStack(new App(), { connections: {} });

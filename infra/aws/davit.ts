@@ -1,0 +1,134 @@
+import { fileURLToPath } from 'node:url';
+import { Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
+import { HttpApi, type HttpMethod } from 'aws-cdk-lib/aws-apigatewayv2';
+import { HttpIamAuthorizer } from 'aws-cdk-lib/aws-apigatewayv2-authorizers';
+import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations';
+import { AttributeType, BillingMode, ProjectionType, Table } from 'aws-cdk-lib/aws-dynamodb';
+import { Rule, Schedule } from 'aws-cdk-lib/aws-events';
+import { LambdaFunction } from 'aws-cdk-lib/aws-events-targets';
+import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import * as lambda from 'aws-cdk-lib/aws-lambda';
+import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
+import { Construct } from 'constructs';
+import { type Connections, connectionsVariable } from '../../shared/model/connection.ts';
+import { type FlowName, stepNames } from '../../shared/model/cursor.ts';
+import { limits } from '../../shared/model/limits.ts';
+import { routes } from '../../shared/model/routes.ts';
+import { layout } from '../../shared/store/layout.ts';
+import { createThenPoll } from '../../statemachines/create-then-poll.ts';
+import { deleteThenWait } from '../../statemachines/delete-then-wait.ts';
+import { Flow, type StepFunctions } from '../../statemachines/flow.ts';
+import { inspect } from '../../statemachines/inspect.ts';
+import { type FunctionName, needs, tableStatements } from './grants.ts';
+import { secretArns } from './secret-arns.ts';
+
+export interface DavitProps {
+  connections: Connections;
+}
+
+const bundles = new URL('../../dist/functions/', import.meta.url);
+const text = (name: string) => ({ name, type: AttributeType.STRING });
+
+/** The service: a table and its key, the steps, the three flows, the HTTP API and the sweep. */
+export class Davit extends Construct {
+  readonly table: Table;
+  readonly key: Key;
+  readonly api: HttpApi;
+  readonly #connections: Connections;
+
+  constructor(scope: Construct, id: string, { connections }: DavitProps) {
+    super(scope, id);
+    this.#connections = connections;
+
+    this.key = new Key(this, 'Key', { enableKeyRotation: true, removalPolicy: RemovalPolicy.RETAIN });
+    this.table = new Table(this, 'Table', {
+      partitionKey: text(layout.partitionKey),
+      sortKey: text(layout.sortKey),
+      timeToLiveAttribute: layout.expiry,
+      billingMode: BillingMode.PAY_PER_REQUEST,
+      pointInTimeRecoverySpecification: { pointInTimeRecoveryEnabled: true },
+      removalPolicy: RemovalPolicy.RETAIN,
+    });
+    this.table.addGlobalSecondaryIndex({
+      indexName: layout.index.name,
+      partitionKey: text(layout.index.partitionKey),
+      sortKey: text(layout.index.sortKey),
+      projectionType: ProjectionType.KEYS_ONLY,
+    });
+
+    const steps = Object.fromEntries(
+      stepNames.map((name): [string, lambda.IFunction] => [name, this.#function(name, limits.functionSeconds)]),
+    ) as StepFunctions;
+    const machines: Record<FlowName, StateMachine> = {
+      'create-then-poll': new Flow(this, 'CreateThenPoll', steps, createThenPoll).machine,
+      'delete-then-wait': new Flow(this, 'DeleteThenWait', steps, deleteThenWait).machine,
+      inspect: new Flow(this, 'Inspect', steps, inspect).machine,
+    };
+
+    // API Gateway gives up after 30 seconds.
+    const integration = new HttpLambdaIntegration('Handler', this.#entrance('api', 29, machines));
+    this.api = new HttpApi(this, 'Api', { defaultAuthorizer: new HttpIamAuthorizer() });
+    for (const route of routes) {
+      const [method, path] = route.split(' ') as [HttpMethod, string];
+      this.api.addRoutes({ path, methods: [method], integration });
+    }
+
+    new Rule(this, 'Schedule', {
+      schedule: Schedule.rate(Duration.minutes(1)),
+      targets: [new LambdaFunction(this.#entrance('sweep', 55, machines))],
+    });
+  }
+
+  #entrance(name: FunctionName, seconds: number, machines: Record<FlowName, StateMachine>): lambda.Function {
+    const handler = this.#function(name, seconds);
+    const arns = Object.entries(machines).map(([flow, machine]) => [flow, machine.stateMachineArn]);
+    handler.addEnvironment('DAVIT_FLOWS', Stack.of(this).toJsonString(Object.fromEntries(arns)));
+    for (const machine of Object.values(machines)) {
+      if (needs[name].executions?.includes('start')) machine.grantStartExecution(handler);
+      if (needs[name].executions?.includes('describe')) machine.grantExecution(handler, 'states:DescribeExecution');
+    }
+    return handler;
+  }
+
+  #function(name: FunctionName, seconds: number): lambda.Function {
+    const scope = new Construct(this, name);
+    const logGroup = new LogGroup(scope, 'Logs', {
+      retention: RetentionDays.ONE_MONTH,
+      removalPolicy: RemovalPolicy.DESTROY,
+    });
+    // A role of our own, because the default one may write to every log group in the account.
+    const role = new Role(scope, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
+    logGroup.grantWrite(role);
+
+    const { key, connects } = needs[name];
+    const allow = (actions: string[], resources: string[]) => {
+      if (resources.length > 0) role.addToPolicy(new PolicyStatement({ actions, resources }));
+    };
+    for (const statement of tableStatements(this.table, needs[name])) role.addToPolicy(statement);
+    allow(
+      key.map((action) => `kms:${action}`),
+      [this.key.keyArn],
+    );
+    if (connects) allow(['secretsmanager:GetSecretValue'], secretArns(Stack.of(this), this.#connections));
+
+    return new lambda.Function(scope, 'Function', {
+      description: `Davit ${name}`,
+      runtime: lambda.Runtime.NODEJS_24_X,
+      architecture: lambda.Architecture.ARM_64,
+      code: lambda.Code.fromAsset(fileURLToPath(new URL(name, bundles))),
+      handler: 'index.handler',
+      // One whole vCPU.
+      memorySize: 1769,
+      timeout: Duration.seconds(seconds),
+      role,
+      logGroup,
+      environment: {
+        DAVIT_TABLE: this.table.tableName,
+        DAVIT_KEY: this.key.keyArn,
+        [connectionsVariable]: Stack.of(this).toJsonString(this.#connections),
+      },
+    });
+  }
+}

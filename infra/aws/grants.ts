@@ -1,0 +1,95 @@
+import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
+import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import type { StepName } from '../../shared/model/cursor.ts';
+import { type ItemKind, layout } from '../../shared/store/layout.ts';
+
+export type FunctionName = StepName | 'api' | 'sweep';
+type TableAction = 'GetItem' | 'BatchGetItem' | 'Query' | 'PutItem' | 'UpdateItem' | 'DeleteItem';
+
+export interface Needs {
+  /** The kinds of item that each action may touch. */
+  table: Partial<Record<TableAction, ItemKind[]>>;
+  listing?: true;
+  key: ('Decrypt' | 'GenerateDataKey')[];
+  executions?: ('start' | 'describe')[];
+  /** Whether it reaches providers, and so reads the connections' credentials. */
+  connects?: true;
+}
+
+const objectStep: Needs = {
+  table: {
+    GetItem: ['operation', 'resource', 'object', 'key'],
+    BatchGetItem: ['object'],
+    Query: ['blob'],
+    PutItem: ['operation', 'object'],
+    DeleteItem: ['object'],
+  },
+  key: ['Decrypt'],
+  connects: true,
+};
+
+export const needs: Record<FunctionName, Needs> = {
+  api: {
+    table: {
+      GetItem: ['operation', 'resource', 'request', 'object', 'key'],
+      BatchGetItem: ['resource', 'object'],
+      Query: ['blob', 'operation'],
+      PutItem: ['operation', 'resource', 'request', 'blob', 'key'],
+      DeleteItem: ['operation', 'request'],
+    },
+    listing: true,
+    key: ['Decrypt', 'GenerateDataKey'],
+    executions: ['start'],
+  },
+  plan: {
+    table: {
+      GetItem: ['operation', 'resource', 'key'],
+      BatchGetItem: ['object'],
+      Query: ['blob'],
+      PutItem: ['operation', 'resource', 'object', 'blob'],
+    },
+    key: ['Decrypt'],
+    connects: true,
+  },
+  create: objectStep,
+  read: objectStep,
+  update: objectStep,
+  delete: objectStep,
+  finish: {
+    table: {
+      GetItem: ['operation', 'resource', 'key'],
+      BatchGetItem: ['object'],
+      Query: ['blob'],
+      PutItem: ['operation', 'resource', 'blob'],
+      DeleteItem: ['resource'],
+    },
+    key: ['Decrypt'],
+  },
+  sweep: {
+    table: {
+      GetItem: ['operation', 'resource', 'key'],
+      BatchGetItem: ['object'],
+      Query: ['blob'],
+      PutItem: ['operation', 'resource', 'blob'],
+      UpdateItem: ['blob'],
+      DeleteItem: ['resource', 'blob'],
+    },
+    listing: true,
+    key: ['Decrypt'],
+    executions: ['start', 'describe'],
+  },
+};
+
+export function tableStatements(table: ITable, { table: actions, listing }: Needs): PolicyStatement[] {
+  const statements = Object.entries(actions).map(
+    ([action, kinds]) =>
+      new PolicyStatement({
+        actions: [`dynamodb:${action}`],
+        resources: [table.tableArn],
+        conditions: { 'ForAllValues:StringLike': { 'dynamodb:LeadingKeys': kinds.map((kind) => `${kind}#*`) } },
+      }),
+  );
+  if (!listing) return statements;
+  const index = `${table.tableArn}/index/${layout.index.name}`;
+  return [...statements, new PolicyStatement({ actions: ['dynamodb:Query'], resources: [index] })];
+}

@@ -1,0 +1,9 @@
+import { type App, CfnOutput, Stack } from 'aws-cdk-lib';
+import { Davit, type DavitProps } from './davit.ts';
+
+export function davitStack(app: App, props: DavitProps): Stack {
+  const stack = new Stack(app, 'Davit', { description: 'Davit, a serverless provisioner' });
+  const davit = new Davit(stack, 'Service', props);
+  new CfnOutput(stack, 'Url', { value: davit.api.apiEndpoint });
+  return stack;
+}

@@ -1,0 +1,48 @@
+import { type BuildOptions, build, type Plugin } from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
+
+/** The Kubernetes client does not declare that its generated API classes have no side effects. We use none of them. */
+const shakeGeneratedClients: Plugin = {
+  name: 'shake-generated-clients',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, async ({ path, importer, resolveDir, kind, pluginData }) => {
+      if (pluginData || !/@kubernetes[\\/]client-node/.test(importer)) return undefined;
+      return { ...(await bundler.resolve(path, { resolveDir, kind, pluginData: true })), sideEffects: false };
+    });
+  },
+};
+
+const options = {
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  logLevel: 'warning',
+  plugins: [shakeGeneratedClients],
+  // CommonJS dependencies call require() for Node's own modules.
+  banner: {
+    js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);",
+  },
+} satisfies BuildOptions;
+
+export async function bundleFunction(name: string): Promise<void> {
+  await build({
+    ...options,
+    entryPoints: { index: `functions/${name}.ts` },
+    outdir: `dist/functions/${name}`,
+    outExtension: { '.js': '.mjs' },
+  });
+}
+
+export async function bundleCommand(): Promise<void> {
+  await build({
+    ...options,
+    entryPoints: { davit: 'cli/davit.ts', 'lambda-worker': 'infra/local/lambda-worker.ts' },
+    outdir: 'dist/cli',
+    external: Object.keys(manifest.dependencies),
+  });
+}

@@ -1,0 +1,37 @@
+import { randomUUID } from 'node:crypto';
+
+/** Integers that a double cannot hold are `bigint`, because Kubernetes has 64-bit fields. */
+export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json | undefined;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+const mayHoldLongInteger = /(?:^|[:,[])\s*-?\d{16}/;
+const stringOrNumber = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** `JSON.parse` with exact integers. Node 20 gives a reviver no source text, so long ones travel as tagged strings. */
+export function parseJson(text: string): Json {
+  if (!mayHoldLongInteger.test(text)) return JSON.parse(text);
+  const tag = randomUUID();
+  const tagged = text.replace(stringOrNumber, (token) =>
+    /^-?[1-9]\d*$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${tag}${token}"` : token,
+  );
+  return JSON.parse(tagged, (_key, value) =>
+    typeof value === 'string' && value.startsWith(tag) ? BigInt(value.slice(tag.length)) : value,
+  );
+}
+
+/** `JSON.stringify` that writes a `bigint` as a plain integer. */
+export function stringifyJson(value: unknown, indent?: number): string {
+  try {
+    return JSON.stringify(value, undefined, indent);
+  } catch {
+    const tag = randomUUID();
+    const tagged = JSON.stringify(value, (_key, item) => (typeof item === 'bigint' ? `${tag}${item}` : item), indent);
+    return tagged.replace(new RegExp(`"${tag}(-?\\d+)"`, 'g'), '$1');
+  }
+}

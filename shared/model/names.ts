@@ -1,0 +1,18 @@
+import { DavitError } from './errors.ts';
+
+export const namePattern = /^[A-Za-z0-9._-]{1,128}$/;
+
+export function checkName(name: string): string {
+  // URL parsers resolve "." and ".." as path segments, so no request could reach such a resource.
+  if (namePattern.test(name) && name !== '.' && name !== '..') return name;
+  throw new DavitError(
+    'InvalidRequest',
+    `${JSON.stringify(name.slice(0, 140))} is not a resource name: use 1 to 128 letters, digits, ".", "_" or "-".`,
+  );
+}
+
+/** An operation's ID is its resource's name, a dot and a ULID. */
+export function splitOperationId(id: string): { resource: string; serial: string } | undefined {
+  const [, resource, serial] = /^([A-Za-z0-9._-]{1,128})\.([0-9A-Z]{26})$/.exec(id) ?? [];
+  return resource && serial ? { resource, serial } : undefined;
+}

@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { parseDuration } from './duration.ts';
+import { limits } from './limits.ts';
+
+export const durationSchema = z.string().refine(
+  (text) => {
+    const seconds = parseDuration(text) ?? 0;
+    return seconds >= 1 && seconds <= limits.timeoutSeconds;
+  },
+  `must be a duration such as 90s or 5m, from 1s to ${limits.timeoutSeconds / 3600}h`,
+);
+
+const ignoreRuleSchema = z.strictObject({
+  kind: z.string().max(253).optional().describe('Only objects of this kind.'),
+  name: z.string().max(253).optional().describe('Only objects with this name.'),
+  namespace: z.string().max(253).optional().describe('Only objects in this namespace.'),
+  path: z.string().max(512).startsWith('/', 'must be a JSON pointer such as /spec/replicas'),
+});
+
+export const optionsSchema = z.strictObject({
+  wait: z.boolean().optional().describe('Succeed only when every object is ready. Default: true.'),
+  timeouts: z
+    .strictObject({
+      create: durationSchema.optional(),
+      update: durationSchema.optional(),
+      delete: durationSchema.optional(),
+    })
+    .optional(),
+  adopt: z.boolean().optional().describe('Take over objects that exist already. Never stored.'),
+  replace: z.enum(['auto', 'never']).optional().describe('With never, fail rather than delete and recreate.'),
+  allowDataLoss: z
+    .union([z.boolean(), z.array(z.string().max(1024)).max(100)])
+    .optional()
+    .describe('Consent to losing data: true, or a list of provider IDs. Never stored.'),
+  onFailure: z.enum(['keep', 'rollback']).optional().describe('With rollback, restore the last good revision.'),
+  ignore: z
+    .array(ignoreRuleSchema)
+    .max(100)
+    .optional()
+    .describe('Fields that are set at creation, then left to others.'),
+  drift: z.enum(['report', 'off', 'correct']).optional().describe('Stored for a scheduled drift check.'),
+  deletionPolicy: z
+    .enum(['delete', 'retain'])
+    .optional()
+    .describe(
+      'What happens to objects that lose their last claim. Unset, only those adopted from outside are retained.',
+    ),
+  protect: z.boolean().optional().describe('Refuse delete, prune and replace.'),
+});
+
+export type Options = z.infer<typeof optionsSchema>;
+export type IgnoreRule = z.infer<typeof ignoreRuleSchema>;
+
+/** Options without the consent that holds for one operation only. */
+export type StoredOptions = Omit<Options, 'adopt' | 'allowDataLoss'>;
+
+export function storable({ adopt: _adopt, allowDataLoss: _allowDataLoss, ...stored }: Options): StoredOptions {
+  return stored;
+}
+
+/** The options that outlive an apply of bare manifests. */
+export function lasting({ protect, ignore, drift, deletionPolicy }: StoredOptions): StoredOptions {
+  return { protect, ignore, drift, deletionPolicy };
+}

@@ -1,0 +1,176 @@
+import type { ZodType } from 'zod';
+import type { Connection, Credential } from './connection.ts';
+import type { JsonObject } from './json.ts';
+import type { FieldChange } from './operation.ts';
+import type { IgnoreRule } from './options.ts';
+
+/** What a provider is lent for one invocation. */
+export interface Access {
+  /** The connection's name, for messages. */
+  connection: string;
+  /** The client must refuse to send anything but reads and dry runs. */
+  readOnly: boolean;
+  signal: AbortSignal;
+  credential(source: Credential): Promise<string>;
+  warn(warning: string): void;
+}
+
+export interface Provider<Settings = Connection, Client = unknown> {
+  name: string;
+  schema: ZodType<Settings>;
+  connect(settings: Settings, access: Access): Promise<Client>;
+}
+
+/** One object as a resource wants it. */
+export interface Desired<Body = unknown> {
+  /** The provider ID. */
+  id: string;
+  /** Lower stages are written first and deleted last. */
+  stage: number;
+  /** Plain JSON, which the engine stores and digests but never reads. */
+  body: Body;
+  /** It is ready once written, so there is nothing to poll. */
+  inert: boolean;
+  /** The remote system makes it by itself: it needs no `adopt`, and is only ever released. */
+  builtIn: boolean;
+}
+
+export interface Expansion {
+  ignore: IgnoreRule[];
+  /** The resource's inventory, so that a generated name stays what it was. */
+  existing: string[];
+  /** Random, but the same each time one operation expands. */
+  seed: string;
+}
+
+/** What the store has on an object. */
+export interface Known {
+  id: string;
+  /** Every write puts it on the object. */
+  mark: string;
+  /** Once this is known, a write must touch no other object. */
+  uid?: string;
+  /** Someone other than Davit made it. */
+  foreign?: boolean;
+  memo?: JsonObject;
+}
+
+export type Readiness = { state: 'ready' } | { state: 'waiting' | 'failed'; reason: string };
+
+/** Proven absence. Whatever only hides an object is an error. */
+export interface Absent {
+  state: 'absent';
+}
+
+export interface Present {
+  state: 'present';
+  uid: string;
+  mark?: string;
+  /** Changes whenever anything that a declaration could set does. */
+  version: string;
+  /** Set while it is being deleted: what that waits for. */
+  leaving?: string;
+}
+
+export interface Inspected extends Present {
+  readiness: Readiness;
+  outputs: JsonObject;
+}
+
+export interface Proposal<Body = unknown> {
+  desired: Desired<Body>;
+  /** With a `uid`, an update of that object is proposed; without, a create. */
+  known: Known;
+  /** Whether the same operation also writes the given object of an earlier stage. */
+  changes(id: string): Promise<boolean>;
+}
+
+/** An object that would go along with a deletion, or the deleted object itself. */
+export interface Casualty {
+  id: string;
+  /** It holds data. Without this, it counts only if a resource claims it. */
+  precious: boolean;
+}
+
+export interface Verdict {
+  action: 'create' | 'update' | 'replace' | 'unchanged';
+  fields: FieldChange[];
+  forcedBy?: string[];
+  unchecked?: string;
+  /** With `unchanged`: the version that was proven equal to the declaration. */
+  version?: string;
+}
+
+/** Every wait. The engine decides when to ask again, and stores the memo first. */
+export interface NotYet {
+  state: 'not-yet';
+  reason: string;
+  /** The least sensible pause, in seconds. */
+  delay?: number;
+  memo?: JsonObject;
+}
+
+export interface Written {
+  state: 'written';
+  uid: string;
+  /** Only if the object is now known to equal the declaration. */
+  version?: string;
+  outputs: JsonObject;
+}
+
+/** A create met an object, or an update did not meet the known one. Nothing was written. */
+export interface Mismatch {
+  state: 'mismatch';
+}
+
+/** What `expand` or `check` had to assume has proved wrong. Nothing was written. */
+export interface Replan {
+  state: 'replan';
+}
+
+/** `deleting`: accepted, but the object is still there. */
+export interface Removed {
+  state: 'gone' | 'deleting';
+}
+
+/**
+ * A type describes and acts. It never sleeps, never loops on a retry, and never decides what happens next.
+ * It throws `DavitError`; the engine retries the transient codes.
+ */
+export interface ResourceType<Properties = unknown, Client = unknown, Body = unknown> {
+  name: string;
+  aliases: string[];
+  description: string;
+  provider: Provider<Connection, Client>;
+  schema: ZodType<Properties>;
+  /** In seconds. */
+  timeouts: { create: number; update: number; delete: number };
+  /** Whether it always expands to one object, whose outputs are then the resource's. */
+  single: boolean;
+
+  // Pure.
+  /** The properties as they may be shown. */
+  mask(properties: Properties): JsonObject;
+  /** The provider ID for whatever a user may pass to `import`. */
+  identify(text: string): string;
+
+  // Read-only.
+  expand(client: Client, properties: Properties, expansion: Expansion): Promise<Desired<Body>[]>;
+  /** Observes many objects in few requests. Whatever it leaves out is observed singly. */
+  survey?(client: Client, ids: string[]): Promise<Map<string, Absent | Present>>;
+  observe(client: Client, id: string): Promise<Absent | Present>;
+  /** Like `observe`, with readiness and outputs, which cost more. */
+  inspect(client: Client, id: string): Promise<Absent | Inspected>;
+  check(client: Client, proposal: Proposal<Body>): Promise<Verdict | NotYet>;
+  /** Throws if the deletion would be refused. */
+  checkDelete(client: Client, known: Known): Promise<Casualty[]>;
+  /** The properties that describe these live objects. */
+  declare(client: Client, ids: string[]): Promise<Properties>;
+
+  // Writes.
+  create(client: Client, desired: Desired<Body>, known: Known): Promise<Written | NotYet | Mismatch | Replan>;
+  update(client: Client, desired: Desired<Body>, known: Known): Promise<Written | NotYet | Mismatch>;
+  /** For import: takes charge of the declared fields and sets the mark, but changes no value. */
+  annex(client: Client, desired: Desired<Body>, known: Known): Promise<Written | NotYet | Mismatch>;
+  delete(client: Client, known: Known, purpose: 'remove' | 'replace'): Promise<Removed | NotYet>;
+}

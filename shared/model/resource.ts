@@ -1,0 +1,52 @@
+import type { JsonObject } from './json.ts';
+import type { StoredOptions } from './options.ts';
+
+/** `applied` means written without waiting for readiness. */
+export const resourceStatuses = ['applying', 'importing', 'deleting', 'ready', 'applied', 'failed'] as const;
+export type ResourceStatus = (typeof resourceStatuses)[number];
+
+/** What the last refresh found. An apply clears it. */
+export interface Drift {
+  checkedAt: string;
+  /** The refresh, whose changes list the fields. */
+  operation: string;
+  objects: number;
+}
+
+/** A resource as a list shows it. */
+export interface ResourceSummary {
+  name: string;
+  type: string;
+  connection: string;
+  status: ResourceStatus;
+  objectCount: number;
+  updatedAt: string;
+  /** The running operation, or else the last one that changed anything. */
+  operation: string | null;
+  drift: Drift | null;
+}
+
+export interface ResourceObject {
+  id: string;
+  uid: string | null;
+  /** The resource whose content the object has. */
+  holder: string | null;
+  outputs: JsonObject;
+}
+
+/** A resource as the API shows it, with secrets masked. */
+export interface Resource extends ResourceSummary {
+  /** Null before the first plan has passed, and when too large for an answer. */
+  properties: JsonObject | null;
+  options: StoredOptions;
+  /** A single-object type's own outputs; for other types, each object's under its provider ID. */
+  outputs: JsonObject;
+  objects: ResourceObject[];
+  warnings: string[];
+}
+
+export interface Page<Item> {
+  items: Item[];
+  /** Pass it as `?cursor=` for the next page. */
+  cursor: string | null;
+}
