@@ -1,0 +1,30 @@
+import { DavitError } from '../errors.ts';
+import type { Json } from '../json.ts';
+import { limits } from '../limits.ts';
+import { Flaw, sizeLimit } from './flaw.ts';
+import { readLeadingJson } from './json-stream.ts';
+import { readYaml } from './yaml/stream.ts';
+
+export interface Document {
+  value: Json;
+  /** Where the document starts, such as `app.yaml:14`. */
+  place: string;
+}
+
+/** The documents of a YAML or JSON text, as kubectl reads them. Empty ones are left out. */
+export function readDocuments(text: string, source: string): Document[] {
+  const spareBytes = limits.unpackedBytes - Buffer.byteLength(text);
+  if (spareBytes < 0) {
+    throw new DavitError('InvalidRequest', `${source}: is larger than ${sizeLimit}. Split it into several resources.`);
+  }
+  try {
+    const { values, rest, restLine } = readLeadingJson(text);
+    return [...values, ...readYaml(rest, restLine, { spareBytes })].map(({ value, line }) => ({
+      value,
+      place: `${source}:${line}`,
+    }));
+  } catch (error) {
+    if (!(error instanceof Flaw)) throw error;
+    throw new DavitError('InvalidRequest', `${source}:${error.line}:${error.column}: ${error.message}`);
+  }
+}

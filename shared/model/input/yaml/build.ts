@@ -1,0 +1,154 @@
+import {
+  type AliasEvent,
+  COLLECTION_STYLE,
+  EVENT_ID,
+  type MappingEvent,
+  SCALAR_STYLE,
+  type ScalarEvent,
+  type SequenceEvent,
+} from 'js-yaml';
+import { isObject, type Json, type JsonObject } from '../../json.ts';
+import { limits } from '../../limits.ts';
+import { sizeLimit, tooDeep } from '../flaw.ts';
+import type { Parsed } from './parse.ts';
+import { scalarText } from './scalar-text.ts';
+import { jsonScalar, keyText, plainScalar, type Scalar, taggedScalar } from './scalars.ts';
+
+/** What aliases may still add to the input. */
+export interface Room {
+  spareBytes: number;
+}
+
+interface Node {
+  value: Scalar | Json[] | JsonObject;
+  offset: number;
+  /** With aliases expanded. Until the end they share their values, so a bomb is measured without being built. */
+  bytes: number;
+  levels: number;
+  role?: 'alias' | 'merge';
+}
+
+// A rough price in memory, so that a bomb of empty lists counts too.
+const bytesPerNode = 16;
+
+/** js-yaml's own constructor has other rules than Go's for merges, keys and tags, and cannot measure aliases. */
+export function buildValue({ events, text, flawAt }: Parsed, room: Room): Json {
+  const anchors = new Map<string, { node?: Node }>();
+  let next = 1;
+  let offset = 0;
+  let shared = false;
+
+  function read(inFlow: boolean): Node | undefined {
+    const event = events[next++];
+    if (!event || event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) return undefined;
+    if (event.type === EVENT_ID.ALIAS) return alias(event);
+    const anchor: { node?: Node } = {};
+    if (event.anchorStart >= 0) anchors.set(anchorName(event), anchor);
+    anchor.node = event.type === EVENT_ID.SCALAR ? scalar(event, inFlow) : collection(event);
+    return anchor.node;
+  }
+
+  function anchorName({ anchorStart, anchorEnd }: { anchorStart: number; anchorEnd: number }): string {
+    const name = text.slice(anchorStart, anchorEnd);
+    if (/^[\w-]+$/.test(name)) return name;
+    throw flawAt(
+      anchorStart - 1,
+      'an anchor is named with letters, digits, - and _. Quote a value that starts with & or *.',
+    );
+  }
+
+  function alias(event: AliasEvent): Node {
+    offset = event.anchorStart - 1;
+    const anchor = anchors.get(anchorName(event));
+    if (!anchor)
+      throw flawAt(offset, 'this alias has no anchor above it in its document. Quote a value that starts with *.');
+    if (!anchor.node) throw flawAt(offset, 'this alias is inside its own anchor');
+    room.spareBytes -= anchor.node.bytes;
+    if (room.spareBytes < 0) throw flawAt(offset, `aliases make the input larger than ${sizeLimit}`);
+    shared = true;
+    return { ...anchor.node, offset, role: 'alias' };
+  }
+
+  function scalar(event: ScalarEvent, inFlow: boolean): Node {
+    offset = Math.max(offset, event.valueStart, event.tagStart);
+    const content = scalarText(text, event);
+    if (content === undefined) throw flawAt(offset, 'a block after > holds U+2028 or U+2029. Use | or double quotes.');
+    const tag =
+      event.tagStart < 0
+        ? ''
+        : text.slice(event.tagStart, event.tagEnd).replace(/^!<tag:yaml\.org,2002:(.*)>$/, '!!$1');
+    const plain = event.style === SCALAR_STYLE.PLAIN;
+    if (plain && inFlow && content.startsWith('?'))
+      throw flawAt(offset, 'inside brackets, quote a value that starts with ?');
+    const value = tag ? taggedScalar(tag, content) : plain ? plainScalar(content) : content;
+    if (value === undefined)
+      throw flawAt(event.tagStart, 'this value is not what its tag says, or is binary but no UTF-8 text');
+    const merges = content === '<<' && (tag ? tag === '!' || tag === '!!merge' : plain);
+    return { value, offset, bytes: content.length + bytesPerNode, levels: 0, role: merges ? 'merge' : undefined };
+  }
+
+  function collection(event: SequenceEvent | MappingEvent): Node {
+    offset = event.start;
+    const value: Json[] | JsonObject = event.type === EVENT_ID.SEQUENCE ? [] : {};
+    const node: Node = { value, offset, bytes: bytesPerNode, levels: 1 };
+    const inFlow = event.style === COLLECTION_STYLE.FLOW;
+    let key: Node | undefined;
+    for (let child = read(inFlow); child; child = read(inFlow)) {
+      node.bytes += child.bytes;
+      node.levels = Math.max(node.levels, key?.role === 'merge' ? child.levels : child.levels + 1);
+      if (node.levels > limits.nesting) throw flawAt(child.offset, tooDeep);
+      if (Array.isArray(value)) value.push(json(child));
+      else if (key?.role === 'merge') merge(value, child);
+      else if (key) put(value, name(key), json(child));
+      key = key || Array.isArray(value) ? undefined : child;
+    }
+    return node;
+  }
+
+  function json({ value, offset }: Node): Json {
+    const result = typeof value === 'object' ? value : jsonScalar(value);
+    if (result === undefined) throw flawAt(offset, 'JSON has no infinity and no NaN. If this is text, quote it.');
+    return result;
+  }
+
+  function name({ value, offset }: Node): string {
+    if (typeof value !== 'object') return keyText(value);
+    throw flawAt(
+      offset,
+      value === null
+        ? 'a key is empty or null. Quote it.'
+        : 'a key is a mapping or a list. Is a {{ template }} left unfilled?',
+    );
+  }
+
+  /** Unlike the YAML specification, Go lets a merge overwrite the keys above it. */
+  function merge(target: JsonObject, { value, offset, role }: Node): void {
+    for (const source of Array.isArray(value) && role !== 'alias' ? value.toReversed() : [value]) {
+      if (!isObject(source)) throw flawAt(offset, '<< takes a mapping, or a list of mappings');
+      for (const [key, item] of Object.entries(source)) put(target, key, item);
+    }
+  }
+
+  const root = read(false);
+  if (events.length > next + 1) {
+    throw flawAt(
+      text.indexOf('\n...', offset) + 1,
+      'kubectl would ignore what follows this end mark. Put --- after it.',
+    );
+  }
+  if (!root) return null;
+  return shared ? copy(json(root)) : json(root);
+}
+
+function put(target: JsonObject, key: string, value: Json | undefined): void {
+  if (key === '__proto__')
+    Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+  else target[key] = value;
+}
+
+/** `structuredClone` would keep shared nodes shared. */
+function copy(value: Json): Json {
+  if (Array.isArray(value)) return value.map(copy);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copy(item ?? null)]));
+}

@@ -1,0 +1,90 @@
+import { isUtf8 } from 'node:buffer';
+import { isBase64 } from '../base64.ts';
+
+/** Here every integer is a `bigint` and every `number` a float, because the two make different keys. */
+export type Scalar = null | boolean | bigint | number | string;
+
+const spellings = (value: Scalar, words: string) => words.split(' ').map((word) => [word, value] as const);
+const words = new Map<string, Scalar>([
+  ['', null],
+  ...spellings(null, '~ null Null NULL'),
+  ...spellings(true, 'y Y yes Yes YES on On ON true True TRUE'),
+  ...spellings(false, 'n N no No NO off Off OFF false False FALSE'),
+  ...spellings(Number.NaN, '.nan .NaN .NAN'),
+  ...spellings(Number.POSITIVE_INFINITY, '.inf .Inf .INF +.inf +.Inf +.INF'),
+  ...spellings(Number.NEGATIVE_INFINITY, '-.inf -.Inf -.INF'),
+]);
+
+const int64 = 2n ** 63n;
+const integer = /^([-+]?)(?:(0|[1-9]\d{0,19})|(0x[\da-f]+|0b[01]+|0o[0-7]+)|0([0-7]+))$/i;
+const float = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
+const fraction = /^\.\d+(?:_\d+)*(?:e[-+]?\d+(?:_\d+)*)?$/i;
+
+/** What Go's YAML library makes of text without quotes or a tag. */
+export function plainScalar(text: string): Scalar {
+  const word = text.length <= 5 ? words.get(text) : undefined;
+  if (word !== undefined) return word;
+  if (!/^[-+\d]/.test(text) && !fraction.test(text)) return text;
+  const digits = text.replaceAll('_', '');
+  return integerOf(digits) ?? (float.test(digits) && Number.isFinite(Number(digits)) ? Number(digits) : text);
+}
+
+function integerOf(digits: string): bigint | undefined {
+  // Go also takes the sign of a binary number after its prefix.
+  const [, sign, decimal, prefixed, octal] = integer.exec(digits.replace(/^0b([-+])/, '$10b')) ?? [];
+  if (sign === undefined) return undefined;
+  const size = BigInt(decimal ?? prefixed ?? `0o${octal}`);
+  const value = sign === '-' ? -size : size;
+  return value >= -int64 && value < (sign === '' ? 2n * int64 : int64) ? value : undefined;
+}
+
+/** Undefined if the text is not what its tag says. Tags that Go does not know leave the text as it is. */
+export function taggedScalar(tag: string, text: string): Scalar | undefined {
+  const value = plainScalar(text);
+  switch (tag) {
+    case '!!null':
+      return value === null ? value : undefined;
+    case '!!bool':
+      return typeof value === 'boolean' ? value : undefined;
+    case '!!int':
+      return typeof value === 'bigint' ? value : undefined;
+    case '!!float':
+      return typeof value === 'bigint' || typeof value === 'number' ? Number(value) : undefined;
+    case '!!timestamp':
+      return /^\d{4}-\d\d?-\d\d?(?:$|[Tt ])/.test(text) ? text : undefined;
+    case '!!binary':
+      return binaryText(text);
+    default:
+      return text;
+  }
+}
+
+function binaryText(text: string): string | undefined {
+  if (!isBase64(text)) return undefined;
+  const bytes = Buffer.from(text, 'base64');
+  return isUtf8(bytes) ? bytes.toString() : undefined;
+}
+
+/** Undefined for what JSON cannot hold. The result is what kubectl's JSON would be read back as. */
+export function jsonScalar(scalar: Scalar): Scalar | undefined {
+  if (typeof scalar !== 'bigint' && typeof scalar !== 'number') return scalar;
+  const number = Number(scalar);
+  if (!Number.isFinite(number)) return undefined;
+  if (Math.abs(number) <= Number.MAX_SAFE_INTEGER) return number === 0 ? 0 : number;
+  if (typeof scalar === 'bigint' && scalar < int64) return scalar;
+  return Math.abs(number) < 1e21 ? BigInt(String(number)) : number;
+}
+
+export function keyText(scalar: NonNullable<Scalar>): string {
+  if (typeof scalar !== 'number') return String(scalar);
+  // kubectl prints a float key with the fewest digits that identify it in 32 bits, in Go's %g format.
+  const single = Math.fround(scalar);
+  if (Number.isNaN(single)) return '.nan';
+  if (!Number.isFinite(single)) return single > 0 ? '.inf' : '-.inf';
+  if (Object.is(single, -0)) return '-0';
+  let digits = 1;
+  while (Math.fround(Number(single.toPrecision(digits))) !== single) digits++;
+  const shortest = Number(single.toPrecision(digits));
+  const plain = shortest === 0 || (Math.abs(shortest) >= 1e-4 && Math.abs(shortest) < 1e6);
+  return plain ? String(shortest) : shortest.toExponential().replace(/(?<=e[-+])\d$/, '0$&');
+}

@@ -1,0 +1,59 @@
+import { countLineBreaks, Flaw } from '../flaw.ts';
+import type { ValueAtLine } from '../json-stream.ts';
+import { buildValue, type Room } from './build.ts';
+import { type Patience, parseDocument } from './parse.ts';
+
+interface Piece {
+  text: string;
+  line: number;
+}
+
+const preamble = /(?:[ \t]*(?:#[^\n]*)?\n)?/y;
+
+export function readYaml(text: string, firstLine: number, room: Room): ValueAtLine[] {
+  const values: ValueAtLine[] = [];
+  const patience: Patience = { characters: 16_000_000 };
+  for (const piece of split(withPlainLines(text), firstLine)) {
+    const skipped = linesBeforeContent(piece.text);
+    if (skipped === undefined) continue;
+    const value = buildValue(parseDocument(piece.text, piece.line, patience), room);
+    if (value !== null) values.push({ value, line: piece.line + skipped });
+  }
+  return values;
+}
+
+/**
+ * YAML 1.1 counts U+0085 as a line break. kubectl takes one carriage return off each line before its parser takes
+ * another, and ends the last line. Files that were joined bring their byte-order marks along.
+ */
+function withPlainLines(text: string): string {
+  const lines = text.replace(/\r\r\n|\r\n?|\u0085/g, '\n').replace(/(?<![^\n])\uFEFF+/g, '');
+  return lines.endsWith('\n') ? lines : `${lines}\n`;
+}
+
+/** kubectl cuts at every line that starts with `---` before it parses, so anchors end with their document. */
+function* split(text: string, firstLine: number): Generator<Piece> {
+  let start = 0;
+  let line = firstLine;
+  for (const { 0: separator, index } of text.matchAll(/(?<![^\n])---[^\n]*\n/g)) {
+    const piece = { text: text.slice(start, index), line };
+    yield piece;
+    line += countLineBreaks(piece.text);
+    if (!/^---\s*(?:#|$)/.test(separator)) {
+      throw new Flaw('only a comment may follow --- on its line. Move the rest to the next line.', { line, column: 4 });
+    }
+    start = index + separator.length;
+    line++;
+  }
+  yield { text: text.slice(start), line };
+}
+
+/** Undefined if there is nothing but blank lines and comments. */
+function linesBeforeContent(text: string): number | undefined {
+  for (let lines = 0, offset = 0; offset < text.length; lines++, offset = preamble.lastIndex) {
+    preamble.lastIndex = offset;
+    preamble.test(text);
+    if (preamble.lastIndex === offset) return lines;
+  }
+  return undefined;
+}

@@ -1,0 +1,61 @@
+import { faultsError } from '../../../model/errors.ts';
+import type { Document } from '../../../model/input/documents.ts';
+import { isObject, type JsonObject } from '../../../model/json.ts';
+import { limits } from '../../../model/limits.ts';
+import { contentFaults } from './content-faults.ts';
+import { identityFaults } from './identity-faults.ts';
+import { flattenLists } from './lists.ts';
+import { foldStringData, secretFaults } from './secret-data.ts';
+import { withoutServerFields } from './server-fields.ts';
+
+export interface KubeObject extends JsonObject {
+  apiVersion: string;
+  kind: string;
+  metadata: JsonObject & { name: string; namespace?: string };
+}
+
+/** The objects that documents declare. Only discovery knows which take a namespace, so the default is not filled in. */
+export function manifestObjects(documents: Document[], defaultNamespace?: string): KubeObject[] {
+  const entries = documents.flatMap(flattenLists);
+  if (entries.length === 0) {
+    throw faultsError([
+      'The manifest holds no objects, and applying it would prune everything. Check the command that made it; to remove everything, delete the resource.',
+    ]);
+  }
+  const objects: KubeObject[] = [];
+  const faults: string[] = [];
+  const places = new Map<string, string>();
+  if (entries.length > limits.objects) {
+    faults.push(
+      `The manifest holds ${entries.length} objects, and the limit is ${limits.objects}. Split it into several resources.`,
+    );
+  }
+  for (const { value, place } of entries) {
+    if (!isObject(value)) {
+      faults.push(`${place}: is not a mapping. A Kubernetes object has apiVersion, kind and metadata.`);
+      continue;
+    }
+    const object = withoutServerFields(value);
+    const identity = identityFaults(object);
+    const label = identity.length === 0 ? `${place}: ${describe(object as KubeObject)}` : place;
+    for (const fault of [...identity, ...contentFaults(object), ...secretFaults(object)])
+      faults.push(`${label}: ${fault}`);
+    if (identity.length > 0) continue;
+    const key = keyOf(object as KubeObject, defaultNamespace);
+    const first = places.get(key);
+    if (first === undefined) places.set(key, place);
+    else faults.push(`${label}: is declared twice, here and at ${first}. Remove one.`);
+    objects.push(object as KubeObject);
+  }
+  if (faults.length > 0) throw faultsError(faults);
+  return objects.map(foldStringData);
+}
+
+function describe({ kind, metadata }: KubeObject): string {
+  return `${kind} ${metadata.namespace ? `${metadata.namespace}/` : ''}${metadata.name}`;
+}
+
+function keyOf({ apiVersion, kind, metadata }: KubeObject, defaultNamespace = ''): string {
+  const group = apiVersion.slice(0, apiVersion.indexOf('/') + 1);
+  return [group, kind, metadata.namespace ?? defaultNamespace, metadata.name].join('/');
+}

@@ -1,0 +1,36 @@
+import { isObject, type JsonObject } from '../../../model/json.ts';
+
+const serverMetadata = [
+  'uid',
+  'resourceVersion',
+  'generation',
+  'creationTimestamp',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+  'managedFields',
+  'selfLink',
+];
+
+const bookkeeping = [
+  'kubectl.kubernetes.io/last-applied-configuration',
+  'kustomization.kubestack.com/last-applied-config-gzip',
+  'davit/mark',
+];
+
+/** What is left of `kubectl get -o yaml` as a declaration. The given object is not changed. */
+export function withoutServerFields(object: JsonObject): JsonObject {
+  const declared = without(object, ['status']);
+  if (!isObject(object.metadata)) return declared;
+  const metadata = without(object.metadata, serverMetadata);
+  if (metadata.namespace === '' || metadata.namespace === null) delete metadata.namespace;
+  const { annotations } = metadata;
+  if (isObject(annotations) && bookkeeping.some((key) => key in annotations)) {
+    metadata.annotations = without(annotations, bookkeeping);
+    if (Object.keys(metadata.annotations).length === 0) delete metadata.annotations;
+  }
+  return { ...declared, metadata };
+}
+
+function without(object: JsonObject, keys: string[]): JsonObject {
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
+}
