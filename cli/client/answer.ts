@@ -1,0 +1,38 @@
+import { DavitError, type ErrorCode, errorCodes } from '../../shared/model/errors.ts';
+import { isObject, type JsonObject, parseJson } from '../../shared/model/json.ts';
+import type { Answer } from './exchange.ts';
+
+/** For answers from a gateway or a proxy, which carry no code of ours. */
+const statusCodes: Record<number, ErrorCode> = {
+  401: 'InvalidCredentials',
+  403: 'AccessDenied',
+  404: 'NotFound',
+  413: 'ServiceLimitExceeded',
+  429: 'Throttling',
+};
+
+function documentIn(text: string): JsonObject | undefined {
+  try {
+    const value = parseJson(text);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The document of a successful answer. Any other answer is thrown. */
+export function readAnswer({ status, text }: Answer, url: string): unknown {
+  const document = documentIn(text);
+  if (status < 300 && document) return document;
+
+  const { code, detail, message, operation } = document ?? {};
+  const known = errorCodes.find((candidate) => candidate === code);
+  const fallback = statusCodes[status] ?? (status >= 500 ? 'ServiceInternalError' : 'InvalidRequest');
+  const foreign = typeof message === 'string' ? message : 'this does not look like a Davit server.';
+  const cause = typeof detail === 'string' ? detail : `${url} answered ${status}: ${foreign}`;
+  const advice =
+    typeof operation === 'string' && !cause.includes('davit watch')
+      ? `\nFollow it with "davit watch ${operation}", or stop it with "davit cancel ${operation}".`
+      : '';
+  throw new DavitError(known ?? fallback, cause + advice);
+}

@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DavitError } from '../../shared/model/errors.ts';
+import type { Page } from '../../shared/model/resource.ts';
+import { readAnswer } from './answer.ts';
+import { encodeBody } from './body.ts';
+import { exchange } from './exchange.ts';
+import { type Request, target } from './requests.ts';
+import type { Server } from './server.ts';
+
+/** Called for every attempt, because a server that restarts has a new token and maybe a new port. */
+export type Locate = () => Server;
+
+const retryPausesMs = [100, 500, 2000];
+const droppedCodes = ['ECONNRESET', 'EPIPE'];
+const busyStatuses = [429, 502, 503, 504];
+
+/** Sends a request, again if the connection drops: the idempotency key keeps it from running twice. */
+export async function call<Result>(locate: Locate, request: Request, signal?: AbortSignal): Promise<Result> {
+  const body = await encodeBody(request.body);
+  if (request.method !== 'GET') body.headers['idempotency-key'] = randomUUID();
+
+  for (let attempt = 0; ; attempt++) {
+    const server = locate();
+    const { origin } = new URL(server.url);
+    const pause = retryPausesMs[attempt];
+    const answer = await exchange(server, request.method, target(request), body, signal).catch(
+      ({ code = '', message }: NodeJS.ErrnoException) => {
+        if (pause && droppedCodes.includes(code)) return undefined;
+        const cause = `Cannot reach the Davit server at ${origin}: ${message || code}.`;
+        throw new DavitError('NetworkFailure', `${cause} Check that "davit serve" is running.`);
+      },
+    );
+    if (answer && !(pause && busyStatuses.includes(answer.status))) return readAnswer(answer, origin) as Result;
+    await sleep(pause, undefined, { signal });
+  }
+}
+
+export async function allPages<Item>(locate: Locate, path: string): Promise<Page<Item>> {
+  const items: Item[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await call<Page<Item>>(locate, { method: 'GET', path, query: { cursor } });
+    items.push(...page.items);
+    cursor = page.cursor ?? undefined;
+  } while (cursor);
+  return { items, cursor: null };
+}

@@ -1,0 +1,34 @@
+import { DavitError } from '../../shared/model/errors.ts';
+import { type JsonObject, stringifyJson } from '../../shared/model/json.ts';
+import { limits } from '../../shared/model/limits.ts';
+
+export interface Body {
+  bytes?: Buffer;
+  headers: Record<string, string>;
+}
+
+const worthCompressing = 64 * 1024;
+
+export function tooLarge(what: string, limit: number): DavitError {
+  return new DavitError(
+    'ServiceLimitExceeded',
+    `${what} is over the limit of ${limit / 1024 / 1024} MiB. Split it into several resources.`,
+  );
+}
+
+export async function encodeBody(value: JsonObject | undefined): Promise<Body> {
+  if (!value) return { headers: {} };
+  const bytes = Buffer.from(stringifyJson(value));
+  const headers = { 'content-type': 'application/json' };
+  if (bytes.length < worthCompressing) return { bytes, headers };
+  if (bytes.length > limits.unpackedBytes) throw tooLarge('The request', limits.unpackedBytes);
+
+  const { gzipSync } = await import('node:zlib');
+  // The slower level runs only where it decides whether the request fits.
+  for (const level of [1, 6]) {
+    const packed = gzipSync(bytes, { level });
+    if (packed.length <= limits.wireBytes)
+      return { bytes: packed, headers: { ...headers, 'content-encoding': 'gzip' } };
+  }
+  throw tooLarge('Even compressed, the request', limits.wireBytes);
+}

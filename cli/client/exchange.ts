@@ -1,0 +1,35 @@
+import type { Body } from './body.ts';
+import type { Server } from './server.ts';
+
+export interface Answer {
+  status: number;
+  text: string;
+}
+
+/** Longer than API Gateway lets any request take. */
+const silenceMs = 45_000;
+
+/** One HTTP request. Node's global agents keep the connection alive for the next. */
+export function exchange(server: Server, method: string, path: string, body: Body, signal?: AbortSignal) {
+  const url = new URL(server.url + path);
+  // An `import` reads every export, and from Node 22 on those of node:http load all of undici.
+  const { request } =
+    url.protocol === 'https:' ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
+  const headers = {
+    ...body.headers,
+    authorization: `Bearer ${server.token}`,
+    'content-length': body.bytes?.length ?? 0,
+  };
+
+  return new Promise<Answer>((resolve, reject) => {
+    const outgoing = request(url, { method, headers, signal, timeout: silenceMs }, (incoming) => {
+      const chunks: Buffer[] = [];
+      incoming.on('data', (chunk) => chunks.push(chunk));
+      incoming.on('error', reject);
+      incoming.on('end', () => resolve({ status: incoming.statusCode ?? 0, text: Buffer.concat(chunks).toString() }));
+    });
+    outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer in ${silenceMs / 1000} s`)));
+    outgoing.on('error', reject);
+    outgoing.end(body.bytes);
+  });
+}

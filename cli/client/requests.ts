@@ -1,0 +1,38 @@
+import { DavitError } from '../../shared/model/errors.ts';
+import type { JsonObject } from '../../shared/model/json.ts';
+import { checkName, splitOperationId } from '../../shared/model/names.ts';
+import type { DeleteFlags } from '../flags.ts';
+
+export interface Request {
+  method: 'GET' | 'PUT' | 'POST' | 'DELETE';
+  path: string;
+  query?: Record<string, string | boolean | undefined>;
+  body?: JsonObject;
+}
+
+export function target({ path, query = {} }: Request): string {
+  const search = new URLSearchParams();
+  for (const [key, value] of Object.entries(query)) if (value) search.set(key, String(value));
+  return search.size > 0 ? `${path}?${search}` : path;
+}
+
+export function resourcePath(name: string): string {
+  return `/v1/resources/${checkName(name)}`;
+}
+
+export function operationPath(id: string): string {
+  if (splitOperationId(id)) return `/v1/operations/${id}`;
+  throw new DavitError(
+    'InvalidRequest',
+    `${JSON.stringify(id.slice(0, 160))} is not an operation's ID. "davit history NAME" lists them.`,
+  );
+}
+
+export function deleteRequest(name: string, { retain, allowDataLoss, timeout }: DeleteFlags): Request {
+  return { method: 'DELETE', path: resourcePath(name), query: { retain, allowDataLoss, timeout } };
+}
+
+/** The request that plans an apply or a delete. */
+export function planOf({ method, path, query, body }: Request): Request {
+  return { method: 'POST', path: `${path}/plan`, query: { delete: method === 'DELETE', ...query }, body };
+}

@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { DavitError } from '../../shared/model/errors.ts';
+import type { GlobalFlags } from '../flags.ts';
+
+export interface Server {
+  url: string;
+  token: string;
+}
+
+export function dataFolder({ data }: GlobalFlags, env = process.env): string {
+  return data ?? (env.DAVIT_DATA || '.davit');
+}
+
+export function serverFile(folder: string): string {
+  return join(folder, 'server.json');
+}
+
+function checked(url: unknown, token: unknown, source: string): Server {
+  if (typeof url !== 'string' || !/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+    throw new DavitError('InvalidRequest', `${source}: the URL must look like http://127.0.0.1:7878.`);
+  }
+  if (typeof token !== 'string' || !/^[!-~]+$/.test(token.trim())) {
+    throw new DavitError('InvalidCredentials', `${source}: the token is empty or has characters that no token has.`);
+  }
+  return { url: url.replace(/\/+$/, ''), token: token.trim() };
+}
+
+function readServerFile(file: string): Partial<Record<keyof Server, unknown>> {
+  try {
+    return JSON.parse(readFileSync(file, 'utf8')) ?? {};
+  } catch (error) {
+    const { code = 'it is not JSON' } = error as NodeJS.ErrnoException;
+    const cause = code === 'ENOENT' ? `No server is running: there is no ${file}` : `Cannot read ${file}: ${code}`;
+    throw new DavitError(
+      'NetworkFailure',
+      `${cause}. Start one with "davit serve --sandbox", name its folder with --data, or set DAVIT_URL and DAVIT_TOKEN.`,
+    );
+  }
+}
+
+export function locateServer(flags: GlobalFlags, env = process.env): Server {
+  if (!env.DAVIT_URL) {
+    const file = serverFile(dataFolder(flags, env));
+    const { url, token } = readServerFile(file);
+    return checked(url, token, file);
+  }
+  if (env.DAVIT_TOKEN) return checked(env.DAVIT_URL, env.DAVIT_TOKEN, 'DAVIT_URL and DAVIT_TOKEN');
+  throw new DavitError(
+    'InvalidCredentials',
+    'DAVIT_URL is set but DAVIT_TOKEN is not, and signing with AWS credentials is not supported yet. ' +
+      "Set DAVIT_TOKEN to the token in the server's server.json, or unset DAVIT_URL.",
+  );
+}

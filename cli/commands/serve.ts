@@ -1,0 +1,68 @@
+import { once } from 'node:events';
+import { resolve } from 'node:path';
+import { DavitError } from '../../shared/model/errors.ts';
+import type { Request } from '../client/requests.ts';
+import { dataFolder } from '../client/server.ts';
+import type { ServeFlags } from '../flags.ts';
+import { applyRequest } from '../input/apply-request.ts';
+import { renderFailure, renderOutcome, renderTrouble } from '../render/outcome.ts';
+import { connectionsFrom } from '../serve/connections.ts';
+import { applyExample, exampleName, thingsToTry } from '../serve/example.ts';
+import { type Services, withServices } from '../serve/services.ts';
+import { stopSignal } from '../serve/stop-signal.ts';
+import { paletteFor } from '../terminal/palette.ts';
+import { printable } from '../terminal/printable.ts';
+import { print, printJson, tell } from '../terminal/streams.ts';
+
+export async function serve(flags: ServeFlags): Promise<void> {
+  const signal = stopSignal();
+  const stopAsked = once(signal, 'abort').then(() => undefined);
+  const dataDir = resolve(dataFolder(flags));
+  const connections = await connectionsFrom(flags);
+  const example = flags.example && (await applyRequest(exampleName, { filename: [flags.example] }));
+  let ready = false;
+
+  async function keepServing(services: Services): Promise<void> {
+    ready = true;
+    const { stack, sandbox } = services;
+    const lines = [
+      `Davit is serving at ${stack.url}. Ctrl-C stops it.`,
+      `  Data:        ${dataDir}`,
+      `  Connections: ${Object.keys(connections).join(', ')}`,
+      ...(sandbox ? [`  Sandbox:     ${sandbox.kubeconfig} (a real control plane; pods are simulated)`] : []),
+    ];
+    if (flags.json) printJson({ url: stack.url, data: dataDir, kubeconfig: sandbox?.kubeconfig ?? null });
+    else print(lines.map(printable));
+
+    const ending = new AbortController();
+    const ended = Promise.race([stopAsked, ...(sandbox ? [sandbox.stopped] : [])]).finally(() => ending.abort());
+    if (example) await showExample(example, services, flags, ending.signal);
+    const death = await ended;
+    if (death) throw death;
+    tell(['Stopping...']);
+  }
+
+  try {
+    await withServices({ dataDir, connections, port: flags.port, sandbox: flags.sandbox, signal }, keepServing);
+  } catch (error) {
+    // A start that was interrupted fails in whichever way its current step does. That is the stop that was asked for.
+    if (ready || !signal.aborted) throw error;
+  }
+}
+
+/** An example that fails is reported, and serving goes on. */
+async function showExample(request: Request, services: Services, flags: ServeFlags, signal: AbortSignal) {
+  const { example = '', data, json } = flags;
+  const [say, stream] = json ? [tell, process.stderr] : [print, process.stdout];
+  say(['', printable(`Applying ${example} as "${exampleName}"...`)]);
+  try {
+    const operation = await applyExample(services.stack, request, signal);
+    say(renderOutcome(operation, paletteFor(stream)));
+    tell(renderTrouble(operation, paletteFor(process.stderr)));
+  } catch (error) {
+    if (signal.aborted) return;
+    if (!(error instanceof DavitError)) throw error;
+    tell(renderFailure(error, paletteFor(process.stderr)));
+  }
+  say(['', ...thingsToTry(example, data, services)]);
+}

@@ -1,0 +1,19 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { createProgram } from './program.ts';
+import { ignoreClosedPipes } from './terminal/streams.ts';
+
+const args = process.argv.slice(2);
+// Read by hand, because a usage error must be JSON too, and then parsing has not finished.
+const json = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json');
+
+ignoreClosedPipes();
+// Commands set the exit code and return: process.exit() would cut off output that a pipe has not taken yet.
+try {
+  await createProgram(json).parseAsync(args, { from: 'user' });
+} catch (error) {
+  if (!(error instanceof CommanderError && error.exitCode === 0)) {
+    const { reportFailure } = await import('./failure.ts');
+    reportFailure(error, json);
+  }
+}

@@ -1,0 +1,56 @@
+export interface GlobalFlags {
+  json?: boolean;
+  data?: string;
+}
+
+export interface FollowFlags extends GlobalFlags {
+  detach?: boolean;
+  detailedExitcode?: boolean;
+}
+
+export interface OptionFlags {
+  /** False after `--no-wait`. */
+  wait?: boolean;
+  timeout?: string;
+  adopt?: boolean;
+  allowDataLoss?: boolean;
+  rollback?: boolean;
+  /** A file. */
+  options?: string;
+}
+
+export interface InputFlags {
+  filename?: string[];
+  recursive?: boolean;
+  kustomize?: string;
+  namespace?: string;
+  connection?: string;
+}
+
+export interface ApplyFlags extends FollowFlags, OptionFlags, InputFlags {
+  yes?: boolean;
+}
+
+export interface DeleteFlags extends FollowFlags, Pick<OptionFlags, 'timeout' | 'allowDataLoss'> {
+  retain?: boolean;
+  yes?: boolean;
+}
+
+export interface PlanFlags extends ApplyFlags, DeleteFlags {
+  delete?: boolean;
+}
+
+export interface ImportFlags extends FollowFlags, Pick<OptionFlags, 'options' | 'adopt' | 'timeout'> {
+  type: string;
+  id: string[];
+  connection?: string;
+}
+
+export interface ServeFlags extends GlobalFlags {
+  sandbox?: boolean;
+  kubeconfig?: string;
+  context?: string;
+  config?: string;
+  port?: number;
+  example?: string;
+}

@@ -1,0 +1,35 @@
+import { DavitError } from '../../shared/model/errors.ts';
+import { stringifyJson } from '../../shared/model/json.ts';
+import { manifestObjects } from '../../shared/providers/kubernetes/manifest/objects.ts';
+import { type Request, resourcePath } from '../client/requests.ts';
+import type { InputFlags, OptionFlags } from '../flags.ts';
+import { buildKustomization } from './kustomize.ts';
+import { optionsFrom } from './options.ts';
+import { parseSources } from './parse.ts';
+import { findResource, withFlags } from './resource-document.ts';
+import { readSources } from './sources.ts';
+
+/** The request that applies what the flags name: manifests, one resource, or else the stored resource. */
+export async function applyRequest(name: string, flags: InputFlags & OptionFlags): Promise<Request> {
+  const { filename = [], kustomize, recursive, namespace, connection } = flags;
+  const request = { method: 'PUT', path: resourcePath(name) } as const;
+  const options = await optionsFrom(flags);
+
+  if (filename.length === 0 && !kustomize) {
+    const stray = (namespace && '-n') || (connection && '-c') || (recursive && '-R');
+    if (!stray) return { ...request, body: options && { options } };
+    throw new DavitError('InvalidRequest', `${stray} needs -f or -k. Without them, ${name} is used as it is stored.`);
+  }
+
+  const documents = parseSources(kustomize ? [buildKustomization(kustomize)] : await readSources(filename, recursive));
+  const resource = findResource(documents);
+  if (resource) return { ...request, body: withFlags(resource, flags, options) };
+
+  // Parsed here, where a fault can still be given its file and line. JSON is also the quickest for the server to read.
+  const manifest = stringifyJson({ apiVersion: 'v1', kind: 'List', items: manifestObjects(documents, namespace) });
+  return {
+    ...request,
+    query: { keepOptions: true },
+    body: { type: 'kubernetes_manifest', connection, properties: { manifest, namespace }, options },
+  };
+}

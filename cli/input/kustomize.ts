@@ -1,0 +1,35 @@
+import { spawnSync } from 'node:child_process';
+import { DavitError } from '../../shared/model/errors.ts';
+import { limits } from '../../shared/model/limits.ts';
+import { tooLarge } from '../client/body.ts';
+import { printableLines } from '../terminal/printable.ts';
+import { tell } from '../terminal/streams.ts';
+import type { Source } from './sources.ts';
+
+const builders = [
+  ['kustomize', 'build'],
+  ['kubectl', 'kustomize'],
+] as const;
+
+/** Builds with the user's own tools, so that the result is the one they know. */
+export function buildKustomization(folder: string, env = process.env): Source {
+  const target = folder.startsWith('-') ? `./${folder}` : folder;
+  for (const [program, verb] of builders) {
+    const name = `${program} ${verb} ${target}`;
+    const { error, status, signal, stdout, stderr } = spawnSync(program, [verb, target], {
+      env,
+      stdio: ['ignore', 'pipe', 'pipe'],
+      maxBuffer: limits.unpackedBytes,
+    });
+    const code = (error as NodeJS.ErrnoException | undefined)?.code;
+    if (code === 'ENOENT') continue;
+    if (code === 'ENOBUFS') throw tooLarge(`The output of "${name}"`, limits.unpackedBytes);
+    const said = error?.message ?? stderr.toString().trim();
+    if (status !== 0) {
+      throw new DavitError('InvalidRequest', `"${name}" failed:\n${said || (signal ?? `exit code ${status}`)}`);
+    }
+    if (said) tell(printableLines(said));
+    return { name, bytes: stdout, generated: true };
+  }
+  throw new DavitError('InvalidRequest', '-k needs kustomize or kubectl on PATH, and found neither. Install one.');
+}

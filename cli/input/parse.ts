@@ -1,0 +1,38 @@
+import { DavitError, faultsError, hasCode } from '../../shared/model/errors.ts';
+import { type Document, readDocuments } from '../../shared/model/input/documents.ts';
+import { decodeText } from '../../shared/model/input/text.ts';
+import { isObject, type JsonObject } from '../../shared/model/json.ts';
+import { readSource, type Source } from './sources.ts';
+
+function documentsOf({ name, bytes, generated }: Source): Document[] {
+  const documents = readDocuments(decodeText(bytes, name), name);
+  if (documents.length > 0 || !generated) return documents;
+  throw new DavitError(
+    'InvalidRequest',
+    `${name}: is empty. Check the command that made it; to remove everything, delete the resource.`,
+  );
+}
+
+/** The documents of all sources, or the faults of all of them together. */
+export function parseSources(sources: Source[]): Document[] {
+  const faults: string[] = [];
+  const documents = sources.flatMap((source) => {
+    try {
+      return documentsOf(source);
+    } catch (error) {
+      if (!hasCode(error, 'InvalidRequest')) throw error;
+      faults.push(error.message);
+      return [];
+    }
+  });
+  if (faults.length > 0) throw faultsError(faults);
+  return documents;
+}
+
+/** A file of settings: exactly one mapping. */
+export async function readMapping(path: string, example: string): Promise<JsonObject> {
+  const { name, bytes } = await readSource(path);
+  const [first, ...others] = readDocuments(decodeText(bytes, name), name);
+  if (isObject(first?.value) && others.length === 0) return first.value;
+  throw new DavitError('InvalidRequest', `${name}: must hold one mapping, such as "${example}".`);
+}

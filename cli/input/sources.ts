@@ -1,0 +1,90 @@
+import { createReadStream, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { DavitError } from '../../shared/model/errors.ts';
+import { limits } from '../../shared/model/limits.ts';
+import { tooLarge } from '../client/body.ts';
+
+export interface Source {
+  name: string;
+  bytes: Buffer;
+  /** Another program made it, so if it is empty, that program has probably failed. */
+  generated: boolean;
+}
+
+const manifestName = /\.(ya?ml|json)$/i;
+const kustomizationName = /^kustomization(\.ya?ml)?$/i;
+const causes: Record<string, string> = {
+  ENOENT: 'there is no such file or folder',
+  EACCES: 'permission to read it is denied',
+  EISDIR: 'is a folder, not a file',
+};
+
+export function unreadable(path: string, error: unknown): DavitError {
+  if (error instanceof DavitError) return error;
+  const { code = '', message } = error as NodeJS.ErrnoException;
+  const cause = /^https?:\/\//.test(path) ? 'URLs are not read; download it, or pipe it to "-f -"' : causes[code];
+  return new DavitError('InvalidRequest', `${path}: ${cause ?? message}.`);
+}
+
+async function readStream(stream: AsyncIterable<Buffer>, name: string, room: number): Promise<Source> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > room) throw tooLarge(`${name}: the input`, limits.unpackedBytes);
+    chunks.push(chunk);
+  }
+  return { name, bytes: Buffer.concat(chunks), generated: true };
+}
+
+/** A file, standard input, or a pipe such as `<(helm template)`. Reading stops as soon as `room` is used up. */
+export async function readSource(path: string, room: number = limits.unpackedBytes): Promise<Source> {
+  try {
+    if (path === '-') return await readStream(process.stdin, 'standard input', room);
+    const stats = statSync(path);
+    if (!stats.isFile()) return await readStream(createReadStream(path), path, room);
+    if (stats.size > room) throw tooLarge(`${path}: the input`, limits.unpackedBytes);
+    return { name: path, bytes: readFileSync(path), generated: path === '/dev/stdin' };
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+function filesIn(folder: string, recursive: boolean): string[] {
+  const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  if (entries.some(({ name }) => kustomizationName.test(name))) {
+    throw new DavitError('InvalidRequest', `${folder}: holds a kustomization. Build it with "-k ${folder}".`);
+  }
+  return entries.flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return recursive ? filesIn(path, true) : [];
+    return manifestName.test(entry.name) ? [path] : [];
+  });
+}
+
+function expand(path: string, recursive: boolean): string[] {
+  try {
+    if (path === '-' || !statSync(path).isDirectory()) return [path];
+    const files = filesIn(path, recursive);
+    if (files.length > 0) return files;
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+  const advice = recursive ? '' : ' To read its subfolders, add -R.';
+  throw new DavitError('InvalidRequest', `${path}: holds no .yaml, .yml or .json file.${advice}`);
+}
+
+/** What `-f` names, in kubectl's order. */
+export async function readSources(paths: string[], recursive = false): Promise<Source[]> {
+  if (paths.indexOf('-') !== paths.lastIndexOf('-')) {
+    throw new DavitError('InvalidRequest', 'Standard input can be read only once: pass "-f -" once.');
+  }
+  const sources: Source[] = [];
+  let room = limits.unpackedBytes;
+  for (const path of paths.flatMap((each) => expand(each, recursive))) {
+    const source = await readSource(path, room);
+    room -= source.bytes.length;
+    sources.push(source);
+  }
+  return sources;
+}

@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import { type Command, Option } from 'commander';
+import { duration, filled, onlyOnce, repeated } from './flag-values.ts';
+import type { PlanFlags } from './flags.ts';
+
+function withWriteFlags(command: Command): Command {
+  return command
+    .option('--timeout <duration>', 'give up after this long, such as 90s or 5m', duration)
+    .option('--allow-data-loss', 'consent to deleting objects that hold data')
+    .option('--detach', 'start the operation and return at once')
+    .option('-y, --yes', 'do not ask before deleting or replacing');
+}
+
+function withApplyFlags(command: Command): Command {
+  command
+    .usage('<name> [options]')
+    .argument('<name>', "the resource's name")
+    .allowExcessArguments()
+    .option('-f, --filename <path>', 'files or folders of manifests, one resource, or - for standard input', repeated)
+    .option('-R, --recursive', 'read the subfolders of -f too')
+    .addOption(new Option('-k, --kustomize <dir>', 'build a kustomization').argParser(onlyOnce).conflicts('filename'))
+    .option('-n, --namespace <name>', 'the namespace of objects that name none', filled)
+    .option('-c, --connection <name>', 'the connection, if more than one fits', filled)
+    .option('--no-wait', 'succeed once written, without waiting for readiness')
+    .option('--adopt', 'take over objects that exist already')
+    .option('--rollback', 'on failure, restore the last good revision')
+    .option('--options <file>', 'a YAML or JSON file of options', onlyOnce);
+  return withWriteFlags(command);
+}
+
+/** `-f a b`, as a shell glob gives it. A variadic option would instead swallow the name in `-f a NAME`. */
+function applyFlags(command: Command): PlanFlags {
+  const flags = command.optsWithGlobals<PlanFlags>();
+  const [name = '', ...more] = command.args;
+  if (!flags.filename) return more.length === 0 ? flags : command.error(`unexpected "${more[0]}": is -f missing?`);
+  if (/\.(ya?ml|json)$/i.test(name) && existsSync(name)) {
+    command.error(`"${name}" is a file: put the resource's name first, as in "davit ${command.name()} NAME -f FILE"`);
+  }
+  return { ...flags, filename: [...flags.filename, ...more] };
+}
+
+/** The five commands that start an operation. */
+export function addOperationCommands(program: Command): void {
+  const notForDeletion = 'filename recursive kustomize namespace connection wait adopt rollback options'.split(' ');
+  withApplyFlags(program.command('plan'))
+    .description('show what an apply or a delete would change')
+    .addOption(new Option('--delete', "plan the resource's deletion").conflicts(notForDeletion))
+    .option('--retain', 'with --delete: forget the objects and leave them in place')
+    .option('--detailed-exitcode', 'exit with 2 when there are changes')
+    .action(async (name, _, command) => (await import('./commands/plan.ts')).plan(name, applyFlags(command)));
+
+  withApplyFlags(program.command('apply'))
+    .description('create or update a resource; without input, apply the stored one again')
+    .action(async (name, _, command) => (await import('./commands/apply.ts')).apply(name, applyFlags(command)));
+
+  withWriteFlags(program.command('delete <name>'))
+    .description('delete a resource and its objects')
+    .option('--retain', 'forget the objects and leave them in place')
+    .action(async (name, _, command) => (await import('./commands/delete.ts')).remove(name, command.optsWithGlobals()));
+
+  program
+    .command('import <name>')
+    .description('take over existing objects as a resource, without changing them')
+    .requiredOption('--type <type>', 'the resource type; see "davit types"', filled)
+    .requiredOption('--id <id...>', 'provider IDs, such as apps/Deployment/shop/api', repeated)
+    .option('-c, --connection <name>', 'the connection, if more than one fits', filled)
+    .option('--adopt', 'take over objects that another resource holds')
+    .option('--timeout <duration>', 'give up after this long, such as 90s or 5m', duration)
+    .option('--options <file>', 'a YAML or JSON file of options', onlyOnce)
+    .option('--detach', 'start the operation and return at once')
+    .action(async (name, _, command) =>
+      (await import('./commands/import.ts')).importObjects(name, command.optsWithGlobals()),
+    );
+
+  program
+    .command('refresh <name>')
+    .description('read the live objects and report drift')
+    .option('--detach', 'start the operation and return at once')
+    .option('--detailed-exitcode', 'exit with 2 when there is drift')
+    .action(async (name, _, command) =>
+      (await import('./commands/refresh.ts')).refresh(name, command.optsWithGlobals()),
+    );
+}

@@ -1,0 +1,67 @@
+import { Command, Option } from 'commander';
+import manifest from '../package.json' with { type: 'json' };
+import { filled, port } from './flag-values.ts';
+import { addOperationCommands } from './program-operations.ts';
+import { print, printJson } from './terminal/streams.ts';
+
+/** Each action imports its own code, so that a command pays for no other. */
+export function createProgram(json: boolean): Command {
+  const program = new Command('davit')
+    .description('Plan, apply and delete Kubernetes objects through a Davit server.')
+    .version(manifest.version)
+    .option('--json', 'print exactly one JSON document on standard output')
+    .option('--data <dir>', "the server's data folder (default: DAVIT_DATA, then .davit)", filled)
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      writeOut: (text) => (json ? printJson({ text: text.trimEnd() }) : print([text.trimEnd()])),
+      outputError: () => {},
+    });
+
+  program
+    .command('serve')
+    .description('run Davit on this machine')
+    .addOption(new Option('--sandbox', 'start a throwaway control plane').conflicts(['kubeconfig', 'context']))
+    .option('--kubeconfig <file>', 'connect to the cluster in this kubeconfig', filled)
+    .option('--context <name>', 'the context of --kubeconfig (default: its current one)', filled)
+    .option('--config <file>', 'a YAML file of connections', filled)
+    .option('--port <number>', '0 picks a free port (default: 7878, or a free one if that is taken)', port)
+    .option('--example <file>', 'once ready, apply this manifest as the resource "hello"', filled)
+    .action(async (_, command) => (await import('./commands/serve.ts')).serve(command.optsWithGlobals()));
+
+  addOperationCommands(program);
+
+  program
+    .command('get <name>')
+    .description('show a resource and its objects')
+    .action(async (name, _, command) => (await import('./commands/read.ts')).get(name, command.optsWithGlobals()));
+
+  program
+    .command('list')
+    .description('list the resources')
+    .action(async (_, command) => (await import('./commands/read.ts')).list(command.optsWithGlobals()));
+
+  program
+    .command('history <name>')
+    .description("list a resource's operations")
+    .action(async (name, _, command) => (await import('./commands/read.ts')).history(name, command.optsWithGlobals()));
+
+  program
+    .command('watch <operation>')
+    .description('follow an operation to its end')
+    .option('--detailed-exitcode', 'exit with 2 when a plan or a refresh finds changes')
+    .action(async (id, _, command) => (await import('./commands/watch.ts')).watch(id, command.optsWithGlobals()));
+
+  program
+    .command('cancel <operation>')
+    .description('stop an operation at its next safe point')
+    .option('--detach', 'return at once')
+    .action(async (id, _, command) => (await import('./commands/watch.ts')).cancel(id, command.optsWithGlobals()));
+
+  program
+    .command('types [type]')
+    .description('list the resource types, or show the fields of one')
+    .action(async (type, _, command) => (await import('./commands/types.ts')).types(type, command.optsWithGlobals()));
+
+  return program;
+}

@@ -1,0 +1,81 @@
+import type { Failure } from '../../shared/model/errors.ts';
+import { type ChangeAction, changeActions, locks, type Operation } from '../../shared/model/operation.ts';
+import type { Palette } from '../terminal/palette.ts';
+import { printable, printableLines } from '../terminal/printable.ts';
+import { renderChanges } from './changes.ts';
+
+const done: Record<ChangeAction, string> = {
+  create: 'created',
+  update: 'updated',
+  replace: 'replaced',
+  delete: 'deleted',
+  adopt: 'adopted',
+  release: 'released',
+  unchanged: 'unchanged',
+};
+
+const rollbacks = {
+  running: 'The rollback to the last good revision did not finish.',
+  succeeded: 'Rolled back to the last good revision.',
+  failed: 'The rollback to the last good revision failed too.',
+};
+
+type Counted = Pick<Operation, 'action' | 'status' | 'summary'>;
+
+function changedCount({ summary }: Counted): number {
+  return changeActions.reduce((sum, action) => sum + (action === 'unchanged' ? 0 : (summary[action] ?? 0)), 0);
+}
+
+export function hasChanges(operation: Counted): boolean {
+  return changedCount(operation) > 0;
+}
+
+/** Only a write that succeeded is told in the past tense: any other's changes are what it set out to do. */
+export function describeCounts(operation: Counted): string {
+  const { action, status, summary } = operation;
+  if (action === 'refresh' && hasChanges(operation)) {
+    return `${changedCount(operation)} drifted, ${summary.unchanged ?? 0} unchanged`;
+  }
+  const happened = locks(action) && status === 'succeeded';
+  return changeActions
+    .filter((change) => summary[change])
+    .map((change) => `${summary[change]} ${happened || change === 'unchanged' ? done[change] : `to ${change}`}`)
+    .join(', ');
+}
+
+function renderSummary(operation: Operation, palette: Palette): string {
+  const { action, resource, status } = operation;
+  const counts = describeCounts(operation);
+  const subject = printable(`${action.charAt(0).toUpperCase()}${action.slice(1)} of ${resource}`);
+  if (status !== 'succeeded') {
+    const ending = palette.red(`${subject} ${status === 'cancelled' ? 'was cancelled' : 'failed'}.`);
+    return hasChanges(operation) ? `${ending} Planned: ${counts}.` : ending;
+  }
+  const lead = palette.bold(locks(action) ? `${subject} succeeded:` : `${subject}:`);
+  if (hasChanges(operation)) return `${lead} ${counts}.`;
+  return `${lead} no ${action === 'refresh' ? 'drift' : 'changes'}${counts && ` (${counts})`}.`;
+}
+
+/** A finished operation's changes and summary. */
+export function renderOutcome(operation: Operation, palette: Palette): string[] {
+  const view = operation.action === 'refresh' ? 'drift' : operation.action === 'plan' ? 'plan' : 'brief';
+  const changes = renderChanges(operation.changes, view, palette);
+  return [...changes, ...(changes.length > 0 ? [''] : []), renderSummary(operation, palette)];
+}
+
+export function renderFailure({ code, message }: Failure, palette: Palette): string[] {
+  const [first, ...rest] = printableLines(message);
+  return [`${palette.red(`Error (${printable(code)}):`)} ${first}`, ...rest];
+}
+
+export function renderWarnings(warnings: string[], palette: Palette): string[] {
+  return warnings.map((warning) => `${palette.yellow('Warning:')} ${printableLines(warning).join('\n')}`);
+}
+
+export function renderTrouble({ warnings, error, rollback }: Operation, palette: Palette): string[] {
+  return [
+    ...renderWarnings(warnings, palette),
+    ...(error ? renderFailure(error, palette) : []),
+    ...(rollback ? [rollbacks[rollback]] : []),
+  ];
+}

@@ -1,0 +1,46 @@
+import type { Page } from '../../shared/model/resource.ts';
+import type { Palette } from '../terminal/palette.ts';
+import { printable } from '../terminal/printable.ts';
+import { renderSchemaTree, type Schema } from './schema-tree.ts';
+import { renderTable } from './table.ts';
+
+export interface TypeDescription {
+  name: string;
+  aliases: string[];
+  description: string;
+  provider: string;
+  /** Seconds, or durations. */
+  timeouts: Record<string, number | string>;
+  schema: Schema;
+}
+
+export interface Catalogue extends Page<TypeDescription> {
+  options: Schema;
+}
+
+export function renderTypes(types: TypeDescription[], palette: Palette): string[] {
+  const rows = types.map(({ name, provider, description }) => [name, provider, description]);
+  return renderTable([['TYPE', 'PROVIDER', 'DESCRIPTION'], ...rows], (cell, row) => (row ? cell : palette.bold(cell)));
+}
+
+export function renderType(type: TypeDescription, options: Schema, palette: Palette): string[] {
+  const timeouts = Object.entries(type.timeouts).map(
+    ([action, limit]) => `${action} ${typeof limit === 'number' ? `${limit}s` : limit}`,
+  );
+  const facts = [
+    type.description,
+    `Provider: ${type.provider}`,
+    ...(type.aliases.length > 0 ? [`Also called: ${type.aliases.join(', ')}`] : []),
+    `Timeouts: ${timeouts.join(', ')}`,
+  ];
+  return [
+    palette.bold(printable(type.name)),
+    ...facts.map(printable),
+    '',
+    'properties',
+    ...renderSchemaTree(type.schema, palette),
+    '',
+    'options',
+    ...renderSchemaTree(options, palette),
+  ];
+}

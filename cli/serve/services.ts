@@ -1,0 +1,70 @@
+import { rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { writeAtomically } from '../../infra/local/data-folder.ts';
+import type { Sandbox } from '../../infra/local/sandbox/sandbox.ts';
+import { assertNotServed, createDataFolder, type LocalStack, startStack } from '../../infra/local/stack.ts';
+import type { Connections } from '../../shared/model/connection.ts';
+import { hasCode } from '../../shared/model/errors.ts';
+import { serverFile } from '../client/server.ts';
+import { printableLines } from '../terminal/printable.ts';
+import { tell } from '../terminal/streams.ts';
+
+export interface Services {
+  stack: LocalStack;
+  sandbox?: Sandbox;
+}
+
+export interface Setup {
+  dataDir: string;
+  connections: Connections;
+  port?: number;
+  sandbox?: boolean;
+  signal: AbortSignal;
+}
+
+const defaultPort = 7878;
+/** Every chunk of the bundle sits in dist/cli. */
+const assembly = fileURLToPath(new URL('../stack', import.meta.url));
+
+function log(text: string): void {
+  tell(printableLines(text));
+}
+
+async function startStackFor({ dataDir, connections, port }: Setup): Promise<LocalStack> {
+  const options = { assembly, dataDir, connections, log };
+  try {
+    return await startStack({ ...options, port: port ?? defaultPort });
+  } catch (error) {
+    if (port !== undefined || !hasCode(error, 'ResourceConflict')) throw error;
+    return startStack({ ...options, port: 0 });
+  }
+}
+
+/** Starts everything, runs `use`, and stops whatever was started, however far it got. */
+export async function withServices(setup: Setup, use: (services: Services) => Promise<void>): Promise<void> {
+  const { dataDir, signal } = setup;
+  const file = serverFile(dataDir);
+  createDataFolder(dataDir);
+  await assertNotServed(dataDir);
+  // Left by a server that was killed, it would pass for this one being ready.
+  rmSync(file, { force: true });
+
+  // The cluster comes first and goes last, because the stack resumes its operations as soon as it starts.
+  const sandbox = setup.sandbox
+    ? await (await import('../../infra/local/sandbox/sandbox.ts')).startSandbox({ dataDir, log, signal })
+    : undefined;
+  try {
+    signal.throwIfAborted();
+    const stack = await startStackFor(setup);
+    try {
+      signal.throwIfAborted();
+      writeAtomically(file, `${JSON.stringify({ url: stack.url, token: stack.token, aws: stack.aws }, null, 2)}\n`);
+      await use({ stack, sandbox });
+    } finally {
+      rmSync(file, { force: true });
+      await stack.stop();
+    }
+  } finally {
+    await sandbox?.stop();
+  }
+}

@@ -1,0 +1,18 @@
+// Control characters, line separators, and the marks that reorder text.
+const unprintable = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+
+function escaped(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** Foreign text as one line that cannot steer a terminal. The escapes are JSON's, so JSON stays valid. */
+export function printable(text: string): string {
+  return text.replace(
+    unprintable,
+    (character) => ({ '\n': '\\n', '\r': '\\r', '\t': '\\t' })[character] ?? escaped(character),
+  );
+}
+
+export function printableLines(text: string): string[] {
+  return text.split(/\r?\n/).map(printable);
+}
