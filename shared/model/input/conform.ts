@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { isObject } from '../json.ts';
-import type { Fault } from './issues.ts';
+import type { Fault } from './faults.ts';
 import { spellingsOf, unknownKeyMessage } from './keys.ts';
 import { formOf, type Schema, takesNull } from './schema-layers.ts';
+import { plainScalar } from './yaml/scalars.ts';
 
 type Path = PropertyKey[];
 
@@ -40,7 +41,7 @@ export function conform(schema: Schema, value: unknown, path: Path): Conformed {
     case 'literal':
     case 'enum': {
       const allowed: unknown[] = form.type === 'enum' ? Object.values(form.entries) : form.values;
-      return clean(allowed.includes(value) ? value : (allowed.find((one) => String(one) === value) ?? value));
+      return clean(allowed.includes(value) ? value : (allowed.find((one) => standsFor(value, one)) ?? value));
     }
     default:
       return clean(value);
@@ -49,6 +50,13 @@ export function conform(schema: Schema, value: unknown, path: Path): Conformed {
 
 function clean(value: unknown): Conformed {
   return { value, faults: [] };
+}
+
+/** YAML reads an unquoted `off` as false, so that is how such a choice arrives. */
+function standsFor(value: unknown, choice: unknown): boolean {
+  if (typeof value === 'object') return false;
+  const read = typeof choice === 'string' ? plainScalar(choice) : choice;
+  return (typeof choice !== 'string' || typeof read === 'boolean') && String(read) === String(value);
 }
 
 function isBlock(schema: Schema): boolean {

@@ -1,7 +1,8 @@
 import type { ZodType } from 'zod';
 import { faultsError } from '../errors.ts';
 import { conform } from './conform.ts';
-import { describeIssue, faultsOf } from './issues.ts';
+import { faultsOf } from './faults.ts';
+import { describeIssue } from './wording.ts';
 
 /** Reads a value in any of its accepted spellings, or throws all its faults together. `path` names the value itself. */
 export function readInput<T>(schema: ZodType<T>, value: unknown, path = ''): T {

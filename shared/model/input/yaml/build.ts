@@ -9,10 +9,12 @@ import {
 } from 'js-yaml';
 import { isObject, type Json, type JsonObject } from '../../json.ts';
 import { limits } from '../../limits.ts';
-import { sizeLimit, tooDeep } from '../flaw.ts';
+import { tooDeep } from '../flaw.ts';
 import type { Parsed } from './parse.ts';
+import { refusals } from './refusals.ts';
 import { scalarText } from './scalar-text.ts';
-import { jsonScalar, keyText, plainScalar, type Scalar, taggedScalar } from './scalars.ts';
+import { jsonScalar, keyText, plainScalar, type Scalar, shortTag, taggedScalar } from './scalars.ts';
+import { put, unshared } from './tree.ts';
 
 /** What aliases may still add to the input. */
 export interface Room {
@@ -51,20 +53,16 @@ export function buildValue({ events, text, flawAt }: Parsed, room: Room): Json {
   function anchorName({ anchorStart, anchorEnd }: { anchorStart: number; anchorEnd: number }): string {
     const name = text.slice(anchorStart, anchorEnd);
     if (/^[\w-]+$/.test(name)) return name;
-    throw flawAt(
-      anchorStart - 1,
-      'an anchor is named with letters, digits, - and _. Quote a value that starts with & or *.',
-    );
+    throw flawAt(anchorStart - 1, refusals.anchorName);
   }
 
   function alias(event: AliasEvent): Node {
     offset = event.anchorStart - 1;
     const anchor = anchors.get(anchorName(event));
-    if (!anchor)
-      throw flawAt(offset, 'this alias has no anchor above it in its document. Quote a value that starts with *.');
-    if (!anchor.node) throw flawAt(offset, 'this alias is inside its own anchor');
+    if (!anchor) throw flawAt(offset, refusals.noAnchor);
+    if (!anchor.node) throw flawAt(offset, refusals.cycle);
     room.spareBytes -= anchor.node.bytes;
-    if (room.spareBytes < 0) throw flawAt(offset, `aliases make the input larger than ${sizeLimit}`);
+    if (room.spareBytes < 0) throw flawAt(offset, refusals.bomb);
     shared = true;
     return { ...anchor.node, offset, role: 'alias' };
   }
@@ -72,17 +70,12 @@ export function buildValue({ events, text, flawAt }: Parsed, room: Room): Json {
   function scalar(event: ScalarEvent, inFlow: boolean): Node {
     offset = Math.max(offset, event.valueStart, event.tagStart);
     const content = scalarText(text, event);
-    if (content === undefined) throw flawAt(offset, 'a block after > holds U+2028 or U+2029. Use | or double quotes.');
-    const tag =
-      event.tagStart < 0
-        ? ''
-        : text.slice(event.tagStart, event.tagEnd).replace(/^!<tag:yaml\.org,2002:(.*)>$/, '!!$1');
+    if (content === undefined) throw flawAt(offset, refusals.foldedSeparator);
+    const tag = event.tagStart < 0 ? '' : shortTag(text.slice(event.tagStart, event.tagEnd));
     const plain = event.style === SCALAR_STYLE.PLAIN;
-    if (plain && inFlow && content.startsWith('?'))
-      throw flawAt(offset, 'inside brackets, quote a value that starts with ?');
+    if (plain && inFlow && /^[?:]/.test(content)) throw flawAt(offset, refusals.indicator);
     const value = tag ? taggedScalar(tag, content) : plain ? plainScalar(content) : content;
-    if (value === undefined)
-      throw flawAt(event.tagStart, 'this value is not what its tag says, or is binary but no UTF-8 text');
+    if (value === undefined) throw flawAt(event.tagStart, refusals.mistagged);
     const merges = content === '<<' && (tag ? tag === '!' || tag === '!!merge' : plain);
     return { value, offset, bytes: content.length + bytesPerNode, levels: 0, role: merges ? 'merge' : undefined };
   }
@@ -107,48 +100,27 @@ export function buildValue({ events, text, flawAt }: Parsed, room: Room): Json {
 
   function json({ value, offset }: Node): Json {
     const result = typeof value === 'object' ? value : jsonScalar(value);
-    if (result === undefined) throw flawAt(offset, 'JSON has no infinity and no NaN. If this is text, quote it.');
+    if (result === undefined) throw flawAt(offset, refusals.notFinite);
     return result;
   }
 
   function name({ value, offset }: Node): string {
     if (typeof value !== 'object') return keyText(value);
-    throw flawAt(
-      offset,
-      value === null
-        ? 'a key is empty or null. Quote it.'
-        : 'a key is a mapping or a list. Is a {{ template }} left unfilled?',
-    );
+    throw flawAt(offset, value === null ? refusals.nullKey : refusals.collectionKey);
   }
 
   /** Unlike the YAML specification, Go lets a merge overwrite the keys above it. */
   function merge(target: JsonObject, { value, offset, role }: Node): void {
     for (const source of Array.isArray(value) && role !== 'alias' ? value.toReversed() : [value]) {
-      if (!isObject(source)) throw flawAt(offset, '<< takes a mapping, or a list of mappings');
+      if (!isObject(source)) throw flawAt(offset, refusals.unmergeable);
       for (const [key, item] of Object.entries(source)) put(target, key, item);
     }
   }
 
   const root = read(false);
   if (events.length > next + 1) {
-    throw flawAt(
-      text.indexOf('\n...', offset) + 1,
-      'kubectl would ignore what follows this end mark. Put --- after it.',
-    );
+    throw flawAt(text.indexOf('\n...', offset) + 1, refusals.afterEnd);
   }
   if (!root) return null;
-  return shared ? copy(json(root)) : json(root);
-}
-
-function put(target: JsonObject, key: string, value: Json | undefined): void {
-  if (key === '__proto__')
-    Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
-  else target[key] = value;
-}
-
-/** `structuredClone` would keep shared nodes shared. */
-function copy(value: Json): Json {
-  if (Array.isArray(value)) return value.map(copy);
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copy(item ?? null)]));
+  return shared ? unshared(json(root)) : json(root);
 }

@@ -1,5 +1,7 @@
 import { Flaw, type Position, tooDeep } from '../flaw.ts';
 
+export const leftOpen = 'a quote or bracket is never closed';
+
 /** The first rows also replace every reason in which the parser quotes its input. */
 const explanations: [RegExp, string][] = [
   [
@@ -20,20 +22,18 @@ const explanations: [RegExp, string][] = [
   [/document separator/, 'this does not belong to the document above. Check the indentation, or put --- between them.'],
 ];
 
-/** `repairs` are the places where a quote or bracket ran on into a line that was not indented for it. */
-export function explain(reason: string, position: Position, repairs: Position[]): Flaw {
-  const message = explanations.find(([pattern]) => pattern.test(reason))?.[1] ?? reason;
-  // A quote or bracket that was left open swallows the lines after it, and the parser stumbles only much later.
-  let runOn: Position | undefined;
-  for (const repair of repairs.toReversed()) {
-    if (repair.line < (runOn ?? position).line - nearbyLines) break;
-    runOn = repair;
-  }
-  if (!runOn) return new Flaw(message, position);
-  return new Flaw(
-    `a quote or bracket above seems to be left open, since at line ${position.line}, column ${position.column}: ${message}`,
-    runOn,
-  );
-}
+const nearbyLines = 5;
 
-const nearbyLines = 3;
+/** `runOns` are the places where a quote or bracket went on in a line that was not indented for it. */
+export function explain(reason: string, position: Position, runOns: Position[]): Flaw {
+  const message = explanations.find(([pattern]) => pattern.test(reason))?.[1] ?? reason;
+  // A quote or bracket that was left open swallows the lines after it, and the parser stumbles only later.
+  let first: Position | undefined;
+  for (const runOn of runOns.toReversed()) {
+    if (runOn.line < (first ?? position).line - nearbyLines) break;
+    first = runOn;
+  }
+  if (!first) return new Flaw(message, position);
+  const stop = `Reading stopped at line ${position.line}, column ${position.column}: ${message}`;
+  return new Flaw(`a quote or bracket above this line may be left open. ${stop}`, first);
+}

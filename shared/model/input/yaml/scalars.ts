@@ -38,6 +38,10 @@ function integerOf(digits: string): bigint | undefined {
   return value >= -int64 && value < (sign === '' ? 2n * int64 : int64) ? value : undefined;
 }
 
+export function shortTag(tag: string): string {
+  return tag.replace(/^!<tag:yaml\.org,2002:(.*)>$/, '!!$1');
+}
+
 /** Undefined if the text is not what its tag says. Tags that Go does not know leave the text as it is. */
 export function taggedScalar(tag: string, text: string): Scalar | undefined {
   const value = plainScalar(text);

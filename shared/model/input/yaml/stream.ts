@@ -27,15 +27,15 @@ export function readYaml(text: string, firstLine: number, room: Room): ValueAtLi
  * another, and ends the last line. Files that were joined bring their byte-order marks along.
  */
 function withPlainLines(text: string): string {
-  const lines = text.replace(/\r\r\n|\r\n?|\u0085/g, '\n').replace(/(?<![^\n])\uFEFF+/g, '');
-  return lines.endsWith('\n') ? lines : `${lines}\n`;
+  const ended = text.endsWith('\n') ? text : `${text}\n`;
+  return ended.replace(/\r\r\n|\r\n?|\u0085/g, '\n').replace(/\uFEFF(?<![^\n]\uFEFF)\uFEFF*/g, '');
 }
 
 /** kubectl cuts at every line that starts with `---` before it parses, so anchors end with their document. */
 function* split(text: string, firstLine: number): Generator<Piece> {
   let start = 0;
   let line = firstLine;
-  for (const { 0: separator, index } of text.matchAll(/(?<![^\n])---[^\n]*\n/g)) {
+  for (const { 0: separator, index } of text.matchAll(/---(?<![^\n]---)[^\n]*\n/g)) {
     const piece = { text: text.slice(start, index), line };
     yield piece;
     line += countLineBreaks(piece.text);

@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 
-const secretReference = '{{resolve:secretsmanager:';
+export const secretReference = '{{resolve:secretsmanager:';
 
 export function contentFaults(object: JsonObject): string[] {
   const metadata = isObject(object.metadata) ? object.metadata : {};

@@ -7,6 +7,7 @@ const groupAndVersion = /^(?:[a-z\d](?:[a-z\d.-]{0,251}[a-z\d])?\/)?[a-z][a-z\d-
 
 /** Faults in the fields that go into an object's URL and provider ID. */
 export function identityFaults({ apiVersion, kind, metadata }: JsonObject): string[] {
+  if (kind === 'List') return ['items must be a list of objects'];
   const faults = [apiVersionFault(apiVersion), kindFault(kind)];
   if (isObject(metadata)) faults.push(nameFault(metadata), namespaceFault(metadata.namespace));
   else faults.push(isMissing(metadata) ? nameFault({}) : 'metadata must be a mapping that has a name');

@@ -1,6 +1,6 @@
 import { isBase64 } from '../../../model/input/base64.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
-import { step, stringMapFaults } from './content-faults.ts';
+import { secretReference, step, stringMapFaults } from './content-faults.ts';
 
 function isSecret({ apiVersion, kind }: JsonObject): boolean {
   return apiVersion === 'v1' && kind === 'Secret';
@@ -10,7 +10,7 @@ function isSecret({ apiVersion, kind }: JsonObject): boolean {
 export function secretFaults(object: JsonObject): string[] {
   if (!isSecret(object)) return [];
   const undecodable = Object.entries(isObject(object.data) ? object.data : {})
-    .filter(([, value]) => typeof value === 'string' && !isBase64(value))
+    .filter(([, value]) => typeof value === 'string' && !isBase64(value) && !value.includes(secretReference))
     .map(([key]) => `data${step(key)} is not valid base64. Encode it, or move it to stringData.`);
   return [...stringMapFaults(object.data, 'data'), ...undecodable, ...stringMapFaults(object.stringData, 'stringData')];
 }

@@ -1,0 +1,43 @@
+import type * as z from 'zod';
+import { either, notValid, required } from './wording.ts';
+
+export interface Fault {
+  path: PropertyKey[];
+  message: string;
+}
+
+export function faultsOf(issues: z.core.$ZodIssue[]): Fault[] {
+  return issues.flatMap((issue) => {
+    if (issue.code === 'invalid_key') return within(issue.path, issue.issues).map(aboutKey);
+    if (issue.code !== 'invalid_union' || issue.message !== notValid) return [issue];
+    return unionFaults(issue.path, issue.errors);
+  });
+}
+
+function within(path: PropertyKey[], issues: z.core.$ZodIssue[]): Fault[] {
+  return faultsOf(issues).map((fault) => ({ path: [...path, ...fault.path], message: fault.message }));
+}
+
+function aboutKey({ path, message }: Fault): Fault {
+  return { path, message: `the key ${message}` };
+}
+
+/** The faults of the nearest option that has the value's form, or else the forms to choose from. */
+function unionFaults(path: PropertyKey[], options: z.core.$ZodIssue[][]): Fault[] {
+  const isAboutForm = (issue: z.core.$ZodIssue) =>
+    issue.path.length === 0 &&
+    /^must be /.test(issue.message) &&
+    ['invalid_type', 'invalid_value'].includes(issue.code);
+  const near = options.filter((issues) => !issues.some(isAboutForm)).toSorted((a, b) => a.length - b.length);
+  const missing = near.map(([first, ...more]) =>
+    first?.message === required && first.path.length === 1 && more.length === 0 ? first.path[0] : undefined,
+  );
+  if (missing.length > 1 && !missing.includes(undefined))
+    return [{ path, message: `needs ${either([...new Set(missing)])}` }];
+  if (near[0]) return within(path, near[0]);
+  const wanted = options
+    .flat()
+    .filter(isAboutForm)
+    .map((issue) => issue.message.replace(/^must be |;.*/g, ''));
+  return [{ path, message: wanted.length > 0 ? `must be ${[...new Set(wanted)].join(', or ')}` : notValid }];
+}
