@@ -1,0 +1,75 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { type IncomingMessage, type RequestListener, type ServerResponse, STATUS_CODES } from 'node:http';
+import type { ErrorCode } from '../../../shared/model/errors.ts';
+import type { Functions } from '../lambda/functions.ts';
+import { readBody } from '../loopback.ts';
+import { type Answer, answerOf, eventOf } from './payload.ts';
+import type { Router } from './routes.ts';
+
+const maxBodyBytes = 10 * 1024 * 1024;
+const timeoutMs = 30_000;
+
+function problem(status: number, code: ErrorCode, detail: string): Answer {
+  return {
+    status,
+    headers: { 'content-type': 'application/problem+json', ...(status === 401 && { 'www-authenticate': 'Bearer' }) },
+    body: Buffer.from(JSON.stringify({ type: 'about:blank', title: STATUS_CODES[status], status, code, detail })),
+  };
+}
+
+const tooLarge = problem(413, 'InvalidRequest', 'The request is too large: at most 6 MB, once encoded, can be taken.');
+
+function problemOf({ name }: Error): Answer {
+  if (name === 'RequestTooLargeException') return tooLarge;
+  if (name === 'Lambda.ServiceException') return problem(503, 'ServiceInternalError', 'The function was interrupted.');
+  return problem(500, 'InternalFailure', `The function failed with ${name}. Its log is in the data folder.`);
+}
+
+function decode(path: string): string | undefined {
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function send(response: ServerResponse, { status, headers, body }: Answer): void {
+  if (response.headersSent) return;
+  response.statusCode = status;
+  for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
+  response.end(body);
+}
+
+const digest = (text: string) => createHash('sha256').update(text).digest();
+
+/** API Gateway, with a bearer token in the place of a signature. */
+export function httpApi(router: Router, functions: Functions, token: string): RequestListener {
+  const holdsToken = ({ headers }: IncomingMessage) =>
+    timingSafeEqual(digest(/^Bearer +(.*)$/i.exec(headers.authorization ?? '')?.[1] ?? ''), digest(token));
+
+  async function answer(request: IncomingMessage): Promise<Answer> {
+    const [encoded = '', query = ''] = (request.url ?? '').split(/\?(.*)/);
+    const path = decode(encoded);
+    if (path === undefined) return problem(400, 'InvalidRequest', 'The path is not correctly percent-encoded.');
+    const match = router(request.method ?? '', path);
+    if (!match) return problem(404, 'NotFound', `There is no route for ${request.method} ${path}.`);
+    const { route } = match;
+    if (route.wantsToken && !holdsToken(request)) {
+      return problem(401, 'InvalidCredentials', 'Send the token in server.json as "Authorization: Bearer <token>".');
+    }
+    if (!route.permitted) return problem(500, 'InternalFailure', `${route.key} may not invoke its function.`);
+    const body = await readBody(request, maxBodyBytes);
+    if (!body) return tooLarge;
+    const event = eventOf(request, { ...match, path, query }, body);
+    return answerOf(await functions.invoke(route.functionArn, JSON.stringify(event)));
+  }
+
+  return (request, response) => {
+    const late = () => send(response, problem(503, 'ServiceInternalError', 'There was no answer within 30 seconds.'));
+    const timer = setTimeout(late, timeoutMs);
+    answer(request)
+      .then((result) => send(response, result))
+      .catch((error) => send(response, problemOf(error)))
+      .finally(() => clearTimeout(timer));
+  };
+}

@@ -1,0 +1,82 @@
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import type { APIGatewayProxyEventV2 } from 'aws-lambda';
+import * as z from 'zod';
+import { operator } from '../iam.ts';
+import { account } from '../template/names.ts';
+import type { Route } from './routes.ts';
+
+export interface Routed {
+  route: Route;
+  /** Decoded: API Gateway does that even to `rawPath`. */
+  path: string;
+  query: string;
+  parameters?: Record<string, string>;
+}
+
+export interface Answer {
+  status: number;
+  headers: Record<string, string>;
+  body: Buffer;
+}
+
+const passedAsText = /^(text\/|application\/(json|xml|javascript)\s*(;|$))/i;
+const iam = { accountId: account, userArn: operator.arn, userId: 'operator', callerId: 'operator' };
+
+/** The event of payload format 2.0. */
+export function eventOf(request: IncomingMessage, routed: Routed, body: Buffer): APIGatewayProxyEventV2 {
+  const { route, path, query } = routed;
+  // The bearer token outlasts a signature, so it stays out of the function and its log.
+  const headers = Object.entries(request.headersDistinct).filter(([name]) => name !== 'authorization');
+  const search = new URLSearchParams(query);
+  const queried = [...search.keys()].map((name) => [name, search.getAll(name).join(',')]);
+  const isBase64Encoded = body.length > 0 && !passedAsText.test(request.headers['content-type'] ?? '');
+  const now = new Date();
+  return {
+    version: '2.0',
+    routeKey: route.key,
+    rawPath: path,
+    rawQueryString: query,
+    headers: Object.fromEntries(headers.map(([name, values]) => [name, values?.join(',')])),
+    queryStringParameters: queried.length > 0 ? Object.fromEntries(queried) : undefined,
+    pathParameters: routed.parameters,
+    body: body.length > 0 ? body.toString(isBase64Encoded ? 'base64' : 'utf8') : undefined,
+    isBase64Encoded,
+    requestContext: {
+      accountId: account,
+      apiId: route.apiId,
+      ...(route.wantsToken && { authorizer: { iam } }),
+      domainName: request.headers.host ?? '',
+      domainPrefix: route.apiId,
+      http: {
+        method: request.method ?? '',
+        path,
+        protocol: `HTTP/${request.httpVersion}`,
+        sourceIp: request.socket.remoteAddress ?? '',
+        userAgent: request.headers['user-agent'] ?? '',
+      },
+      requestId: randomUUID(),
+      routeKey: route.key,
+      stage: '$default',
+      time: now.toUTCString().replace(/^\w+, (\d+) (\w+) (\d+) (\S+) GMT$/, '$1/$2/$3:$4 +0000'),
+      timeEpoch: now.getTime(),
+    },
+  };
+}
+
+const resultSchema = z.object({
+  statusCode: z.int().min(200).max(599),
+  headers: z.record(z.string(), z.coerce.string()).default({}),
+  body: z.string().nullish(),
+  isBase64Encoded: z.boolean().optional(),
+});
+
+/** A result without a `statusCode` is itself the body. */
+export function answerOf(payload: string): Answer {
+  const result = JSON.parse(payload);
+  if (result?.statusCode === undefined) {
+    return { status: 200, headers: { 'content-type': 'application/json' }, body: Buffer.from(payload) };
+  }
+  const { statusCode, headers, body, isBase64Encoded } = resultSchema.parse(result);
+  return { status: statusCode, headers, body: Buffer.from(body ?? '', isBase64Encoded ? 'base64' : 'utf8') };
+}

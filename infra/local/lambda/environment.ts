@@ -1,0 +1,42 @@
+import { devNull } from 'node:os';
+import type { Credentials } from '../gateway/keyring.ts';
+import { region } from '../template/names.ts';
+
+export interface Placement {
+  name: string;
+  memorySize: number;
+  code: string;
+  endpoint: string;
+  credentials: Credentials;
+}
+
+/**
+ * The host's environment, which exec plugins and `{ env }` credentials need, under Lambda's own. The host's AWS settings
+ * would send the handlers' clients elsewhere, so they are set aside where a plugin can be given them back.
+ */
+export function environment(host: NodeJS.ProcessEnv, placement: Placement): NodeJS.ProcessEnv {
+  const inherited = Object.entries(host);
+  const isAws = ([name]: [string, unknown]) => name.toUpperCase().startsWith('AWS_');
+  return {
+    ...Object.fromEntries(inherited.filter((variable) => !isAws(variable))),
+    DAVIT_HOST_AWS_ENV: JSON.stringify(Object.fromEntries(inherited.filter(isAws))),
+
+    AWS_ACCESS_KEY_ID: placement.credentials.accessKeyId,
+    AWS_SECRET_ACCESS_KEY: placement.credentials.secretAccessKey,
+    AWS_REGION: region,
+    AWS_DEFAULT_REGION: region,
+    AWS_LAMBDA_FUNCTION_NAME: placement.name,
+    AWS_LAMBDA_FUNCTION_VERSION: '$LATEST',
+    AWS_LAMBDA_FUNCTION_MEMORY_SIZE: String(placement.memorySize),
+    AWS_LAMBDA_INITIALIZATION_TYPE: 'on-demand',
+    AWS_LAMBDA_LOG_GROUP_NAME: `/aws/lambda/${placement.name}`,
+    AWS_LAMBDA_LOG_STREAM_NAME: 'local',
+    LAMBDA_TASK_ROOT: placement.code,
+
+    AWS_ENDPOINT_URL: placement.endpoint,
+    AWS_CONFIG_FILE: devNull,
+    AWS_SHARED_CREDENTIALS_FILE: devNull,
+    AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+  };
+}

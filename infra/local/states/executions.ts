@@ -1,0 +1,90 @@
+import { type Checkpoint, type Execution, ExecutionFiles } from './execution-files.ts';
+import type { Machine } from './machines.ts';
+import { type Position, run } from './run.ts';
+
+type Ending = Pick<Execution, 'status' | 'output' | 'error' | 'cause'>;
+
+const dayMs = 24 * 3600 * 1000;
+const now = () => Date.now() / 1000;
+
+/** The executions of all state machines. They outlive the process: only their own end, or `abort`, closes one. */
+export class Executions {
+  readonly #machines: Map<string, Machine>;
+  readonly #files: ExecutionFiles;
+  readonly #log: (line: string) => void;
+  readonly #running = new Map<string, { execution: Execution; controller: AbortController }>();
+  readonly #suspended = new AbortController();
+  #expiry?: NodeJS.Timeout;
+
+  constructor(machines: Map<string, Machine>, dataDir: string, log: (line: string) => void) {
+    this.#machines = machines;
+    this.#files = new ExecutionFiles(dataDir, log);
+    this.#log = log;
+  }
+
+  resume(): void {
+    for (const checkpoint of this.#files.running()) this.#run(checkpoint);
+    const { signal } = this.#suspended;
+    const expire = () =>
+      this.#files.dropExpired(signal).catch((error) => {
+        if (!signal.aborted) this.#log(`Old executions could not be removed: ${error}`);
+      });
+    this.#expiry = setInterval(expire, dayMs);
+    void expire();
+  }
+
+  /** Leaves every running execution on disk as it is, for the next `resume`. */
+  suspend(): void {
+    clearInterval(this.#expiry);
+    this.#suspended.abort();
+    for (const { controller } of this.#running.values()) controller.abort();
+  }
+
+  find(arn: string): Execution | undefined {
+    return this.#running.get(arn)?.execution ?? this.#files.closed(arn);
+  }
+
+  /** Gives undefined if there is no such state machine. */
+  start(asked: Pick<Execution, 'executionArn' | 'stateMachineArn' | 'name' | 'input'>): Execution | undefined {
+    const definition = this.#machines.get(asked.stateMachineArn)?.definition;
+    if (!definition) return undefined;
+    const execution: Execution = { ...asked, status: 'RUNNING', startDate: now() };
+    const checkpoint = { execution, definition, position: { state: definition.StartAt, data: asked.input } };
+    this.#files.save(checkpoint);
+    this.#run(checkpoint);
+    return execution;
+  }
+
+  abort(execution: Execution, reason: Pick<Execution, 'error' | 'cause'>): Execution {
+    return execution.status === 'RUNNING' ? this.#close(execution, { status: 'ABORTED', ...reason }) : execution;
+  }
+
+  #run({ execution, definition, position }: Checkpoint): void {
+    const machine = this.#machines.get(execution.stateMachineArn);
+    if (!machine) {
+      this.abort(execution, { cause: 'Its state machine is no longer in the stack.' });
+      return;
+    }
+    const controller = new AbortController();
+    this.#running.set(execution.executionArn, { execution, controller });
+    if (this.#suspended.signal.aborted) return;
+
+    let saved = position;
+    const entered = (next: Position) => {
+      if (next.state === saved.state && next.data === saved.data) return;
+      this.#files.save({ execution, definition, position: next });
+      saved = next;
+    };
+    run(definition, position, { entered, invoke: machine.invoke }, controller.signal)
+      .then((outcome) => controller.signal.aborted || this.#close(execution, outcome))
+      .catch((error) => this.#log(`Execution ${execution.name} is stuck until the next start: ${error}`));
+  }
+
+  #close(execution: Execution, ending: Ending): Execution {
+    const closed = { ...execution, ...ending, stopDate: now() };
+    this.#files.close(closed);
+    this.#running.get(execution.executionArn)?.controller.abort();
+    this.#running.delete(execution.executionArn);
+    return closed;
+  }
+}

@@ -1,0 +1,77 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { DavitError } from '../../../shared/model/errors.ts';
+import { resolveIntrinsics } from './intrinsics.ts';
+import { type Names, namesByType, type ResourceType } from './names.ts';
+
+const stackName = 'Davit';
+
+/** Marks a property that has no meaning on one machine. Schemas are strict, so any other property is refused. */
+export const ignored = z.unknown().optional();
+
+const declaration = z.strictObject({
+  Type: z.string().refine((type) => Object.hasOwn(namesByType, type), {
+    error: ({ input }) => `${input} is not supported`,
+  }),
+  Properties: z.record(z.string(), z.unknown()).default({}),
+  Metadata: z.record(z.string(), z.unknown()).default({}),
+  DependsOn: ignored,
+  DeletionPolicy: ignored,
+  UpdateReplacePolicy: ignored,
+});
+
+export interface Resource<Properties> {
+  id: string;
+  ref: string;
+  arn: string;
+  properties: Properties;
+  metadata: Record<string, unknown>;
+}
+
+export interface Template {
+  assembly: string;
+  /** The resources of one type, with intrinsic functions resolved. */
+  resources<Properties>(type: ResourceType, schema: z.ZodType<Properties>): Resource<Properties>[];
+}
+
+export function unsupported(id: string, reason: string): DavitError {
+  return new DavitError('InternalFailure', `The stack cannot run locally: ${id}: ${reason}`);
+}
+
+function reading<T>(id: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw unsupported(id, error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message);
+  }
+}
+
+export function loadTemplate(assembly: string): Template {
+  const file = join(assembly, `${stackName}.template.json`);
+  if (!existsSync(file)) throw new DavitError('NotFound', `${file} does not exist. Run npm run build.`);
+  const { Resources } = reading(file, () =>
+    z.object({ Resources: z.record(z.string(), z.unknown()) }).parse(JSON.parse(readFileSync(file, 'utf8'))),
+  );
+
+  const declared = Object.entries(Resources).map(([id, raw]) => {
+    const { Type, Properties, Metadata } = reading(id, () => declaration.parse(raw));
+    const names: Names = namesByType[Type as ResourceType](`${stackName}-${id}`);
+    return { id, type: Type, names, properties: Properties, metadata: Metadata };
+  });
+  const namesById = new Map(declared.map(({ id, names }) => [id, names]));
+
+  return {
+    assembly,
+    resources: (type, schema) =>
+      declared
+        .filter((resource) => resource.type === type)
+        .map(({ id, names, properties, metadata }) => ({
+          id,
+          ref: names.Ref,
+          arn: names.Arn ?? names.Ref,
+          properties: reading(id, () => schema.parse(resolveIntrinsics(properties, namesById))),
+          metadata,
+        })),
+  };
+}

@@ -1,0 +1,48 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+import { afterAll, expect, it } from 'vitest';
+import { connectionsFrom } from '../../cli/serve/connections.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'davit-cli-'));
+const kubeconfig = join(folder, 'lab.yaml');
+writeFileSync(kubeconfig, 'kind: Config');
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function configWith(credential: string, name = 'lab'): string {
+  const file = join(folder, 'config.yaml');
+  writeFileSync(file, `connections:\n  ${name}: { provider: kubernetes, kubeconfig: ${credential} }`);
+  return file;
+}
+
+it('makes a connection called kubernetes from --kubeconfig, with an absolute path', async () => {
+  expect(await connectionsFrom({ kubeconfig: relative('.', kubeconfig), context: 'admin' }, {})).toEqual({
+    kubernetes: { provider: 'kubernetes', kubeconfig: { file: kubeconfig }, context: 'admin' },
+  });
+});
+
+it("finds a config's files beside it, and adds the sandbox", async () => {
+  const config = configWith('{ file: lab.yaml }');
+  expect(await connectionsFrom({ config, sandbox: true, data: folder }, {})).toEqual({
+    lab: { provider: 'kubernetes', kubeconfig: { file: kubeconfig } },
+    kubernetes: { provider: 'kubernetes', kubeconfig: { file: join(folder, 'kubeconfig') } },
+  });
+});
+
+it.each([
+  ['{ secret: davit/lab }', /connections\.lab\.kubeconfig: .*use \{ env \} or \{ file \}/],
+  ['{ env: LAB }', /the variable LAB is not set/],
+  ['{ file: gone.yaml }', /gone\.yaml: there is no such file/],
+  ['lab.yaml', /config\.yaml: connections\.lab\.kubeconfig/],
+])('refuses to start with the credential %s', async (credential, message) => {
+  await expect(connectionsFrom({ config: configWith(credential) }, {})).rejects.toThrow(message);
+});
+
+it('refuses a flag that would hide a configured connection', async () => {
+  const config = configWith('{ file: lab.yaml }', 'kubernetes');
+  await expect(connectionsFrom({ config, kubeconfig }, {})).rejects.toThrow('Rename it');
+});
+
+it('says what to pass rather than use KUBECONFIG', async () => {
+  await expect(connectionsFrom({}, { KUBECONFIG: kubeconfig })).rejects.toThrow(/--sandbox.*--kubeconfig.*--config/);
+});

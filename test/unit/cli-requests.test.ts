@@ -1,0 +1,111 @@
+import { randomBytes } from 'node:crypto';
+import { gunzipSync } from 'node:zlib';
+import { describe, expect, it } from 'vitest';
+import { readAnswer } from '../../cli/client/answer.ts';
+import { encodeBody } from '../../cli/client/body.ts';
+import { deleteRequest, operationPath, planOf, target } from '../../cli/client/requests.ts';
+import { dataFolder, locateServer } from '../../cli/client/server.ts';
+import { applyRequest } from '../../cli/input/apply-request.ts';
+import { createProgram } from '../../cli/program.ts';
+import { limits } from '../../shared/model/limits.ts';
+
+describe('flags', () => {
+  it('send no body to apply the stored resource as it is', async () => {
+    expect(await applyRequest('shop', { wait: true })).toEqual({ method: 'PUT', path: '/v1/resources/shop' });
+  });
+
+  it('become options', async () => {
+    const flags = { wait: false, timeout: '90s', adopt: true, allowDataLoss: true, rollback: true };
+    expect((await applyRequest('shop', flags)).body).toEqual({
+      options: {
+        wait: false,
+        timeouts: { create: '90s', update: '90s', delete: '90s' },
+        adopt: true,
+        allowDataLoss: true,
+        onFailure: 'rollback',
+      },
+    });
+  });
+
+  it('are the same for a plan as for what it plans', async () => {
+    const deletion = deleteRequest('shop', { allowDataLoss: true, timeout: '90s' });
+    expect(target(deletion)).toBe('/v1/resources/shop?allowDataLoss=true&timeout=90s');
+    expect(target(planOf(deletion))).toBe('/v1/resources/shop/plan?delete=true&allowDataLoss=true&timeout=90s');
+    const apply = await applyRequest('shop', { filename: ['examples/hello.yaml'] });
+    expect(target(planOf(apply))).toBe('/v1/resources/shop/plan?keepOptions=true');
+    expect(planOf(apply)).toMatchObject({ method: 'POST', body: apply.body });
+  });
+
+  it.each<[string[], RegExp]>([
+    [['apply', 'shop', '-n', 'web'], /-n needs -f or -k/],
+    [['apply', 'shop', '-f', ''], /empty/],
+    [['apply', 'shop', 'app.yaml'], /is -f missing/],
+    [['apply', '-f', 'a.yaml', 'examples/hello.yaml'], /is a file/],
+    [['apply', 'shop', '-f', 'examples/hello.yaml', 'second.yaml'], /second\.yaml: there is no such file/],
+    [['apply', '-f', 'first.yaml', 'shop'], /first\.yaml: there is no such file/],
+    [['apply', 'shop', '-f', 'a', '-k', 'b'], /cannot be used with/],
+    [['apply', 'shop', '-k', 'a', '-k', 'b'], /only once/],
+    [['apply', 'shop', '--timeout', '90'], /90s or 5m/],
+    [['plan', 'shop', '--delete', '-f', 'a'], /cannot be used with/],
+    [['plan', 'shop', '--retain'], /needs --delete/],
+    [['plan', 'a/b', '--delete'], /not a resource name/],
+    [['serve', '--port', '70000'], /0 to 65535/],
+    [['serve', '--sandbox', '--kubeconfig', 'a'], /cannot be used with/],
+  ])('%j are refused before any request', async (args, message) => {
+    await expect(createProgram(false).parseAsync(args, { from: 'user' })).rejects.toThrow(message);
+  });
+
+  it("never put anything but an operation's ID into its path", () => {
+    expect(() => operationPath('../resources')).toThrow('davit history');
+  });
+});
+
+describe('a body', () => {
+  it('is compressed only when large', async () => {
+    expect((await encodeBody({ a: 'x' })).headers).not.toHaveProperty('content-encoding');
+    const large = { a: 'x'.repeat(100_000) };
+    const { headers, bytes = Buffer.of() } = await encodeBody(large);
+    expect(headers['content-encoding']).toBe('gzip');
+    expect(JSON.parse(gunzipSync(bytes).toString())).toEqual(large);
+  });
+
+  it('is refused when it would not fit on the wire', async () => {
+    await expect(encodeBody({ a: randomBytes(limits.wireBytes).toString('base64') })).rejects.toThrow('4 MiB');
+  });
+});
+
+describe('an answer', () => {
+  it('about a busy resource says how to watch the operation', () => {
+    const text = JSON.stringify({ code: 'ResourceConflict', detail: 'shop is busy.', operation: 'shop.1' });
+    expect(() => readAnswer({ status: 409, text }, '')).toThrow(/^shop is busy\.\n.*davit watch shop\.1/);
+  });
+
+  it.each([
+    [403, '{"message":"Forbidden"}', 'AccessDenied'],
+    [502, '<html>', 'ServiceInternalError'],
+    [200, '<html>', 'InvalidRequest'],
+  ])('%i %s from something else is %s', (status, text, code) => {
+    expect(() => readAnswer({ status, text }, '')).toThrow(expect.objectContaining({ code }));
+  });
+});
+
+describe('the server', () => {
+  it('is DAVIT_URL before any data folder', () => {
+    const env = { DAVIT_URL: 'http://127.0.0.1:1/stage/', DAVIT_TOKEN: 't\n' };
+    expect(locateServer({ data: 'elsewhere' }, env)).toEqual({ url: 'http://127.0.0.1:1/stage', token: 't' });
+  });
+
+  it('is looked for in --data, then DAVIT_DATA, then .davit', () => {
+    expect(dataFolder({ data: 'a' }, { DAVIT_DATA: 'b' })).toBe('a');
+    expect(dataFolder({}, { DAVIT_DATA: 'b' })).toBe('b');
+    expect(dataFolder({}, { DAVIT_DATA: '' })).toBe('.davit');
+  });
+
+  it.each([
+    [{ DAVIT_URL: 'http://127.0.0.1:1' }, /DAVIT_TOKEN is not/],
+    [{ DAVIT_URL: 'localhost:1', DAVIT_TOKEN: 't' }, /must look like/],
+    [{ DAVIT_DATA: 'no-such-folder' }, /No server is running.*davit serve/],
+  ])('is explained when the environment is %j', (env, message) => {
+    expect(() => locateServer({}, env)).toThrow(message);
+  });
+});
