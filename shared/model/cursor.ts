@@ -17,10 +17,14 @@ export interface Cursor {
   phase?: number;
   /** A bitmap of the phase's finished tasks. */
   finished?: string;
+  /** Where to go on, when the time budget ended a pass over them. */
+  offset?: number;
   /** How many Wait states this phase has been through. */
   round?: number;
   /** Whether a deletion in this phase left an object to wait for. */
   lingering?: boolean;
+  /** Whether the flow is restoring the last good revision. */
+  rollback?: boolean;
   /** Why the flow is on its way to Finish. */
   error?: Failure;
   cancelled?: boolean;

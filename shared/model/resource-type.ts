@@ -33,6 +33,8 @@ export interface Desired<Body = unknown> {
   inert: boolean;
   /** The remote system makes it by itself: it needs no `adopt`, and is only ever released. */
   builtIn: boolean;
+  /** It removes itself when its work is done, so vanishing is no fault and no reason to make it again. */
+  fleeting: boolean;
 }
 
 export interface Expansion {

@@ -1,0 +1,45 @@
+import { closest } from 'fastest-levenshtein';
+import { allows, type Connection } from '../model/connection.ts';
+import { DavitError } from '../model/errors.ts';
+import type { ResourceType } from '../model/resource-type.ts';
+import type { Catalog } from './services.ts';
+
+export function typeNamed({ types }: Catalog, name: string): ResourceType {
+  const type = types.find((candidate) => candidate.name === name || candidate.aliases.includes(name));
+  if (type) return type;
+  const names = types.map((candidate) => candidate.name);
+  throw new DavitError(
+    'InvalidRequest',
+    `type: there is no ${JSON.stringify(name)}. Did you mean ${closest(name, names)}? The types are ${names.join(', ')}.`,
+  );
+}
+
+/** The named connection, provided that it suits the type and that the resource may use it. */
+export function connectionNamed(catalog: Catalog, name: string, type: ResourceType, resource: string): Connection {
+  const connection = Object.hasOwn(catalog.connections, name) ? catalog.connections[name] : undefined;
+  if (connection?.provider !== type.provider.name) {
+    const missing = `connection: there is no ${type.provider.name} connection called ${JSON.stringify(name)}.`;
+    throw new DavitError('InvalidRequest', `${missing} ${offer(fitting(catalog, type, resource))}`);
+  }
+  if (!allows(connection, resource)) {
+    throw new DavitError('AccessDenied', `Connection ${name} does not allow ${resource}. See its allow list.`);
+  }
+  return connection;
+}
+
+/** The connection to use when a request names none. */
+export function onlyConnection(catalog: Catalog, type: ResourceType, resource: string): string {
+  const names = fitting(catalog, type, resource);
+  if (names.length === 1 && names[0]) return names[0];
+  throw new DavitError('InvalidRequest', `connection: ${resource} needs a ${type.provider.name} one. ${offer(names)}`);
+}
+
+function fitting({ connections }: Catalog, type: ResourceType, resource: string): string[] {
+  return Object.entries(connections)
+    .filter(([, connection]) => connection.provider === type.provider.name && allows(connection, resource))
+    .map(([name]) => name);
+}
+
+function offer(names: string[]): string {
+  return names.length > 0 ? `Choose one of ${names.join(', ')}.` : "Declare one in Davit's configuration.";
+}

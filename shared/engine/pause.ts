@@ -1,0 +1,47 @@
+import type { Cursor } from '../model/cursor.ts';
+import { DavitError } from '../model/errors.ts';
+import { type BatchResult, type Held, waitingMessage } from './batch.ts';
+import type { Session } from './session.ts';
+import { someOf } from './wording.ts';
+
+const backOff = [1, 1, 1, 1, 2, 2, 2, 3, 3, 5, 5, 5, 5, 5, 5];
+/** Also bounds how long a cancel goes unseen. */
+const longestWait = 10;
+/** Before anything is written, a service that does not answer is reported rather than waited for. */
+const impatientRounds = 1;
+
+/** The cursor for the start of a step, with nothing carried over but what belongs to the whole operation. */
+export function onTo(next: Cursor['next'], { operation, rollback }: Cursor): Cursor {
+  return { operation, rollback, next, wait: 0 };
+}
+
+/** Where a step goes when its batch did not complete. `cursor` holds its position. Throws once time is up. */
+export async function pause(session: Session, cursor: Cursor, result: BatchResult): Promise<Cursor> {
+  if (result.state === 'cancelled') return { ...onTo('finish', cursor), cancelled: true };
+  const held = result.state === 'waiting' ? result.held : [];
+  const round = cursor.round ?? 0;
+
+  const outage = held.find(({ failure }) => failure && failure.code !== 'Throttling')?.failure;
+  if (outage && !session.resource?.lock?.committed && round >= impatientRounds) {
+    throw new DavitError(outage.code, outage.message);
+  }
+  if (held.length > 0) await session.report(waitingMessage(held), held);
+
+  const secondsLeft = (Date.parse(session.operation.deadline) - session.services.clock.now()) / 1000;
+  if (secondsLeft <= 0) throw timedOut(held);
+  if (result.state === 'replan') return onTo('plan', cursor);
+  if (result.state === 'interrupted') return { ...cursor, wait: 0, offset: result.offset };
+
+  const asked = held.length > 0 ? Math.min(...held.map(({ delay }) => delay ?? 0)) : 0;
+  const wait = Math.min(Math.max(backOff[round] ?? longestWait, asked), longestWait, secondsLeft);
+  return { ...cursor, wait: Math.ceil(wait), offset: undefined, round: round + 1 };
+}
+
+function timedOut(held: Held[]): DavitError {
+  const advice = 'Send the same request again to carry on, with a longer timeout if need be.';
+  const failure = held.find((entry) => entry.failure)?.failure;
+  if (failure) return new DavitError(failure.code, `${failure.message} This lasted until the timeout.`);
+  if (held.length === 0) return new DavitError('NotStabilized', `Timed out with work left to do. ${advice}`);
+  const reasons = held.map(({ id, reason }) => `${id}: ${reason}`);
+  return new DavitError('NotStabilized', `Timed out waiting for ${someOf(reasons, 5, '; ')}. ${advice}`);
+}

@@ -1,0 +1,35 @@
+import { DavitError } from '../../model/errors.ts';
+import { limits } from '../../model/limits.ts';
+import type { Desired } from '../../model/resource-type.ts';
+import type { BlobId } from '../../store/blobs.ts';
+import type { Inventory, Revision } from '../../store/records.ts';
+import type { Session } from '../session.ts';
+
+export interface Declaration {
+  revision?: BlobId<Revision>;
+  /** In the order of their stages. */
+  objects: Desired[];
+}
+
+/** What the resource is to consist of when the operation ends. */
+export async function declarationOf(session: Session, inventory: Inventory): Promise<Declaration> {
+  const { store } = session.services;
+  const { id, request } = session.operation;
+  const { goal, options } = request;
+  if (goal.kind === 'remove') return { objects: [] };
+
+  const client = await session.client();
+  const properties =
+    goal.kind === 'import'
+      ? await session.type.declare(client, await store.blobs.get(goal.ids))
+      : (await store.blobs.get(goal.revision)).properties;
+  const expansion = { ignore: options.ignore ?? [], existing: inventory.map((entry) => entry.id), seed: id };
+  const objects = await session.type.expand(client, properties, expansion);
+  if (objects.length > limits.objects) {
+    throw new DavitError('InvalidRequest', `A resource can have ${limits.objects} objects at most. Split it.`);
+  }
+  return {
+    revision: goal.kind === 'import' ? await store.blobs.put(id, { properties }) : goal.revision,
+    objects: objects.toSorted((a, b) => a.stage - b.stage),
+  };
+}

@@ -1,0 +1,68 @@
+import type { Cursor } from '../../model/cursor.ts';
+import { hasCode } from '../../model/errors.ts';
+import type { Desired, NotYet } from '../../model/resource-type.ts';
+import type { InventoryEntry } from '../../store/records.ts';
+import { type BatchResult, done, runBatch } from '../batch.ts';
+import { observeAll } from '../observations.ts';
+import type { Session } from '../session.ts';
+import { judgeDeclared } from './judge-declared.ts';
+import { judgeRemoval } from './judge-removal.ts';
+import { type Finding, isJudgement } from './judgement.ts';
+
+type Subject = Desired | InventoryEntry;
+
+/** Adds a finding for each subject that has none. Subjects come in the order of their stages. */
+export function judgeAll(
+  session: Session,
+  cursor: Cursor,
+  subjects: Subject[],
+  findings: Map<string, Finding>,
+): Promise<BatchResult> {
+  const { goal } = session.operation.request;
+  const forgetting = goal.kind === 'remove' && goal.retain;
+
+  async function prepare(todo: Subject[]) {
+    const ids = todo.map(({ id }) => id);
+    // Records first: a record that is older than its observation only fails a later compare-and-set.
+    const recordOf = await session.objects.getMany(ids);
+    const observe = await (forgetting ? undefined : observeAll(session, ids));
+    const underWay = new Map<string, Promise<unknown>>();
+
+    async function changes(id: string): Promise<boolean> {
+      await underWay.get(id);
+      const finding = findings.get(id);
+      return isJudgement(finding) && finding.task.digest !== undefined && finding.task.action !== 'unchanged';
+    }
+
+    async function judge(subject: Subject): Promise<Finding | NotYet> {
+      const stored = recordOf(subject.id);
+      const live = async () => (await observe?.(subject.id)) ?? { state: 'absent' as const };
+      try {
+        if ('body' in subject) return await judgeDeclared(session, subject, stored, await live(), changes);
+        return await judgeRemoval(session, subject, stored.value, live);
+      } catch (error) {
+        if (!hasCode(error, 'InvalidRequest', 'AlreadyExists', 'NotFound', 'AccessDenied')) throw error;
+        return { refusal: error.failure };
+      }
+    }
+
+    return (subject: Subject) => {
+      const outcome = judge(subject).then((finding) => {
+        if (finding && 'state' in finding) return finding;
+        findings.set(subject.id, finding);
+        return done;
+      });
+      underWay.set(subject.id, outcome);
+      return outcome;
+    };
+  }
+
+  return runBatch(session, {
+    items: subjects,
+    finished: new Set(subjects.flatMap(({ id }, index) => (findings.has(id) ? index : []))),
+    offset: cursor.offset ?? 0,
+    round: cursor.round ?? 0,
+    activity: 'Planning',
+    prepare,
+  });
+}

@@ -1,0 +1,77 @@
+import { randomUUID } from 'node:crypto';
+import { DavitError } from '../../model/errors.ts';
+import { stringifyJson } from '../../model/json.ts';
+import { locks } from '../../model/operation.ts';
+import type { Task } from '../../model/plan.ts';
+import type { Absent, Desired, NotYet, Present, Proposal } from '../../model/resource-type.ts';
+import type { Stored } from '../../store/collection.ts';
+import type { ObjectRecord } from '../../store/records.ts';
+import { claimOf, holderOf, isRecorded, knownOf, standing } from '../claims.ts';
+import type { Session } from '../session.ts';
+import { type Judgement, judged } from './judgement.ts';
+
+export function digestOf(session: Session, desired: Desired): Promise<string> {
+  return session.services.store.keyring.digest(stringifyJson(desired.body));
+}
+
+/** Decides what must happen for a declared object to be as declared. */
+export async function judgeDeclared(
+  session: Session,
+  desired: Desired,
+  stored: Stored<ObjectRecord>,
+  live: Absent | Present,
+  changes: Proposal['changes'],
+): Promise<Judgement | NotYet> {
+  const { id, stage, fleeting } = desired;
+  const { action, request } = session.operation;
+  const record = stored.value;
+  const digest = await digestOf(session, desired);
+  const task = { id, stage, live, recordVersion: stored.version, digest, polled: !desired.inert, fleeting };
+  const as = (outcome: Task['action']): Task => ({ ...task, action: outcome });
+  const recorded = isRecorded(record, live);
+  const there = live.state === 'present' && !live.leaving;
+
+  const blocked = locks(action) && record?.busy?.purpose === 'delete' && (await session.blocked(record));
+  if (blocked) return blocked;
+  if (action === 'refresh' && there && !(recorded && claimOf(record, session.name))) {
+    return judged(as('create'), { note: 'An object that this resource does not manage has its name.' });
+  }
+  if (action === 'refresh' && !claimOf(record, session.name)) return judged(as('create'));
+
+  const stands = standing(id, record, live, session.claimant(desired.builtIn));
+  if (stands === 'follows') {
+    const note = `The resource ${holderOf(record)} holds it, and only the holder writes to it.`;
+    if (!there) session.warn(`${id} is missing. ${note}`);
+    else if (record?.digest !== digest) session.warn(`${id} is not as ${session.name} declares it. ${note}`);
+    return judged({ ...as('unchanged'), polled: task.polled || !there }, { note });
+  }
+  if (request.goal.kind === 'import') {
+    if (!there) throw new DavitError('NotFound', `${id} does not exist, so it cannot be imported. Check the ID.`);
+    return judged(as('adopt'));
+  }
+  if (stands === 'holds' && record?.digest === digest) {
+    if (there && record.version === live.version) return judged(as('unchanged'));
+    if (!there && fleeting)
+      return judged({ ...as('unchanged'), polled: false }, { note: 'It ran and removed itself.' });
+  }
+
+  const client = await session.client();
+  const ours = record && recorded ? knownOf(id, record) : { id, mark: randomUUID(), foreign: there };
+  const known = { ...ours, uid: there ? live.uid : undefined };
+  const verdict = await session.type.check(client, { desired, known, changes });
+  if ('state' in verdict) return verdict;
+
+  const { forcedBy, unchecked } = verdict;
+  const claimed = recorded && claimOf(record, session.name);
+  const fields = claimed ? verdict.fields : verdict.fields.map(({ path }) => ({ path }));
+  if (verdict.action === 'replace') {
+    return judged(as('replace'), { fields, forcedBy }, await session.type.checkDelete(client, known));
+  }
+  if (stands === 'takes' && there) return judged(as('adopt'), { fields, unchecked });
+  if (verdict.action === 'unchanged' && action === 'apply' && record && !(await session.blocked(record))) {
+    // Only a shortcut for the next plan, so losing the swap costs nothing.
+    const proven = { ...record, uid: known.uid, digest, version: verdict.version, busy: undefined };
+    await session.objects.swap(id, stored, proven);
+  }
+  return judged(as(verdict.action), { fields, unchecked });
+}

@@ -1,0 +1,41 @@
+import type { Task } from '../../model/plan.ts';
+import type { Absent, Present } from '../../model/resource-type.ts';
+import type { InventoryEntry, ObjectRecord } from '../../store/records.ts';
+import { claimOf, isRecorded, knownOf, otherClaims } from '../claims.ts';
+import type { Session } from '../session.ts';
+import { type Judgement, judged } from './judgement.ts';
+
+/** Why the object outlives its last claim, if it does. */
+function reasonToKeep({ operation: { request } }: Session, { origin }: ObjectRecord): string | undefined {
+  const policy = request.options.deletionPolicy;
+  if (request.goal.kind === 'remove' && request.goal.retain) return 'It is only forgotten.';
+  if (origin === 'built-in') return 'It is built in.';
+  if (policy === 'retain') return 'deletionPolicy is retain.';
+  if (origin === 'adopted' && policy !== 'delete') return 'It was adopted from outside Davit.';
+  return undefined;
+}
+
+/** Decides what becomes of an object that the resource no longer wants. */
+export async function judgeRemoval(
+  session: Session,
+  { id, stage }: InventoryEntry,
+  record: ObjectRecord | undefined,
+  observe: () => Promise<Absent | Present>,
+): Promise<Judgement | null> {
+  if (!record || !claimOf(record, session.name)) return null;
+  const kept = reasonToKeep(session, record);
+  const release: Task = { id, stage, action: 'release', live: { state: 'absent' }, keep: kept !== undefined };
+
+  const heir = otherClaims(record, session.name).at(-1);
+  if (heir) return judged(release, { note: `The resource ${heir.resource} still claims it.` });
+  if (kept) return judged(release, { note: kept });
+
+  const live = await observe();
+  if (live.state === 'absent') return judged({ ...release, action: 'delete' }, { note: 'It is gone already.' });
+  if (!isRecorded(record, live)) {
+    return judged({ ...release, keep: true }, { note: "Someone else's object now has its name." });
+  }
+  const known = { ...knownOf(id, record), uid: live.uid };
+  const casualties = live.leaving ? undefined : await session.type.checkDelete(await session.client(), known);
+  return judged({ ...release, action: 'delete', live }, {}, casualties);
+}

@@ -1,0 +1,36 @@
+import type { Action } from '../../model/operation.ts';
+import type { Phase, Task, Work } from '../../model/plan.ts';
+
+/** Puts tasks in the order in which they run. A phase with nothing to do is left out. */
+export function phasesOf(action: Action, tasks: Task[], wait: boolean): Phase[] {
+  const phase = (work: Work, wanted: (task: Task) => unknown): Phase[] => {
+    const indexes = tasks.flatMap((task, index) => (wanted(task) ? index : []));
+    return indexes.length > 0 ? [{ work, tasks: indexes }] : [];
+  };
+  if (action === 'plan') return [];
+  if (action === 'refresh') return phase('outputs', (task) => task.polled && task.live.state === 'present');
+  if (action === 'import') return phase('annex', (task) => task.action === 'adopt');
+
+  const stages = [...new Set(tasks.map(({ stage }) => stage))].sort((a, b) => a - b);
+  const within =
+    (stage: number, ...actions: Task['action'][]) =>
+    (task: Task) =>
+      task.stage === stage && actions.includes(task.action);
+
+  const writes = stages.flatMap((stage) => {
+    const cleared = (task: Task) => within(stage, 'replace')(task) && !task.collateral;
+    return [
+      ...phase('clear', cleared),
+      ...phase('gone', cleared),
+      ...phase('create', within(stage, 'create', 'replace')),
+      ...phase('update', within(stage, 'update', 'adopt')),
+    ];
+  });
+  const removals = stages
+    .toReversed()
+    .flatMap((stage) => [
+      ...phase('remove', within(stage, 'delete', 'release')),
+      ...phase('gone', within(stage, 'delete')),
+    ]);
+  return [...writes, ...phase('ready', (task) => wait && task.polled), ...removals];
+}

@@ -1,0 +1,107 @@
+import { DavitError, faultsError } from '../../model/errors.ts';
+import { type Change, locks, type Operation } from '../../model/operation.ts';
+import { storable } from '../../model/options.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { BlobId } from '../../store/blobs.ts';
+import type { Inventory } from '../../store/records.ts';
+import { inventoryOf, saveInventory } from '../inventory.ts';
+import { pause } from '../pause.ts';
+import { timestamp } from '../services.ts';
+import type { Session } from '../session.ts';
+import type { Step } from '../step.ts';
+import { atPhase } from '../work/position.ts';
+import { type Declaration, declarationOf } from './declaration.ts';
+import { checkGuards, withCollateral } from './guards.ts';
+import { judgeAll } from './judge-all.ts';
+import { type Finding, isJudgement, type Judgement } from './judgement.ts';
+import { phasesOf } from './phases.ts';
+
+type Draft = [string, Finding][];
+
+/** Runs every check that can run. Only then, and only under the lock, does it save the intent to write. */
+export const planStep: Step = async (session, cursor) => {
+  const { store } = session.services;
+  const { id, action, status } = session.operation;
+  if (status === 'pending') await session.report('Planning');
+
+  const inventory = await inventoryOf(store, session.resource);
+  const declaration = await declarationOf(session, inventory);
+  const declared = new Set(declaration.objects.map((object) => object.id));
+  const leftovers = inventory.filter((entry) => !declared.has(entry.id)).sort((a, b) => b.stage - a.stage);
+  const subjects = [...declaration.objects, ...leftovers];
+
+  const findings = new Map(cursor.plan ? await store.blobs.get(cursor.plan as BlobId<Draft>) : []);
+  const result = await judgeAll(session, cursor, subjects, findings);
+  if (result.state !== 'complete') {
+    return pause(session, { ...cursor, plan: await store.blobs.put<Draft>(id, [...findings]) }, result);
+  }
+
+  const found = subjects.map((subject) => findings.get(subject.id));
+  const refusals = found.flatMap((finding) => (finding && 'refusal' in finding ? finding.refusal : []));
+  if (refusals[0]) throw faultsError([...new Set(refusals.map(({ message }) => message))], refusals[0].code);
+
+  const judgements = found.filter(isJudgement);
+  // Shown before the guards have their say, so that a refusal comes with the plan that it refuses.
+  const [plan, planId] = await publish(session, declaration, withCollateral(judgements));
+  if (action !== 'refresh') await checkGuards(session, judgements);
+  if (locks(action)) await commit(session, declaration, leftovers);
+  return atPhase(cursor, planId, plan, 0);
+};
+
+async function publish(session: Session, { objects }: Declaration, judgements: Judgement[]): Promise<[Plan, string]> {
+  const { blobs } = session.services.store;
+  const { id, action, request, rollback } = session.operation;
+  const tasks = judgements.map(({ task }) => task);
+  const unchanged = new Set(tasks.filter((task) => task.action === 'unchanged').map((task) => task.id));
+  const written = locks(action) ? objects.filter((object) => !unchanged.has(object.id)) : [];
+
+  const changes = await withEarlierChanges(session, judgements);
+  const plan: Plan = {
+    changes,
+    tasks,
+    phases: phasesOf(action, tasks, request.options.wait !== false),
+    contents: written.length > 0 ? await blobs.put(id, written) : undefined,
+  };
+  const planId = await blobs.put(id, plan);
+
+  const summary: Operation['summary'] = {};
+  for (const change of changes) summary[change.action] = (summary[change.action] ?? 0) + 1;
+  // An operation that rolls back goes on showing what it had set out to do.
+  if (!rollback) await session.save({ plan: planId, summary });
+  return [plan, planId];
+}
+
+/** When an operation plans again, what it has done already would look unchanged, or be missing. */
+async function withEarlierChanges({ operation, services }: Session, judgements: Judgement[]): Promise<Change[]> {
+  const earlier = operation.plan && !operation.rollback ? (await services.store.blobs.get(operation.plan)).changes : [];
+  const changes = new Map(earlier.filter(({ action }) => action === 'delete' || action === 'release').map(byId));
+  const before = new Map(earlier.map(byId));
+  for (const { change } of judgements) {
+    changes.set(change.id, change.action === 'unchanged' ? (before.get(change.id) ?? change) : change);
+  }
+  return [...changes.values()];
+}
+
+const byId = (change: Change): [string, Change] => [change.id, change];
+
+async function commit(session: Session, { revision, objects }: Declaration, leftovers: Inventory): Promise<void> {
+  const { store, clock } = session.services;
+  const { id, request } = session.operation;
+  const { resource } = session;
+  if (!resource) return;
+
+  const entries = [
+    ...objects.map((object) => ({ id: object.id, stage: object.stage })),
+    ...leftovers.map((entry) => ({ ...entry, leftFrom: entry.leftFrom ?? resource.revision })),
+  ];
+  const intent = revision && {
+    revision,
+    options: storable(request.options),
+    inventory: await saveInventory(store, id, resource, entries),
+    objectCount: entries.length,
+  };
+  await store.resources.change(resource.name, (current) => {
+    if (current?.lock?.operation !== id) throw new DavitError('ResourceConflict', `${id} no longer holds the lock.`);
+    return { ...current, ...intent, lock: { ...current.lock, committed: true }, updatedAt: timestamp(clock.now()) };
+  });
+}

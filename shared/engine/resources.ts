@@ -1,0 +1,80 @@
+import { DavitError } from '../model/errors.ts';
+import type { JsonObject } from '../model/json.ts';
+import { limits } from '../model/limits.ts';
+import type { Page, Resource, ResourceObject, ResourceStatus, ResourceSummary } from '../model/resource.ts';
+import type { ObjectRecord, ResourceRecord } from '../store/records.ts';
+import { typeNamed } from './catalog.ts';
+import { claimOf, holderOf } from './claims.ts';
+import { inventoryOf } from './inventory.ts';
+import { answerSize } from './operations.ts';
+import { unknownResource } from './request.ts';
+import type { Catalog, Services } from './services.ts';
+
+export interface ObjectState extends ResourceObject {
+  connection: string;
+  origin: ObjectRecord['origin'];
+  /** Oldest first. */
+  claims: { resource: string }[];
+}
+
+function statusOf({ lock, status }: ResourceRecord): ResourceStatus {
+  if (!lock) return status;
+  return lock.action === 'delete' ? 'deleting' : lock.action === 'import' ? 'importing' : 'applying';
+}
+
+function summaryOf(resource: ResourceRecord): ResourceSummary {
+  const { name, type, connection, objectCount, updatedAt, lock, lastOperation, drift = null } = resource;
+  const operation = lock?.operation ?? lastOperation ?? null;
+  return { name, type, connection, status: statusOf(resource), objectCount, updatedAt, operation, drift };
+}
+
+function objectOf(id: string, record: ObjectRecord): ResourceObject {
+  return { id, uid: record.uid ?? null, holder: holderOf(record) ?? null, outputs: record.outputs };
+}
+
+export async function findResource({ store }: Services, name: string): Promise<ResourceRecord> {
+  const { value: resource } = await store.resources.get(name);
+  if (!resource) throw unknownResource(name);
+  return resource;
+}
+
+export async function showResource(services: Services & Catalog, name: string): Promise<Resource> {
+  const { store } = services;
+  const resource = await findResource(services, name);
+  const type = typeNamed(services, resource.type);
+  const ids = (await inventoryOf(store, resource)).map((entry) => entry.id);
+  const recordOf = await store.objects(resource.connection).getMany(ids);
+  const objects = ids.flatMap((id) => {
+    const record = recordOf(id).value;
+    return record && claimOf(record, name) ? objectOf(id, record) : [];
+  });
+  const outputs: JsonObject = type.single
+    ? (objects[0]?.outputs ?? {})
+    : Object.fromEntries(objects.map((object) => [object.id, object.outputs]));
+  const properties = resource.revision ? type.mask((await store.blobs.get(resource.revision)).properties) : null;
+
+  const shown = { ...summaryOf(resource), properties, options: resource.options, outputs, objects, warnings: [] };
+  if (answerSize(shown) <= limits.answerBytes) return shown;
+  const brief = { ...shown, properties: null, warnings: ['The properties are too large for one answer.'] };
+  if (answerSize(brief) <= limits.answerBytes) return brief;
+  return { ...brief, outputs: {}, warnings: [...brief.warnings, 'Outputs are shown only under each object.'] };
+}
+
+export async function listResources(
+  { store }: Services,
+  cursor: string | undefined,
+  limit: number,
+): Promise<Page<ResourceSummary>> {
+  const names = await store.resourceNames(cursor, limit + 1);
+  const page = names.slice(0, limit);
+  const recordOf = await store.resources.getMany(page);
+  const items = page.flatMap((name) => recordOf(name).value ?? []).map(summaryOf);
+  return { items, cursor: names.length > limit ? (page.at(-1) ?? null) : null };
+}
+
+export async function showObject({ store }: Services, connection: string, id: string): Promise<ObjectState> {
+  const { value: record } = await store.objects(connection).get(id);
+  if (!record) throw new DavitError('NotFound', `No resource claims ${id} on the connection ${connection}.`);
+  const claims = record.claims.map(({ resource }) => ({ resource }));
+  return { ...objectOf(id, record), connection, origin: record.origin, claims };
+}

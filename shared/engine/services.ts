@@ -1,0 +1,41 @@
+import type { Connections, Credential } from '../model/connection.ts';
+import type { FlowName } from '../model/cursor.ts';
+import type { ResourceType } from '../model/resource-type.ts';
+import type { Store } from '../store/store.ts';
+
+export interface Clock {
+  now(): number;
+  sleep(milliseconds: number): Promise<void>;
+}
+
+/** What every part of the engine is handed. */
+export interface Services {
+  store: Store;
+  clock: Clock;
+}
+
+/** What can be provisioned, and where. */
+export interface Catalog {
+  types: ResourceType[];
+  connections: Connections;
+}
+
+export interface StepServices extends Services, Catalog {
+  credential(source: Credential): Promise<string>;
+}
+
+export type Execution = { state: 'missing' | 'running' } | { state: 'closed'; status: string; at: number };
+
+/** The state machines. An execution is named after its operation. */
+export interface Flows {
+  arn(flow: FlowName, operation: string): string;
+  /** Starting twice starts once. */
+  start(flow: FlowName, operation: string): Promise<void>;
+  describe(arn: string): Promise<Execution>;
+}
+
+export interface EntranceServices extends Services {
+  flows: Flows;
+}
+
+export const timestamp = (milliseconds: number): string => new Date(milliseconds).toISOString();

@@ -1,0 +1,117 @@
+import { DavitError } from '../model/errors.ts';
+import { isFinished, type Waiting } from '../model/operation.ts';
+import type { NotYet, ResourceType } from '../model/resource-type.ts';
+import type { Collection, Stored } from '../store/collection.ts';
+import type { ObjectRecord, OperationRecord, ResourceRecord } from '../store/records.ts';
+import { connectionNamed, typeNamed } from './catalog.ts';
+import type { Claimant } from './claims.ts';
+import type { StepServices } from './services.ts';
+import { clip } from './wording.ts';
+
+export interface Invocation {
+  readOnly: boolean;
+  signal: AbortSignal;
+}
+
+const listed = 50;
+
+/** One invocation of a step: its operation, its connection, and what it has to tell. */
+export class Session {
+  readonly services: StepServices;
+  /** As the invocation found it. */
+  readonly resource: ResourceRecord | undefined;
+  readonly type: ResourceType;
+  readonly objects: Collection<ObjectRecord>;
+  readonly startedAt: number;
+  readonly #invocation: Invocation;
+  readonly #warnings = new Set<string>();
+  #stored: Stored<OperationRecord>;
+  #operation: OperationRecord;
+  #client: Promise<unknown> | undefined;
+
+  constructor(
+    services: StepServices,
+    invocation: Invocation,
+    operation: Required<Stored<OperationRecord>>,
+    resource: ResourceRecord | undefined,
+  ) {
+    this.services = services;
+    this.resource = resource;
+    this.type = typeNamed(services, operation.value.request.type);
+    this.objects = services.store.objects(operation.value.request.connection);
+    this.startedAt = services.clock.now();
+    this.#invocation = invocation;
+    this.#stored = operation;
+    this.#operation = operation.value;
+  }
+
+  get operation(): OperationRecord {
+    return this.#operation;
+  }
+
+  /** The resource's name. */
+  get name(): string {
+    return this.#operation.resource;
+  }
+
+  /** Connects on first use, since forgetting a resource needs no connection. */
+  client(): Promise<unknown> {
+    this.#client ??= this.#connect();
+    return this.#client;
+  }
+
+  claimant(builtIn: boolean): Claimant {
+    const { options, goal } = this.#operation.request;
+    return { resource: this.name, adopt: options.adopt === true, importing: goal.kind === 'import', builtIn };
+  }
+
+  /** The wait for another operation that is writing to the object, if there is one. */
+  async blocked(record: ObjectRecord | undefined): Promise<NotYet | undefined> {
+    const busy = record?.busy;
+    if (!busy || busy.operation === this.#operation.id) return undefined;
+    const { value: other } = await this.services.store.operations.get(busy.operation);
+    if (!other || isFinished(other.status)) return undefined;
+    return {
+      state: 'not-yet',
+      reason: `operation ${other.id} is ${busy.purpose === 'delete' ? 'deleting' : 'writing'} it`,
+    };
+  }
+
+  warn(warning: string): void {
+    this.#warnings.add(clip(warning, 1000));
+  }
+
+  report(message: string, waiting: Waiting[] = []): Promise<void> {
+    const waitingOn = waiting.slice(0, listed).map(({ id, reason }) => ({ id, reason: clip(reason, 1000) }));
+    return this.save({ status: 'running', message: clip(message, 2000), waitingOn }, true);
+  }
+
+  /** Saves these changes and the warnings so far. With `reread`, it notices a cancel even if nothing has changed. */
+  async save(changes: Partial<OperationRecord> = {}, reread = false): Promise<void> {
+    const edit = (current: OperationRecord | undefined) => {
+      if (!current || isFinished(current.status)) return current;
+      const warnings = [...new Set([...current.warnings, ...this.#warnings])];
+      if (warnings.length > listed) warnings.splice(listed, warnings.length, 'Further warnings are left out.');
+      const next = { ...current, ...changes, warnings };
+      return JSON.stringify(next) === JSON.stringify(current) ? current : next;
+    };
+    const stale = reread && edit(this.#stored.value) === this.#stored.value;
+    this.#stored = await this.services.store.operations.change(
+      this.#operation.id,
+      edit,
+      stale ? undefined : this.#stored,
+    );
+    if (!this.#stored.value) throw new DavitError('InternalFailure', `Operation ${this.#operation.id} has vanished.`);
+    this.#operation = this.#stored.value;
+  }
+
+  async #connect(): Promise<unknown> {
+    const { connection } = this.#operation.request;
+    return this.type.provider.connect(connectionNamed(this.services, connection, this.type, this.name), {
+      ...this.#invocation,
+      connection,
+      credential: this.services.credential,
+      warn: (warning) => this.warn(warning),
+    });
+  }
+}

@@ -1,0 +1,104 @@
+import { locks } from '../model/operation.ts';
+import type { Stored } from '../store/collection.ts';
+import type { OperationRecord, ResourceRecord, Result } from '../store/records.ts';
+import { claimOf } from './claims.ts';
+import { inventoryOf, saveInventory } from './inventory.ts';
+import { type Services, timestamp } from './services.ts';
+import { drifted, outcome } from './wording.ts';
+
+/**
+ * Ends an operation. The lock is freed before the operation shows as finished, so that its caller's next request is
+ * never refused, and until then the operation stays in the sweep's sight.
+ */
+export async function settle(
+  services: Services,
+  stored: Stored<OperationRecord>,
+  proposed: Result,
+): Promise<OperationRecord | undefined> {
+  const { store, clock } = services;
+  if (!stored.value) return undefined;
+  const { id } = stored.value;
+  const decide = (current?: OperationRecord) =>
+    current && !current.result ? { ...current, result: proposed } : current;
+  const decided = await store.operations.change(id, decide, stored);
+  const operation = decided.value;
+  if (!operation?.result) return operation;
+
+  const succeeded = operation.result.status === 'succeeded';
+  if (locks(operation.action)) await unlock(services, operation, succeeded);
+  else if (operation.action === 'refresh' && succeeded) await saveDrift(services, operation);
+
+  const ending = { ...endingOf(operation, operation.result), finishedAt: timestamp(clock.now()) };
+  const end = (current?: OperationRecord) => (current && !current.finishedAt ? { ...current, ...ending } : current);
+  return (await store.operations.change(id, end, decided)).value;
+}
+
+function endingOf(operation: OperationRecord, result: Result): Partial<OperationRecord> {
+  const { status } = result;
+  const cause = operation.rollback && operation.error;
+  if (cause) {
+    const why = result.status === 'failed' ? `failed too: ${result.error.message}` : 'was cancelled.';
+    const sequel = status === 'succeeded' ? 'The last good revision is back.' : `The rollback ${why}`;
+    const error = { code: cause.code, message: `${cause.message}\n${sequel}` };
+    const rollback = status === 'succeeded' ? 'succeeded' : 'failed';
+    return { status: status === 'cancelled' ? status : 'failed', rollback, error, message: sequel };
+  }
+  if (result.status === 'failed') return { status, error: result.error, message: result.error.message };
+  if (status === 'cancelled') return { status, message: 'Cancelled. What was done stays, and is on record.' };
+  return { status, message: outcome(operation), waitingOn: [] };
+}
+
+async function unlock(services: Services, operation: OperationRecord, succeeded: boolean): Promise<void> {
+  const { resources } = services.store;
+  const stored = await resources.get(operation.resource);
+  const resource = stored.value;
+  if (resource?.lock?.operation !== operation.id) return;
+
+  const after = resource.lock.committed ? await afterWrites(services, operation, resource, succeeded) : resource;
+  // A resource whose first plan was refused never came to exist.
+  const unlocked = after?.revision ? { ...after, lock: undefined } : undefined;
+  await resources.change(resource.name, (now) => (now?.lock?.operation === operation.id ? unlocked : now), stored);
+}
+
+async function afterWrites(
+  { store, clock }: Services,
+  { id, action }: OperationRecord,
+  resource: ResourceRecord,
+  succeeded: boolean,
+): Promise<ResourceRecord | undefined> {
+  if (succeeded && action === 'delete') return undefined;
+  const { name, revision, options } = resource;
+  const entries = await inventoryOf(store, resource);
+  const common = { ...resource, lastOperation: id, drift: undefined, updatedAt: timestamp(clock.now()) };
+
+  if (succeeded) {
+    const declared = entries.filter((entry) => !entry.leftFrom);
+    return {
+      ...common,
+      status: options.wait === false || action === 'import' ? 'applied' : 'ready',
+      lastGood: revision ? { revision, options, operation: id } : undefined,
+      inventory: await saveInventory(store, id, resource, declared),
+      objectCount: declared.length,
+    };
+  }
+
+  const recordOf = await store.objects(resource.connection).getMany(entries.map((entry) => entry.id));
+  const isClaimed = (entry: { id: string }) => claimOf(recordOf(entry.id).value, name) !== undefined;
+  const remaining = entries.filter((entry) => !entry.leftFrom || isClaimed(entry));
+  return {
+    ...common,
+    status: 'failed',
+    inventory: await saveInventory(store, id, resource, remaining),
+    objectCount: entries.filter(isClaimed).length,
+  };
+}
+
+async function saveDrift(
+  { store, clock }: Services,
+  { id, resource, request, summary }: OperationRecord,
+): Promise<void> {
+  const drift = { checkedAt: timestamp(clock.now()), operation: id, objects: drifted(summary) };
+  await store.resources.change(resource, (current) =>
+    current && !current.lock && current.lastOperation === request.after ? { ...current, drift } : current,
+  );
+}

@@ -1,0 +1,68 @@
+import { DavitError, hasCode } from '../../model/errors.ts';
+import type { Desired, ResourceType } from '../../model/resource-type.ts';
+import type { Stored } from '../../store/collection.ts';
+import type { ObjectRecord } from '../../store/records.ts';
+import { done, type Outcome } from '../batch.ts';
+import { typeNamed } from '../catalog.ts';
+import { knownOf, otherClaims, withoutClaim } from '../claims.ts';
+import { inventoryOf } from '../inventory.ts';
+import { digestOf } from '../planning/judge-declared.ts';
+import type { Session } from '../session.ts';
+import { contended, remember } from './take.ts';
+import { withResult } from './write.ts';
+
+/** Gives objects back to the claim before ours, with that claim's content. */
+export class HandBack {
+  readonly #session: Session;
+  /** By revision. Many objects go back to one resource, and expanding it is costly. */
+  readonly #expansions = new Map<string, Promise<Desired[]>>();
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  async run(id: string, record: ObjectRecord, stored: Stored<ObjectRecord>): Promise<Outcome> {
+    const session = this.#session;
+    const heir = otherClaims(record, session.name).at(-1)?.resource ?? '';
+    const busy = { operation: session.operation.id, purpose: 'write' as const };
+    let restored: ObjectRecord = { ...record, digest: undefined, version: undefined, busy };
+    const flagged = await session.objects.swap(id, stored, restored);
+    if (!flagged) return contended;
+
+    try {
+      const [type, desired] = await this.#content(heir, id);
+      const digest = await digestOf(session, desired);
+      if (digest === record.digest) restored = record;
+      else if (record.uid !== undefined) {
+        const result = await type.update(await session.client(), desired, knownOf(id, record));
+        if (result.state === 'not-yet') return await remember(session, id, result, flagged);
+        if (result.state === 'written') restored = withResult(record, result, digest);
+      }
+    } catch (error) {
+      // Content that no longer fits must not make this resource impossible to delete.
+      if (!hasCode(error, 'InvalidRequest', 'NotUpdatable', 'NotFound')) throw error;
+      session.warn(`${id} is back with ${heir}, but its content is not. Apply ${heir} again. ${error.message}`);
+    }
+    return (await session.objects.swap(id, flagged, withoutClaim(restored, session.name))) ? done : contended;
+  }
+
+  async #content(name: string, id: string): Promise<[ResourceType, Desired]> {
+    const { services } = this.#session;
+    const { value: resource } = await services.store.resources.get(name);
+    const inventory = await inventoryOf(services.store, resource);
+    const revision = inventory.find((entry) => entry.id === id)?.leftFrom ?? resource?.revision;
+    const undeclared = new DavitError('NotFound', `${name} does not declare it.`);
+    if (!resource || !revision) throw undeclared;
+
+    const type = typeNamed(services, resource.type);
+    const expand = async () => {
+      const { properties } = await services.store.blobs.get(revision);
+      const expansion = { ignore: resource.options.ignore ?? [], existing: [id], seed: revision };
+      return type.expand(await this.#session.client(), properties, expansion);
+    };
+    if (!this.#expansions.has(revision)) this.#expansions.set(revision, expand());
+    const desired = (await this.#expansions.get(revision))?.find((object) => object.id === id);
+    if (!desired) throw undeclared;
+    return [type, desired];
+  }
+}

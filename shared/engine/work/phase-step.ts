@@ -1,0 +1,84 @@
+import type { Cursor } from '../../model/cursor.ts';
+import { DavitError } from '../../model/errors.ts';
+import type { Plan, Task, Work } from '../../model/plan.ts';
+import type { Desired } from '../../model/resource-type.ts';
+import type { BlobId } from '../../store/blobs.ts';
+import type { Stored } from '../../store/collection.ts';
+import type { ObjectRecord } from '../../store/records.ts';
+import { done, type Outcome, runBatch } from '../batch.ts';
+import { pause } from '../pause.ts';
+import type { Session } from '../session.ts';
+import type { Step } from '../step.ts';
+import { atPhase, fromBitmap, toBitmap } from './position.ts';
+
+export interface Job {
+  task: Task;
+  /** The object's record when the pass began. */
+  stored: Stored<ObjectRecord>;
+  desired(): Promise<Desired>;
+}
+
+/** `deleting` ends the job, and leaves the object to the phase that waits until it is gone. */
+export type JobOutcome = Outcome | { state: 'deleting' };
+
+export interface Worker {
+  activity: string;
+  /** Called for each pass with the tasks that are left, so that they can share reads. */
+  prepare(session: Session, tasks: Task[]): Promise<(job: Job) => Promise<JobOutcome>>;
+}
+
+/** A step that runs the plan's phases for as long as they are its own kinds of work. */
+export function phaseStep(workers: Partial<Record<Work, Worker>>): Step {
+  return async (session, start) => {
+    let cursor = start;
+    do cursor = await runPhase(session, cursor, workers);
+    while (cursor.next === start.next && cursor.phase !== undefined && cursor.finished === undefined);
+    return cursor;
+  };
+}
+
+async function runPhase(session: Session, cursor: Cursor, workers: Partial<Record<Work, Worker>>): Promise<Cursor> {
+  const { blobs } = session.services.store;
+  const { plan: planId = '', phase: index = 0 } = cursor;
+  const plan = await blobs.get(planId as BlobId<Plan>);
+  const phase = plan.phases[index];
+  const worker = phase && workers[phase.work];
+  if (!worker)
+    throw new DavitError('InternalFailure', `The ${cursor.next} step cannot run phase ${index} of ${planId}.`);
+
+  let contents: Promise<Map<string, Desired>> | undefined;
+  async function desiredOf(id: string): Promise<Desired> {
+    contents ??= blobs
+      .get(plan.contents as BlobId<Desired[]>)
+      .then((objects) => new Map(objects.map((object) => [object.id, object])));
+    const desired = (await contents).get(id);
+    if (!desired) throw new DavitError('InternalFailure', `The plan ${planId} has no content for ${id}.`);
+    return desired;
+  }
+
+  const finished = fromBitmap(cursor.finished);
+  let { lingering } = cursor;
+  const result = await runBatch(session, {
+    items: phase.tasks.flatMap((task) => plan.tasks[task] ?? []),
+    finished,
+    offset: cursor.offset ?? 0,
+    round: cursor.round ?? 0,
+    activity: worker.activity,
+    async prepare(tasks) {
+      const recordOf = await session.objects.getMany(tasks.map(({ id }) => id));
+      const work = await worker.prepare(session, tasks);
+      return async (task) => {
+        const outcome = await work({ task, stored: recordOf(task.id), desired: () => desiredOf(task.id) });
+        if (outcome.state !== 'deleting') return outcome;
+        lingering = true;
+        return done;
+      };
+    },
+  });
+
+  if (result.state !== 'complete')
+    return pause(session, { ...cursor, finished: toBitmap(finished), lingering }, result);
+  if (session.operation.waitingOn.length > 0) await session.report(`${worker.activity}: done`);
+  const skipped = plan.phases[index + 1]?.work === 'gone' && !lingering;
+  return atPhase(cursor, planId, plan, index + (skipped ? 2 : 1));
+}

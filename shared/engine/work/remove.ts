@@ -1,0 +1,54 @@
+import type { Stored } from '../../store/collection.ts';
+import type { ObjectRecord } from '../../store/records.ts';
+import { done } from '../batch.ts';
+import { claimOf, holderOf, isRecorded, knownOf, otherClaims, withoutClaim } from '../claims.ts';
+import type { Session } from '../session.ts';
+import { HandBack } from './hand-back.ts';
+import type { Job, JobOutcome, Worker } from './phase-step.ts';
+import { contended, remember } from './take.ts';
+
+/** Lets go of each object. Only its last claim deletes it, and only if it is still the same object. */
+export const remover: Worker = {
+  activity: 'Deleting',
+  async prepare(session) {
+    const handBack = new HandBack(session);
+    return (job) => remove(session, job, handBack);
+  },
+};
+
+async function remove(session: Session, { task, stored }: Job, handBack: HandBack): Promise<JobOutcome> {
+  const record = stored.value;
+  if (!record || !claimOf(record, session.name)) return done;
+  const blocked = await session.blocked(record);
+  if (blocked) return blocked;
+
+  // Exactly the version that was judged: if a claim has come or gone since, the decision is made again.
+  const release = async (seen: Stored<ObjectRecord>) =>
+    (await session.objects.swap(task.id, seen, withoutClaim(seen.value, session.name))) ? done : contended;
+
+  if (otherClaims(record, session.name).length > 0) {
+    const { goal } = session.operation.request;
+    const forgetting = goal.kind === 'remove' && goal.retain;
+    return holderOf(record) === session.name && !forgetting ? handBack.run(task.id, record, stored) : release(stored);
+  }
+  if (task.keep) return release(stored);
+  // The other claims have gone since the plan, and no guard has looked at this deletion.
+  if (task.action === 'release') return { state: 'replan' };
+
+  const client = await session.client();
+  let { uid } = record;
+  if (uid === undefined) {
+    const live = await session.type.observe(client, task.id);
+    if (live.state === 'absent' || !isRecorded(record, live)) return release(stored);
+    uid = live.uid;
+  }
+
+  const busy = { operation: session.operation.id, purpose: 'delete' as const };
+  const doomed = { ...record, uid, digest: undefined, version: undefined, busy };
+  const flagged = await session.objects.swap(task.id, stored, doomed);
+  if (!flagged) return contended;
+
+  const result = await session.type.delete(client, knownOf(task.id, doomed), 'remove');
+  if (result.state === 'not-yet') return remember(session, task.id, result, flagged);
+  return result.state === 'gone' ? release(flagged) : { state: 'deleting' };
+}

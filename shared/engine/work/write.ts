@@ -1,0 +1,62 @@
+import { DavitError } from '../../model/errors.ts';
+import type { Absent, Present, Written } from '../../model/resource-type.ts';
+import type { Stored } from '../../store/collection.ts';
+import type { ObjectRecord } from '../../store/records.ts';
+import { done, type Outcome } from '../batch.ts';
+import { holderOf, isRecorded, knownOf } from '../claims.ts';
+import type { Session } from '../session.ts';
+import type { Job, Worker } from './phase-step.ts';
+import { contended, liveFor, remember, take } from './take.ts';
+
+/** Makes each object as declared. The plan says whether that is a create or an update, but what is there decides. */
+export function writer(activity: string): Worker {
+  return { activity, prepare: async (session) => (job) => write(session, job) };
+}
+
+export function withResult(record: ObjectRecord, { uid, version, outputs }: Written, digest?: string): ObjectRecord {
+  return { ...record, uid, digest, version, outputs, memo: undefined, busy: undefined };
+}
+
+async function write(session: Session, job: Job): Promise<Outcome> {
+  const { task, stored } = job;
+  const first = await attempt(session, job, stored, await liveFor(session, task, stored));
+  if (first !== contended) return first;
+  const reread = await session.objects.get(task.id);
+  return attempt(session, job, reread, await session.type.observe(await session.client(), task.id));
+}
+
+async function attempt(session: Session, job: Job, stored: Stored<ObjectRecord>, live: Absent | Present) {
+  const { task } = job;
+  const importing = session.operation.action === 'import';
+  if (isWritten(session, job, stored, live)) return done;
+  if (importing && live.state === 'absent')
+    throw new DavitError('NotFound', `${task.id} was deleted during the import.`);
+
+  const desired = await job.desired();
+  const taken = await take(session, task, desired, stored, live);
+  if (taken.state !== 'taken') return taken;
+
+  const verb = importing ? 'annex' : live.state === 'present' ? 'update' : 'create';
+  const result = await session.type[verb](await session.client(), desired, knownOf(task.id, taken.record));
+  if (result.state === 'mismatch') return contended;
+  if (result.state === 'replan') return result;
+  if (result.state === 'not-yet') return remember(session, task.id, result, taken.stored);
+
+  const digest = importing ? undefined : task.digest;
+  const isOurs = (record: ObjectRecord) => record.mark === taken.record.mark && holderOf(record) === session.name;
+  await session.objects.change(
+    task.id,
+    (record) => (record && isOurs(record) ? withResult(record, result, digest) : record),
+    taken.stored,
+  );
+  return done;
+}
+
+/** Whether an earlier run of this step has done the job. */
+function isWritten(session: Session, { task }: Job, stored: Stored<ObjectRecord>, live: Absent | Present): boolean {
+  const record = stored.value;
+  if (!record || stored.version === task.recordVersion || record.busy) return false;
+  if (holderOf(record) !== session.name || record.digest !== task.digest) return false;
+  if (live.state === 'absent') return task.fleeting === true && task.action === 'create';
+  return isRecorded(record, live) && record.version === live.version;
+}

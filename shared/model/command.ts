@@ -1,0 +1,27 @@
+import * as z from 'zod';
+import { limits } from './limits.ts';
+import { type Options, optionsSchema } from './options.ts';
+
+const connection = z.string().max(128).optional().describe('Optional when only one fits. Fixed by the first apply.');
+
+/** Without `properties`, it means the stored resource with these options laid over its own. */
+export const declarationSchema = z.strictObject({
+  type: z.string().max(128).optional().describe('Fixed by the first apply.'),
+  connection,
+  properties: z.unknown().optional().describe("As the type's schema gives them."),
+  options: optionsSchema.optional(),
+});
+
+export const importSchema = z.strictObject({
+  type: z.string().max(128),
+  connection,
+  ids: z.array(z.string().min(1).max(1024)).min(1).max(limits.objects),
+  options: optionsSchema.optional(),
+});
+
+/** A request as an entrance hands it to the engine. Bodies are not yet checked. */
+export type Command =
+  | { kind: 'declare'; action: 'apply' | 'plan'; body: unknown; keepOptions: boolean }
+  | { kind: 'remove'; action: 'delete' | 'plan'; retain: boolean; options: Options }
+  | { kind: 'import'; action: 'import'; body: unknown }
+  | { kind: 'refresh'; action: 'refresh' };

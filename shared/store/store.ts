@@ -1,0 +1,80 @@
+import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import type { KMSClient } from '@aws-sdk/client-kms';
+import { limits } from '../model/limits.ts';
+import { splitOperationId } from '../model/names.ts';
+import { isFinished } from '../model/operation.ts';
+import { Blobs } from './blobs.ts';
+import { Collection, decode, type Stored } from './collection.ts';
+import { Keyring } from './keyring.ts';
+import { layout } from './layout.ts';
+import type { ObjectRecord, OperationRecord, RequestRecord, ResourceRecord } from './records.ts';
+import { type Item, idIn, keyOf, listedAt, Table } from './table.ts';
+
+export interface StoreSettings {
+  dynamodb: DynamoDBClient;
+  table: string;
+  kms: KMSClient;
+  key: string;
+  now(): number;
+}
+
+/** DynamoDB removes expired items only days later, so readers check this too. */
+export const expiryOf = ({ createdAt }: { createdAt: string }): number =>
+  Date.parse(createdAt) + limits.operationDays * 24 * 3600 * 1000;
+
+const expiring = (record: { createdAt: string }): Item => ({
+  [layout.expiry]: { N: String(Math.ceil(expiryOf(record) / 1000)) },
+});
+
+export class Store {
+  readonly keyring: Keyring;
+  readonly blobs: Blobs;
+  readonly resources: Collection<ResourceRecord>;
+  readonly operations: Collection<OperationRecord>;
+  readonly requests: Collection<RequestRecord>;
+  readonly #table: Table;
+
+  constructor({ dynamodb, table, kms, key, now }: StoreSettings) {
+    this.#table = new Table(dynamodb, table);
+    this.keyring = new Keyring(this.#table, kms, key);
+    this.blobs = new Blobs(this.#table, this.keyring, now);
+    this.resources = new Collection(this.#table, {
+      key: (name) => keyOf('resource', name),
+      attributes: ({ name }) => listedAt('resources', name),
+    });
+    this.operations = new Collection(this.#table, {
+      key: (id) => {
+        const { resource, serial } = splitOperationId(id) ?? { resource: '', serial: '#' };
+        return keyOf('operation', resource, serial);
+      },
+      attributes: (operation) =>
+        isFinished(operation.status) ? expiring(operation) : listedAt('unfinished', operation.createdAt),
+    });
+    this.requests = new Collection<RequestRecord>(this.#table, {
+      key: (id) => keyOf('request', id),
+      attributes: expiring,
+    });
+  }
+
+  /** One connection's objects, by provider ID. */
+  objects(connection: string): Collection<ObjectRecord> {
+    return new Collection(this.#table, { key: (id) => keyOf('object', `${connection}#${id}`) });
+  }
+
+  /** From the index, in order of name. */
+  async resourceNames(after: string | undefined, limit: number): Promise<string[]> {
+    return (await this.#table.list('resources', '>', after ?? ' ', limit)).map(idIn);
+  }
+
+  /** From the index, oldest first. */
+  async unfinishedOperations(createdBefore: number): Promise<string[]> {
+    const keys = await this.#table.list('unfinished', '<', new Date(createdBefore).toISOString());
+    return keys.map((key) => `${idIn(key)}.${key.sk}`);
+  }
+
+  /** Newest first, starting below the given serial. */
+  async history(resource: string, below: string | undefined, limit: number): Promise<Stored<OperationRecord>[]> {
+    const items = await this.#table.partition(keyOf('operation', resource).pk, { below, limit });
+    return items.map((item) => decode(item));
+  }
+}

@@ -1,0 +1,164 @@
+import { randomBytes } from 'node:crypto';
+import {
+  type AttributeValue,
+  BatchGetItemCommand,
+  DeleteItemCommand,
+  type DynamoDBClient,
+  GetItemCommand,
+  PutItemCommand,
+  QueryCommand,
+  UpdateItemCommand,
+} from '@aws-sdk/client-dynamodb';
+import pMap from 'p-map';
+import { DavitError } from '../model/errors.ts';
+import { type ItemKind, layout } from './layout.ts';
+
+export type Item = Record<string, AttributeValue>;
+export type Listing = 'resources' | 'unfinished' | 'blobs';
+
+export interface Key {
+  pk: string;
+  sk: string;
+}
+
+/** The format of every item that this release writes. */
+const format = 1;
+const batchSize = 100;
+
+export const keyOf = (kind: ItemKind, id: string, sk = '#'): Key => ({ pk: `${kind}#${id}`, sk });
+export const idIn = ({ pk }: Key): string => pk.slice(pk.indexOf('#') + 1);
+export const keyIn = (item: Item): Key => ({ pk: item.pk?.S ?? '', sk: item.sk?.S ?? '' });
+export const listedAt = (listing: Listing, position: string): Item => ({
+  [layout.index.partitionKey]: { S: listing },
+  [layout.index.sortKey]: { S: position },
+});
+
+const marshal = ({ pk, sk }: Key): Item => ({ [layout.partitionKey]: { S: pk }, [layout.sortKey]: { S: sk } });
+
+function readable(item: Item): Item {
+  if (Number(item.format?.N) <= format) return item;
+  throw new DavitError(
+    'InternalFailure',
+    `${item.pk?.S} is stored in format ${item.format?.N}, and this release reads up to ${format}. Upgrade Davit.`,
+  );
+}
+
+async function unlessConditionFails(write: Promise<unknown>): Promise<boolean> {
+  try {
+    await write;
+    return true;
+  } catch (error) {
+    if (error instanceof Error && error.name === 'ConditionalCheckFailedException') return false;
+    throw error;
+  }
+}
+
+/** DynamoDB, with consistent reads and single-item writes only. */
+export class Table {
+  readonly #client: DynamoDBClient;
+  readonly #name: string;
+
+  constructor(client: DynamoDBClient, name: string) {
+    this.#client = client;
+    this.#name = name;
+  }
+
+  async get(key: Key): Promise<Item | undefined> {
+    const command = new GetItemCommand({ TableName: this.#name, Key: marshal(key), ConsistentRead: true });
+    const { Item: item } = await this.#client.send(command);
+    return item && readable(item);
+  }
+
+  async getMany(keys: Key[]): Promise<Item[]> {
+    const batches = Array.from({ length: Math.ceil(keys.length / batchSize) }, (_, index) =>
+      keys.slice(index * batchSize, (index + 1) * batchSize).map(marshal),
+    );
+    const read = async (batch: Item[]): Promise<Item[]> => {
+      // DynamoDB throws rather than leave a whole batch unprocessed, so each round makes progress.
+      const request = { [this.#name]: { Keys: batch, ConsistentRead: true } };
+      const answer = await this.#client.send(new BatchGetItemCommand({ RequestItems: request }));
+      const rest = answer.UnprocessedKeys?.[this.#name]?.Keys ?? [];
+      return [...(answer.Responses?.[this.#name] ?? []), ...(rest.length > 0 ? await read(rest) : [])];
+    };
+    return (await pMap(batches, read, { concurrency: 4 })).flat().map(readable);
+  }
+
+  /** For items that never change. */
+  async put(key: Key, attributes: Item): Promise<void> {
+    await this.#client.send(new PutItemCommand({ TableName: this.#name, Item: this.#item(key, attributes) }));
+  }
+
+  /** Writes only if the item is still at version `from`, or with none, still absent. Gives the new version if so. */
+  async swap(key: Key, attributes: Item, from: string | undefined): Promise<string | undefined> {
+    const to = randomBytes(9).toString('base64url');
+    const command = new PutItemCommand({
+      TableName: this.#name,
+      Item: this.#item(key, { ...attributes, version: { S: to } }),
+      // The SDK retries a write whose answer was lost, and the retry then meets its own first attempt.
+      ConditionExpression: `${from ? 'version = :from' : 'attribute_not_exists(version)'} OR version = :to`,
+      ExpressionAttributeValues: { ':to': { S: to }, ...(from && { ':from': { S: from } }) },
+    });
+    return (await unlessConditionFails(this.#client.send(command))) ? to : undefined;
+  }
+
+  /** Whether the item is gone. With `from`, it goes only if it is still at that version. */
+  remove(key: Key, from?: string): Promise<boolean> {
+    const condition = from && {
+      ConditionExpression: 'attribute_not_exists(version) OR version = :from',
+      ExpressionAttributeValues: { ':from': { S: from } },
+    };
+    const command = new DeleteItemCommand({ TableName: this.#name, Key: marshal(key), ...condition });
+    return unlessConditionFails(this.#client.send(command));
+  }
+
+  /** Moves a listed item within its listing. */
+  async reposition(key: Key, position: string): Promise<void> {
+    const command = new UpdateItemCommand({
+      TableName: this.#name,
+      Key: marshal(key),
+      UpdateExpression: 'SET #position = :position',
+      ConditionExpression: 'attribute_exists(#position)',
+      ExpressionAttributeNames: { '#position': layout.index.sortKey },
+      ExpressionAttributeValues: { ':position': { S: position } },
+    });
+    await unlessConditionFails(this.#client.send(command));
+  }
+
+  /** A partition's items from the last to the first, starting below the sort key `below`. */
+  async partition(pk: string, { below, limit }: { below?: string; limit?: number } = {}): Promise<Item[]> {
+    const items = await this.#query(limit, {
+      ConsistentRead: true,
+      ScanIndexForward: false,
+      KeyConditionExpression: below ? 'pk = :pk AND sk < :below' : 'pk = :pk',
+      ExpressionAttributeValues: { ':pk': { S: pk }, ...(below && { ':below': { S: below } }) },
+    });
+    return items.map(readable);
+  }
+
+  /** Keys from the index, which lags: read an item again before acting on it. */
+  async list(listing: Listing, side: '<' | '>', position: string, limit?: number): Promise<Key[]> {
+    const items = await this.#query(limit, {
+      IndexName: layout.index.name,
+      KeyConditionExpression: `#listed = :listing AND #position ${side} :position`,
+      ExpressionAttributeNames: { '#listed': layout.index.partitionKey, '#position': layout.index.sortKey },
+      ExpressionAttributeValues: { ':listing': { S: listing }, ':position': { S: position } },
+    });
+    return items.map(keyIn);
+  }
+
+  async #query(limit: number | undefined, input: Omit<QueryCommand['input'], 'TableName'>): Promise<Item[]> {
+    const items: Item[] = [];
+    let start: Item | undefined;
+    do {
+      const paging = { ExclusiveStartKey: start, Limit: limit && limit - items.length };
+      const page = await this.#client.send(new QueryCommand({ ...input, ...paging, TableName: this.#name }));
+      items.push(...(page.Items ?? []));
+      start = page.LastEvaluatedKey;
+    } while (start && items.length !== limit);
+    return items;
+  }
+
+  #item(key: Key, attributes: Item): Item {
+    return { ...attributes, ...marshal(key), format: { N: String(format) } };
+  }
+}
