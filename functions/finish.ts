@@ -1,0 +1,6 @@
+import { finishStep } from '../shared/engine/finish.ts';
+import type { Cursor } from '../shared/model/cursor.ts';
+import { lambda } from './wiring/lambda.ts';
+import { services } from './wiring/services.ts';
+
+export const handler = lambda((cursor: Cursor) => finishStep(services, cursor));

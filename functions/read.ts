@@ -1,0 +1,4 @@
+import { readStep } from '../shared/engine/work/steps.ts';
+import { stepHandler } from './wiring/step.ts';
+
+export const handler = stepHandler(readStep);

@@ -1,0 +1,36 @@
+import { DescribeExecutionCommand, SFNClient, StartExecutionCommand } from '@aws-sdk/client-sfn';
+import type { Flows } from '../../shared/engine/services.ts';
+import type { Cursor, FlowName } from '../../shared/model/cursor.ts';
+import { clientSettings } from './aws-clients.ts';
+import { setting } from './environment.ts';
+
+const client = new SFNClient(clientSettings);
+const machines: Record<FlowName, string> = JSON.parse(setting('DAVIT_FLOWS'));
+
+/** An execution's name has 80 characters at most, so it is the operation's ULID alone. */
+const nameOf = (operation: string) => operation.slice(operation.lastIndexOf('.') + 1);
+const isNamed = (error: unknown, name: string) => error instanceof Error && error.name === name;
+
+export const flows: Flows = {
+  arn: (flow, operation) => `${machines[flow].replace(':stateMachine:', ':execution:')}:${nameOf(operation)}`,
+
+  async start(flow, operation) {
+    const cursor: Cursor = { operation, next: 'plan', wait: 0 };
+    const start = { stateMachineArn: machines[flow], name: nameOf(operation), input: JSON.stringify(cursor) };
+    try {
+      await client.send(new StartExecutionCommand(start));
+    } catch (error) {
+      if (!isNamed(error, 'ExecutionAlreadyExists')) throw error;
+    }
+  },
+
+  async describe(executionArn) {
+    try {
+      const { status = 'RUNNING', stopDate } = await client.send(new DescribeExecutionCommand({ executionArn }));
+      return stopDate ? { state: 'closed', status, at: stopDate.getTime() } : { state: 'running' };
+    } catch (error) {
+      if (isNamed(error, 'ExecutionDoesNotExist')) return { state: 'missing' };
+      throw error;
+    }
+  },
+};

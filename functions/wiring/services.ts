@@ -1,0 +1,18 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { KMSClient } from '@aws-sdk/client-kms';
+import type { Services } from '../../shared/engine/services.ts';
+import { Store } from '../../shared/store/store.ts';
+import { clientSettings } from './aws-clients.ts';
+import { setting } from './environment.ts';
+
+export const services: Services = {
+  clock: { now: Date.now, sleep },
+  store: new Store({
+    dynamodb: new DynamoDBClient(clientSettings),
+    table: setting('DAVIT_TABLE'),
+    kms: new KMSClient(clientSettings),
+    key: setting('DAVIT_KEY'),
+    now: Date.now,
+  }),
+};
