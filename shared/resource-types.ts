@@ -1,4 +1,5 @@
 import type { ResourceType } from './model/resource-type.ts';
+import { manifestType } from './providers/kubernetes/manifest/type.ts';
 
 /** The one place where providers meet the engine. */
-export const resourceTypes: ResourceType[] = [];
+export const resourceTypes: ResourceType[] = [manifestType];

@@ -59,7 +59,7 @@ async function declare(services: Services & Catalog, subject: Subject, body: unk
   const revision = { properties: readInput(type.schema, properties, 'properties') };
   const kept = keep ? lasting(subject.existing?.options ?? {}) : {};
   const goal = { kind: 'declare' as const, revision: await services.store.blobs.put(subject.operation, revision) };
-  return resolved(subject, type, connection, overlay(kept, options), goal);
+  return resolved(subject, type, connection, overlay(overlay(kept, type.options(revision.properties)), options), goal);
 }
 
 /** The faults of the properties of a body that has others too, so that all are reported together. */

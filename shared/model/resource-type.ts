@@ -2,7 +2,7 @@ import type { ZodType } from 'zod';
 import type { Connection, Credential } from './connection.ts';
 import type { JsonObject } from './json.ts';
 import type { FieldChange } from './operation.ts';
-import type { IgnoreRule } from './options.ts';
+import type { IgnoreRule, Options } from './options.ts';
 
 /** What a provider is lent for one invocation. */
 export interface Access {
@@ -153,6 +153,8 @@ export interface ResourceType<Properties = unknown, Client = unknown, Body = unk
   // Pure.
   /** The properties as they may be shown. */
   mask(properties: Properties): JsonObject;
+  /** The options that Terraform has among a resource's properties, such as `wait`. */
+  options(properties: Properties): Options;
   /** The provider ID for whatever a user may pass to `import`. */
   identify(text: string): string;
 

@@ -2,7 +2,7 @@ import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 
 type Field = Json | undefined;
 
-const dnsLabel = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
+export const dnsLabel = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
 const groupAndVersion = /^(?:[a-z\d](?:[a-z\d.-]{0,251}[a-z\d])?\/)?[a-z][a-z\d-]{0,62}$/;
 
 /** Faults in the fields that go into an object's URL and provider ID. */

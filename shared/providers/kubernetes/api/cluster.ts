@@ -1,0 +1,108 @@
+import { DavitError } from '../../../model/errors.ts';
+import type { JsonObject } from '../../../model/json.ts';
+import type { Access } from '../../../model/resource-type.ts';
+import type { ManagedEntry } from '../fields/managed-fields.ts';
+import type { KubeObject } from '../manifest/objects.ts';
+import { formatId, type Identity } from '../object-id.ts';
+import type { Client } from './client.ts';
+import { Definitions } from './definitions.ts';
+import { Discovery, pathOf, type Served } from './discovery.ts';
+import { refusal, statusOf } from './status.ts';
+
+/** An object as the server gives it. */
+export type LiveObject = KubeObject & {
+  metadata: {
+    uid: string;
+    resourceVersion: string;
+    generation?: number;
+    deletionTimestamp?: string;
+    finalizers?: string[];
+    labels?: Record<string, string>;
+    annotations?: Record<string, string>;
+    ownerReferences?: { uid: string; kind: string; name: string }[];
+    managedFields?: ManagedEntry[];
+  };
+};
+
+/** With `metadata`, the server leaves out everything else, which is much cheaper. */
+export type Form = 'whole' | 'metadata';
+
+export interface ListOptions {
+  /** Empty for all namespaces. */
+  namespace?: string;
+  form?: Form;
+  /** Such as `labelSelector`. */
+  query?: Record<string, string>;
+}
+
+const accepting = (form: Form, as: string) =>
+  form === 'metadata' ? `application/json;as=${as};g=meta.k8s.io;v=v1,application/json` : undefined;
+
+/** One invocation's view of a cluster. */
+export class Cluster {
+  readonly client: Client;
+  readonly discovery: Discovery;
+  readonly warn: Access['warn'];
+  /** Those that a dry run has found missing. The server pauses before each such answer, so asking again is slow. */
+  readonly missingNamespaces = new Set<string>();
+  readonly #definitions = new Definitions(this);
+
+  constructor(client: Client, warn: Access['warn']) {
+    this.client = client;
+    this.discovery = new Discovery(client);
+    this.warn = warn;
+  }
+
+  /** Where such an object would be. Undefined only if it is proven that there can be none. */
+  async locate({ group, kind, namespace }: Omit<Identity, 'name'>): Promise<Served | undefined> {
+    const served = (await this.discovery.any(group, kind)) ?? (await this.#definitions.undiscovered(group, kind));
+    return served?.namespaced === (namespace !== '') ? served : undefined;
+  }
+
+  /** The object in any served version, or undefined if it is proven absent. */
+  async get(identity: Identity, form: Form = 'whole', version?: Served): Promise<LiveObject | undefined> {
+    const served = version ?? (await this.locate(identity));
+    if (!served) return undefined;
+    const path = pathOf(served, identity.namespace, identity.name);
+    const answer = await this.client.send({ method: 'GET', path, accept: accepting(form, 'PartialObjectMetadata') });
+    if (answer.ok) return { ...answer.body, apiVersion: served.apiVersion, kind: served.kind } as LiveObject;
+    if (answer.status !== 404) throw refusal(formatId(identity), answer);
+    if (statusOf(answer).details?.name) return undefined;
+
+    // It is the path that is unknown: the kind has gone, or only this version has.
+    this.discovery.forget();
+    if (!(await this.locate(identity))) return undefined;
+    throw new DavitError('ServiceInternalError', `${formatId(identity)}: ${served.apiVersion} is not served just now.`);
+  }
+
+  async list(served: Served, options: ListOptions = {}): Promise<LiveObject[]> {
+    const objects: LiveObject[] = [];
+    let next: string | undefined;
+    do {
+      const page = await this.page(served, {
+        ...options,
+        query: { ...options.query, ...(next && { continue: next }) },
+      });
+      objects.push(...page.objects);
+      next = page.next;
+    } while (next);
+    return objects;
+  }
+
+  async page(
+    served: Served,
+    { namespace, form = 'whole', query }: ListOptions,
+  ): Promise<{ objects: LiveObject[]; next?: string }> {
+    const { apiVersion, kind, plural } = served;
+    const answer = await this.client.send({
+      method: 'GET',
+      path: pathOf(served, namespace),
+      query: { limit: '500', ...query },
+      accept: accepting(form, 'PartialObjectMetadataList'),
+    });
+    if (!answer.ok) throw refusal(`Listing ${plural}`, answer);
+    const { items, metadata } = answer.body as { items?: JsonObject[]; metadata?: { continue?: string } };
+    const objects = (items ?? []).map((item) => ({ ...item, apiVersion, kind }) as LiveObject);
+    return { objects, next: metadata?.continue || undefined };
+  }
+}

@@ -1,0 +1,122 @@
+import { DavitError } from '../../../model/errors.ts';
+import type { JsonObject } from '../../../model/json.ts';
+import type { Client } from './client.ts';
+import { refusal } from './status.ts';
+
+/** A kind as one API version serves it. */
+export interface Served {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  namespaced: boolean;
+  listable: boolean;
+}
+
+interface Group {
+  name: string;
+  versions: { groupVersion: string }[];
+  preferredVersion?: { groupVersion: string };
+}
+
+interface ApiResource {
+  name: string;
+  kind: string;
+  namespaced: boolean;
+  verbs?: string[];
+}
+
+export function pathOf({ apiVersion, plural }: Served, namespace = '', name = ''): string {
+  const segments = [...(namespace ? ['namespaces', namespace] : []), plural, ...(name ? [name] : [])];
+  return `${rootOf(apiVersion)}/${segments.map(encodeURIComponent).join('/')}`;
+}
+
+function rootOf(apiVersion: string): string {
+  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion.split('/').map(encodeURIComponent).join('/')}`;
+}
+
+/**
+ * Asks only about the groups in use, so one that is down hinders no other. What it finds holds for one invocation;
+ * what it does not find is asked for again, since it may be on its way.
+ */
+export class Discovery {
+  readonly #client: Client;
+  readonly #documents = new Map<string, Promise<JsonObject | undefined>>();
+
+  constructor(client: Client) {
+    this.#client = client;
+  }
+
+  /** The kind in exactly this version. */
+  async exact(apiVersion: string, kind: string): Promise<Served | undefined> {
+    const found = (await this.kindsIn(apiVersion)).find((served) => served.kind === kind);
+    if (!found) this.#documents.delete(rootOf(apiVersion));
+    return found;
+  }
+
+  /** The kind in any version, the preferred one if it can. */
+  async any(group: string, kind: string): Promise<Served | undefined> {
+    const versions = await this.versionsOf(group);
+    const failures: unknown[] = [];
+    for (const apiVersion of versions) {
+      const found = await this.exact(apiVersion, kind).catch((error) => void failures.push(error));
+      if (found) return found;
+    }
+    this.#documents.delete(`/apis/${group}`);
+    if (failures.length > 0) throw failures[0];
+    return undefined;
+  }
+
+  async kindsIn(apiVersion: string): Promise<Served[]> {
+    const document = await this.#read(rootOf(apiVersion));
+    if (!document && apiVersion === 'v1') {
+      throw new DavitError('NetworkFailure', "The server has no Kubernetes API. Check the kubeconfig's URL.");
+    }
+    return ((document?.resources ?? []) as unknown as ApiResource[])
+      .filter(({ name }) => !name.includes('/'))
+      .map(({ name, kind, namespaced, verbs }) => ({
+        apiVersion,
+        kind,
+        plural: name,
+        namespaced,
+        listable: verbs?.includes('list') === true && verbs.includes('delete'),
+      }));
+  }
+
+  async groups(): Promise<string[]> {
+    return ['', ...(((await this.#read('/apis'))?.groups ?? []) as unknown as Group[]).map(({ name }) => name)];
+  }
+
+  /** The preferred one first. */
+  async versionsOf(group: string): Promise<string[]> {
+    if (group === '') return ['v1'];
+    const found = (await this.#read(`/apis/${group}`)) as Group | undefined;
+    // A gateway in front of a cluster that is gone answers 404 to everything, which proves nothing.
+    if (!found) await this.kindsIn('v1');
+    const versions = [found?.preferredVersion ?? [], found?.versions ?? []].flat();
+    return [...new Set(versions.map(({ groupVersion }) => groupVersion))];
+  }
+
+  forget(): void {
+    this.#documents.clear();
+  }
+
+  #read(path: string): Promise<JsonObject | undefined> {
+    const reading =
+      this.#documents.get(path) ??
+      this.#fetch(path).catch((error) => {
+        this.#documents.delete(path);
+        throw error;
+      });
+    this.#documents.set(path, reading);
+    return reading;
+  }
+
+  async #fetch(path: string): Promise<JsonObject | undefined> {
+    const answer = await this.#client.send({ method: 'GET', path });
+    if (answer.ok) return answer.body;
+    if (answer.status === 404) return undefined;
+    if (answer.status < 500) throw refusal(`Discovery of ${path}`, answer);
+    const cause = `The API ${path} is unavailable (${answer.status}), so the state of its objects is unknown.`;
+    throw new DavitError('ServiceInternalError', `${cause} See kubectl get apiservices.`);
+  }
+}

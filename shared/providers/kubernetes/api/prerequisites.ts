@@ -1,0 +1,35 @@
+import type { Answer } from './client.ts';
+import { fitToShow, messageOf, statusOf } from './status.ts';
+
+const passing = [
+  /failed calling webhook/,
+  /conversion webhook for .* failed/,
+  /error looking up service account/,
+  /no PriorityClass with name/,
+  /RuntimeClass ".*" not found/,
+  /because it is being terminated/,
+  /custom resource definition is terminating/,
+  /status unknown for quota/,
+];
+
+export function lacksNamespace(answer: Answer): boolean {
+  return answer.status === 404 && statusOf(answer).details?.kind === 'namespaces';
+}
+
+/** If a write was refused only for want of something that may yet come: what that is. */
+export function missingPrerequisite(answer: Answer): string | undefined {
+  const message = messageOf(answer);
+  if (lacksNamespace(answer)) return `the namespace ${statusOf(answer).details?.name} does not exist yet`;
+  // A kind that has just been defined, or a role that a binding refers to.
+  if (answer.status === 404) return statusOf(answer).details?.name ? fitToShow(message) : 'its kind is not served yet';
+  const denied = /denied the request|denied request/.test(message);
+  return !denied && answer.status !== 422 && passing.some((pattern) => pattern.test(message))
+    ? fitToShow(message)
+    : undefined;
+}
+
+/** Why the server cannot judge this request as a dry run, if it cannot. */
+export function whyUnchecked(answer: Answer): string | undefined {
+  const message = messageOf(answer);
+  return /does not support dry run/.test(message) ? fitToShow(message) : missingPrerequisite(answer);
+}

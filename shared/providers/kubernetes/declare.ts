@@ -1,0 +1,69 @@
+import { gunzipSync } from 'node:zlib';
+import { DavitError } from '../../model/errors.ts';
+import { isObject, type Json, type JsonObject, parseJson } from '../../model/json.ts';
+import { limits } from '../../model/limits.ts';
+import type { Cluster, LiveObject } from './api/cluster.ts';
+import { fieldsOf, find, type ManagedEntry } from './fields/managed-fields.ts';
+import { childOf, type Path, pathIn, pointerOf, without } from './fields/paths.ts';
+import type { KubeObject } from './manifest/objects.ts';
+import { withoutServerFields } from './manifest/server-fields.ts';
+import { groupOf, parseId } from './object-id.ts';
+
+/** The declaration of a live object: the one last applied to it, or else one derived from it. */
+export async function declarationOf(cluster: Cluster, id: string): Promise<KubeObject> {
+  const identity = parseId(id);
+  const live = await cluster.get(identity);
+  if (!live) throw new DavitError('NotFound', `${id} does not exist, so it cannot be imported. Check the ID.`);
+
+  const applied = lastApplied(live);
+  const usable = applied && (await cluster.discovery.exact(applied.apiVersion, applied.kind));
+  const { metadata, ...content } = withoutServerFields(usable ? applied : derived(live));
+  const { name, namespace } = live.metadata;
+  const { apiVersion, kind } = usable ? applied : live;
+  const { namespace: _stated, ...rest } = isObject(metadata) ? metadata : {};
+  return { apiVersion, kind, metadata: { ...rest, name, ...(namespace && { namespace }) }, ...content };
+}
+
+/** Only if it describes this very object: controllers copy annotations to their children. */
+function lastApplied(live: LiveObject): KubeObject | undefined {
+  const { annotations = {}, name } = live.metadata;
+  try {
+    const zipped = Buffer.from(annotations['kustomization.kubestack.com/last-applied-config-gzip'] ?? '', 'base64');
+    const text =
+      annotations['kubectl.kubernetes.io/last-applied-configuration'] ||
+      gunzipSync(zipped, { maxOutputLength: limits.unpackedBytes }).toString();
+    const object = parseJson(text) as KubeObject;
+    const same = object.kind === live.kind && groupOf(object.apiVersion) === groupOf(live.apiVersion);
+    return same && object.metadata.name === name ? object : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const isController = ({ manager = '', subresource }: ManagedEntry) =>
+  subresource !== undefined || /^kube-(controller-manager|scheduler)$|-controller$/.test(manager);
+
+const neverDeclared = [
+  '/metadata/finalizers',
+  '/metadata/ownerReferences',
+  '/metadata/generateName',
+  '/spec/template/metadata/annotations/kubectl.kubernetes.io~1restartedAt',
+].map(pathIn);
+
+/** The fields that somebody chose, without those that the server allocated or a controller keeps. */
+function derived(live: LiveObject): JsonObject {
+  const entries = live.metadata.managedFields ?? [];
+  const pathsOf = (entry: ManagedEntry) => fieldsOf(entry).flatMap((field): Path[] => [find(live, field) ?? []]);
+  const chosen = entries.filter((entry) => !isController(entry)).flatMap(pathsOf);
+  if (chosen.length === 0) return without(live, neverDeclared) as JsonObject;
+
+  const owned = new Set(chosen.map(pointerOf));
+  const parents = new Set(chosen.flatMap((path) => path.map((_step, at) => pointerOf(path.slice(0, at)))));
+  const unchosen = (value: Json | undefined, path: Path): Path[] => {
+    const pointer = pointerOf(path);
+    if (!parents.has(pointer)) return owned.has(pointer) ? [] : [path];
+    const steps = Array.isArray(value) ? [...value.keys()] : Object.keys(value ?? {});
+    return steps.flatMap((step) => unchosen(childOf(value, step), [...path, step]));
+  };
+  return without(live, [...unchosen(live, []), ...neverDeclared]) as JsonObject;
+}

@@ -1,0 +1,13 @@
+import type { KubeObject } from './manifest/objects.ts';
+
+/** One object as the engine stores it between planning and writing. */
+export interface Declared {
+  /** With its namespace settled, and without our mark. */
+  object: KubeObject;
+  /** JSON pointers to the fields that are set at creation, then left to others. */
+  ignored: string[];
+  /** The ID of the CRD that defines its kind, if the same resource declares that. */
+  definedBy?: string;
+}
+
+export const markKey = 'davit/mark';

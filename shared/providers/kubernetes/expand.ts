@@ -1,0 +1,113 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { faultsError } from '../../model/errors.ts';
+import type { IgnoreRule } from '../../model/options.ts';
+import type { Desired } from '../../model/resource-type.ts';
+import type { Cluster } from './api/cluster.ts';
+import { type Definition, definitionKind } from './api/definitions.ts';
+import type { Declared } from './declared.ts';
+import { valueAt } from './fields/paths.ts';
+import { isBuiltInGroup, isMadeByKubernetes, stageOf } from './kinds.ts';
+import type { KubeObject } from './manifest/objects.ts';
+import { formatId, groupOf, identityOf, idOf, kindKey, kindOf } from './object-id.ts';
+import { isInert } from './readiness/readiness.ts';
+
+export interface Placement {
+  /** For objects that take one and name none. */
+  namespace?: string;
+  ignore: IgnoreRule[];
+}
+
+/** Gives each object its scope, its ID and its stage. All faults are thrown together. */
+export async function expandObjects(
+  cluster: Cluster,
+  objects: KubeObject[],
+  { namespace: fallback, ignore }: Placement,
+): Promise<Desired<Declared>[]> {
+  const definitions = new Map(
+    objects.flatMap((object): [string, KubeObject][] => {
+      const { group = '', names } = (kindOf(object) === definitionKind && (object as Definition).spec) || {};
+      return names?.kind ? [[kindKey({ group, kind: names.kind }), object]] : [];
+    }),
+  );
+  const typeOf = ({ apiVersion, kind }: KubeObject) => `${apiVersion} ${kind}`;
+  const samples = [...new Map(objects.map((object) => [typeOf(object), object]))];
+  const scopes = new Map(
+    await Promise.all(
+      samples.map(
+        async ([type, object]) => [type, await scopeOf(cluster, object, definitions.get(kindOf(object)))] as const,
+      ),
+    ),
+  );
+
+  const faults = new Set<string>();
+  const desired = new Map<string, Desired<Declared>>();
+  for (const given of objects) {
+    const scope = scopes.get(typeOf(given));
+    const { namespace: named, ...metadata } = given.metadata;
+    const namespace = scope === 'cluster' ? undefined : (named ?? fallback);
+    const object = { ...given, metadata: { ...metadata, ...(namespace && { namespace }) } };
+    const id = idOf(object);
+
+    if (typeof scope === 'object') faults.add(scope.fault);
+    if (scope === 'cluster' && named) cluster.warn(`${id} is cluster-scoped, so its namespace is dropped.`);
+    if (scope === 'namespaced' && !namespace) {
+      faults.add(`${given.kind} ${metadata.name} needs a namespace. Set metadata.namespace, or a default with -n.`);
+    }
+    if (desired.has(id)) faults.add(`${id} is declared twice. Remove one.`);
+    desired.set(id, desiredOf(object, ignore, definitions.get(kindOf(object))));
+  }
+  if (faults.size > 0) throw faultsError([...faults]);
+  return [...desired.values()];
+}
+
+/** With `unknown`, someone else may yet define the kind. Its namespace is then taken on trust until it is created. */
+type Scope = 'namespaced' | 'cluster' | 'unknown' | { fault: string };
+
+async function scopeOf(
+  { discovery }: Cluster,
+  { apiVersion, kind }: KubeObject,
+  definition?: KubeObject,
+): Promise<Scope> {
+  const group = groupOf(apiVersion);
+  if (definition) {
+    const { scope, versions } = (definition as Definition).spec ?? {};
+    const serves = (version: { name?: string; served?: boolean }) =>
+      `${group}/${version?.name}` === apiVersion && version.served;
+    if (!Array.isArray(versions) || versions.some(serves)) return scope === 'Cluster' ? 'cluster' : 'namespaced';
+    return {
+      fault: `The manifest's CRD ${definition.metadata.name} does not serve ${apiVersion}. Use a version that it does.`,
+    };
+  }
+  const exact = await discovery.exact(apiVersion, kind);
+  const served = exact ?? (await discovery.any(group, kind));
+  if (served && (exact || !isBuiltInGroup(group))) return served.namespaced ? 'namespaced' : 'cluster';
+  if (!isBuiltInGroup(group)) return 'unknown';
+
+  const kinds = (await discovery.kindsIn(apiVersion)).map((other) => other.kind);
+  const nearest = kinds.length > 0 ? closest(kind, kinds) : '';
+  const guess = nearest && distance(kind, nearest) <= 3 ? `Did you mean ${nearest}?` : 'Check its apiVersion and kind.';
+  return { fault: `The cluster has no kind ${kind} in ${apiVersion}. ${served ? `Use ${served.apiVersion}.` : guess}` };
+}
+
+function desiredOf(given: KubeObject, ignore: IgnoreRule[], definition?: KubeObject): Desired<Declared> {
+  const identity = identityOf(given);
+  const key = kindKey(identity);
+  const ignored = ignore
+    .filter((rule) =>
+      (['kind', 'name', 'namespace'] as const).every((part) => (rule[part] ?? identity[part]) === identity[part]),
+    )
+    .map(({ path }) => path);
+
+  // A controller owns the rules of an aggregated role, and sending any would wipe them for a moment.
+  const aggregated = key === 'rbac.authorization.k8s.io/ClusterRole' && given.aggregationRule;
+  const { rules: _rules, ...ruleless } = given;
+  const definedBy = definition && formatId({ ...identityOf(definition), namespace: '' });
+  return {
+    id: formatId(identity),
+    stage: stageOf(identity),
+    body: { object: aggregated ? ruleless : given, ignored: aggregated ? [...ignored, '/rules'] : ignored, definedBy },
+    inert: isInert(key),
+    builtIn: isMadeByKubernetes(identity),
+    fleeting: key === 'batch/Job' && typeof valueAt(given, ['spec', 'ttlSecondsAfterFinished']) === 'number',
+  };
+}

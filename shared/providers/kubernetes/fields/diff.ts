@@ -1,0 +1,69 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
+import type { FieldChange } from '../../../model/operation.ts';
+import { childOf, type Path, pointerOf } from './paths.ts';
+
+type Value = Json | undefined;
+
+/** The fields that differ. Paths are those of `before`, except for what only `after` has. */
+export function diff(before: Value, after: Value, path: Path = []): FieldChange[] {
+  if (isDeepStrictEqual(before ?? null, after ?? null)) return [];
+  const whole = [{ path: pointerOf(path), before: before ?? undefined, after: after ?? undefined }];
+  if (Array.isArray(before) && Array.isArray(after)) return diffLists(before, after, path) ?? whole;
+
+  const [from, to] = [before ?? {}, after ?? {}];
+  if (!isObject(from) || !isObject(to)) return whole;
+  const keys = [...new Set([...Object.keys(from), ...Object.keys(to)])];
+  return keys.length === 0 ? whole : keys.flatMap((key) => diff(childOf(from, key), childOf(to, key), [...path, key]));
+}
+
+function namesIn(list: Json[]): Value[] | undefined {
+  const names = list.map((item) => childOf(item, 'name'));
+  return names.every((name) => typeof name === 'string') && new Set(names).size === names.length ? names : undefined;
+}
+
+/** Pairs items by name where they have one, so that an insertion does not show as a change of all that follow. */
+function diffLists(before: Json[], after: Json[], path: Path): FieldChange[] | undefined {
+  const [from, to] = [namesIn(before), namesIn(after)];
+  if (!from || !to) {
+    if (before.length !== after.length || !before.every(isObject)) return undefined;
+    return before.flatMap((item, index) => diff(item, after[index], [...path, index]));
+  }
+  const sharedBy = (one: Value[], other: Value[]) => one.filter((name) => other.includes(name));
+  if (!isDeepStrictEqual(sharedBy(from, to), sharedBy(to, from))) return undefined;
+  return [
+    ...before.flatMap((item, index) => {
+      const twin = after[to.indexOf(from[index])];
+      return twin ? diff(item, twin, [...path, index]) : { path: pointerOf([...path, index]), before: item };
+    }),
+    ...after.flatMap((item, index) =>
+      from.includes(to[index]) ? [] : { path: pointerOf([...path, index]), after: item },
+    ),
+  ];
+}
+
+/** The JSON merge patch that turns `before` into `after`. */
+export function mergePatch(before: JsonObject, after: JsonObject): JsonObject {
+  return Object.fromEntries(
+    [...new Set([...Object.keys(before), ...Object.keys(after)])].flatMap((key) => {
+      const [from, to] = [childOf(before, key), childOf(after, key)];
+      if (isDeepStrictEqual(from, to)) return [];
+      return [[key, isObject(from) && isObject(to) ? mergePatch(from, to) : (to ?? null)]];
+    }),
+  );
+}
+
+/** `top` laid over `base`: a guess at what an apply would give, for when the server will not say. */
+export function overlay(base: Value, top: Value): Value {
+  if (Array.isArray(base) && Array.isArray(top)) {
+    const names = namesIn(base);
+    const twinOf = (item: Json, index: number) =>
+      names ? base[names.indexOf(childOf(item, 'name'))] : base.length === top.length ? base[index] : undefined;
+    return top.map((item, index) => overlay(twinOf(item, index), item) ?? null);
+  }
+  if (!isObject(base) || !isObject(top)) return top ?? base;
+  return {
+    ...base,
+    ...Object.fromEntries(Object.entries(top).map(([key, value]) => [key, overlay(childOf(base, key), value)])),
+  };
+}

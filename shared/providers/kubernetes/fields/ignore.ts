@@ -1,0 +1,48 @@
+import type { Json } from '../../../model/json.ts';
+import type { LiveObject } from '../api/cluster.ts';
+import type { KubeObject } from '../manifest/objects.ts';
+import { fieldsOf, find, isOurs } from './managed-fields.ts';
+import { childOf, isWithin, type Path, pathIn, pointerOf, valueAt, withValue } from './paths.ts';
+
+/**
+ * The object with live values in its ignored fields, and where those are in the live one. Leaving such a field out
+ * would not do: if nobody else owned it, the server would remove it.
+ */
+export function withLiveValues(
+  declared: KubeObject,
+  live: LiveObject,
+  pointers: string[],
+): { object: KubeObject; ignored: string[] } {
+  if (pointers.length === 0) return { object: declared, ignored: [] };
+  const owned = fieldsOf(live.metadata.managedFields?.find(isOurs)).map((field) => pointerOf(find(live, field) ?? []));
+  let object = declared;
+  const ignored: string[] = [];
+  for (const path of pointers.map(pathIn)) {
+    const livePath = counterpart(declared, live, path);
+    // A list item that is new to the live object is being created, and so gets its declared value.
+    if (!livePath) continue;
+    const pointer = pointerOf(livePath);
+    ignored.push(pointer);
+    const ours = owned.some((other) => other && (isWithin(other, pointer) || isWithin(pointer, other)));
+    const fits = livePath.every(
+      (step, at) => typeof step === 'string' || valueAt(declared, path.slice(0, at + 1)) !== undefined,
+    );
+    if (fits && (ours || valueAt(declared, path) !== undefined)) {
+      object = withValue(object, path, valueAt(live, livePath)) as KubeObject;
+    }
+  }
+  return { object, ignored };
+}
+
+/** An index means the declared item, which the live list may have elsewhere, as when a sidecar was put before it. */
+function counterpart(declared: Json | undefined, live: Json | undefined, [step, ...rest]: string[]): Path | undefined {
+  if (step === undefined) return [];
+  let liveStep: string | number = step;
+  if (Array.isArray(live)) {
+    const name = childOf(childOf(declared, step) ?? {}, 'name');
+    liveStep = name === undefined ? Number(step) : live.findIndex((item) => childOf(item, 'name') === name);
+    if (live[liveStep] === undefined) return undefined;
+  } else if (Array.isArray(declared)) return undefined;
+  const below = counterpart(childOf(declared, step), childOf(live, liveStep), rest);
+  return below && [liveStep, ...below];
+}

@@ -1,0 +1,71 @@
+import type { JsonObject } from '../../../model/json.ts';
+import type { LiveObject } from '../api/cluster.ts';
+import type { KubeObject } from '../manifest/objects.ts';
+import {
+  type Field,
+  fieldManager,
+  fieldSet,
+  fieldsOf,
+  find,
+  isOurs,
+  keyOf,
+  type ManagedEntry,
+} from './managed-fields.ts';
+import { isWithin, type Path, pointerOf, valueAt } from './paths.ts';
+
+/** `managedFields` in which we own these fields too: alone, or with `shared` beside whoever owns them now. */
+export function owning(live: LiveObject, fields: Field[], shared = false): ManagedEntry[] {
+  const entries = live.metadata.managedFields ?? [];
+  const taken = new Set(shared ? [] : fields.map(keyOf));
+  const others = entries.flatMap((entry) => {
+    if (isOurs(entry)) return [];
+    const rest = fieldsOf(entry).filter((field) => entry.subresource || !taken.has(keyOf(field)));
+    return rest.length > 0 ? { ...entry, fieldsV1: fieldSet(rest) } : [];
+  });
+  const ours = entries.find(isOurs);
+  const blank = { manager: fieldManager, operation: 'Apply', apiVersion: live.apiVersion, fieldsType: 'FieldsV1' };
+  return [{ ...(ours ?? blank), fieldsV1: fieldSet([...fieldsOf(ours), ...fields]) }, ...others];
+}
+
+/** What goes from `object` once these fields are given up, following the server: a map stays if any field in it does. */
+export function removals(object: JsonObject, entries: ManagedEntry[], fields: Field[], wanted: KubeObject): Path[] {
+  const leaving = new Set(fields.map(keyOf));
+  const staying = entries.flatMap((entry) =>
+    fieldsOf(entry).filter((field) => entry.subresource || !leaving.has(keyOf(field))),
+  );
+  const kept = new Set(
+    staying.flatMap((field) =>
+      field.flatMap((step, at) =>
+        at === field.length - 1 || step.startsWith('f:') ? keyOf(field.slice(0, at + 1)) : [],
+      ),
+    ),
+  );
+  return fields.flatMap((field) => {
+    const path = !kept.has(keyOf(field)) && !find(wanted, field) && find(object, field);
+    return path ? [path] : [];
+  });
+}
+
+/** Who set each field of the live object, where that was not us. */
+export function managersOf(live: LiveObject): (pointer: string) => string | undefined {
+  const owners = (live.metadata.managedFields ?? [])
+    .toSorted((a, b) => (b.time ?? '').localeCompare(a.time ?? ''))
+    .flatMap((entry) =>
+      fieldsOf(entry).flatMap((field) => {
+        const path = find(live, field);
+        return path ? { pointer: pointerOf(path), manager: entry.manager, isLeaf: isAtomic(entry, field) } : [];
+      }),
+    );
+  return (pointer) => {
+    const near = owners.filter(
+      (owner) => owner.pointer === pointer || (owner.isLeaf && isWithin(pointer, owner.pointer)),
+    );
+    if (near.some(({ manager }) => manager === fieldManager)) return undefined;
+    return (near[0] ?? owners.find((owner) => owner.manager !== fieldManager && isWithin(owner.pointer, pointer)))
+      ?.manager;
+  };
+}
+
+function isAtomic({ fieldsV1 }: ManagedEntry, field: Field): boolean {
+  return Object.keys(valueAt(fieldsV1, field) ?? {}).length === 0;
+}

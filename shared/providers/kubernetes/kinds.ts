@@ -1,0 +1,65 @@
+import { type Identity, kindKey } from './object-id.ts';
+
+const builtInGroups = new Set(
+  [
+    'admissionregistration',
+    'apiextensions',
+    'apiregistration',
+    'authentication',
+    'authorization',
+    'certificates',
+    'coordination',
+    'discovery',
+    'events',
+    'flowcontrol.apiserver',
+    'internal.apiserver',
+    'networking',
+    'node',
+    'rbac.authorization',
+    'resource',
+    'scheduling',
+    'storage',
+    'storagemigration',
+  ].map((name) => `${name}.k8s.io`),
+);
+
+/** A CRD's group must hold a dot. Some that end in k8s.io, such as the Gateway API's, do come from CRDs. */
+export function isBuiltInGroup(group: string): boolean {
+  return !group.includes('.') || builtInGroups.has(group);
+}
+
+/** What a cluster has without anyone declaring it, and puts back or refuses to delete. */
+export function isMadeByKubernetes(identity: Identity): boolean {
+  const names: Record<string, string[]> = {
+    '_/Namespace': ['default', 'kube-system', 'kube-public', 'kube-node-lease'],
+    '_/ServiceAccount': ['default'],
+    '_/ConfigMap': ['kube-root-ca.crt'],
+  };
+  return names[kindKey(identity)]?.includes(identity.name) ?? false;
+}
+
+/** Inventories store these numbers, so they are spaced out and never change their meaning. */
+const stages = { foundations: 10, identities: 20, configuration: 30, workloads: 40, custom: 50, interceptors: 60 };
+
+const workloads = new Set([
+  '_/Pod',
+  '_/ReplicationController',
+  'apps/DaemonSet',
+  'apps/Deployment',
+  'apps/ReplicaSet',
+  'apps/StatefulSet',
+  'batch/CronJob',
+  'batch/Job',
+]);
+
+export const isWorkload = (identity: Identity): boolean => workloads.has(kindKey(identity));
+
+export function stageOf(identity: Identity): number {
+  const { group, kind } = identity;
+  if (!isBuiltInGroup(group)) return stages.custom;
+  if (kind === 'Namespace' || kind === 'CustomResourceDefinition') return stages.foundations;
+  if (group === 'rbac.authorization.k8s.io' || /Class$|^(ServiceAccount|CSIDriver)$/.test(kind))
+    return stages.identities;
+  if (group === 'admissionregistration.k8s.io' || kind === 'APIService') return stages.interceptors;
+  return isWorkload(identity) ? stages.workloads : stages.configuration;
+}

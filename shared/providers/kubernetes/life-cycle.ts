@@ -1,0 +1,56 @@
+import type { JsonObject } from '../../model/json.ts';
+import type { ResourceType, Written } from '../../model/resource-type.ts';
+import type { Cluster, LiveObject } from './api/cluster.ts';
+import type { Declared } from './declared.ts';
+import { strayFields } from './fields/stray-fields.ts';
+import { parseId } from './object-id.ts';
+import { absent, observe, presenceOf, survey, versionOf } from './observe.ts';
+import { checkDelete } from './planning/casualties.ts';
+import { check } from './planning/check.ts';
+import { kubernetes } from './provider.ts';
+import { readinessOf } from './readiness/readiness.ts';
+import { type Applied, create } from './writing/create.ts';
+import { deleteForReplacement, deleteObject } from './writing/delete.ts';
+import { annex, update } from './writing/update.ts';
+
+export type KubernetesType<Properties> = ResourceType<Properties, Cluster, Declared>;
+
+type Acts =
+  'provider' | 'survey' | 'observe' | 'inspect' | 'check' | 'checkDelete' | 'create' | 'update' | 'annex' | 'delete';
+
+/** All that the Kubernetes types share: they differ only in how properties become objects, and in their outputs. */
+export function lifeCycle(outputsOf: (live: LiveObject) => JsonObject): Pick<KubernetesType<unknown>, Acts> {
+  function written<Other extends { state: string }>(result: Applied | Other, declared?: Declared): Written | Other {
+    if (!('live' in result)) return result;
+    const { live } = result;
+    // A person may have added a field between the read and the write.
+    const exact = declared && strayFields(live, { ...declared, foreign: false }).length === 0;
+    return {
+      state: 'written',
+      uid: live.metadata.uid,
+      version: exact ? versionOf(live) : undefined,
+      outputs: outputsOf(live),
+    };
+  }
+
+  return {
+    provider: kubernetes,
+    survey,
+    observe,
+    async inspect(cluster, id) {
+      const live = await cluster.get(parseId(id));
+      return live
+        ? { ...presenceOf(live), readiness: await readinessOf(cluster, live), outputs: outputsOf(live) }
+        : absent;
+    },
+    check,
+    checkDelete,
+    create: async (cluster, desired, known) => written(await create(cluster, desired, known), desired.body),
+    update: async (cluster, desired, known) => written(await update(cluster, desired, known), desired.body),
+    annex: async (cluster, desired, known) => written(await annex(cluster, desired, known)),
+    delete: (cluster, known, purpose) =>
+      purpose === 'replace'
+        ? deleteForReplacement(cluster, known)
+        : deleteObject(cluster, known.id, { uid: known.uid }),
+  };
+}

@@ -1,0 +1,57 @@
+import pMap from 'p-map';
+import * as z from 'zod';
+import { DavitError } from '../../../model/errors.ts';
+import { readDocuments } from '../../../model/input/documents.ts';
+import { declarationOf } from '../declare.ts';
+import { expandObjects } from '../expand.ts';
+import { type KubernetesType, lifeCycle } from '../life-cycle.ts';
+import { formatId, parseId } from '../object-id.ts';
+import { waitOption, waitProperty } from '../wait-property.ts';
+import { dnsLabel } from './identity-faults.ts';
+import { manifestText, maskedManifest } from './mask.ts';
+import { manifestObjects } from './objects.ts';
+import { manifestOutputs } from './outputs.ts';
+
+const fields = z.strictObject({
+  manifest: z.string().describe('YAML or JSON text: one object, many documents, or a List.'),
+  namespace: z
+    .string()
+    .regex(dnsLabel, 'must be up to 63 lower-case letters, digits and "-", with no "-" at either end')
+    .optional()
+    .describe('For objects that take a namespace and name none.'),
+  ...waitProperty,
+});
+
+type Properties = z.infer<typeof fields>;
+
+const objectsIn = ({ manifest, namespace }: Properties) =>
+  manifestObjects(readDocuments(manifest, 'manifest'), namespace);
+
+/** A broken manifest is refused with the request, rather than by an operation. */
+const schema = fields.superRefine((properties, context) => {
+  try {
+    objectsIn(properties);
+  } catch (error) {
+    if (!(error instanceof DavitError)) throw error;
+    const faults = /^\d+ problems:\n/.test(error.message) ? error.message.split('\n- ').slice(1) : [error.message];
+    for (const message of faults) context.addIssue({ code: 'custom', path: ['manifest'], message });
+  }
+});
+
+export const manifestType: KubernetesType<Properties> = {
+  ...lifeCycle(manifestOutputs),
+  name: 'kubernetes_manifest',
+  aliases: ['kustomization_resource'],
+  description: 'Any Kubernetes objects, from YAML or JSON.',
+  schema,
+  timeouts: { create: 300, update: 300, delete: 600 },
+  single: false,
+  options: waitOption,
+  mask: (properties) => ({ ...properties, manifest: maskedManifest(properties.manifest) }),
+  identify: (text) => formatId(parseId(text)),
+  expand: (cluster, properties, { ignore }) =>
+    expandObjects(cluster, objectsIn(properties), { namespace: properties.namespace, ignore }),
+  declare: async (cluster, ids) => ({
+    manifest: manifestText(await pMap(ids, (id) => declarationOf(cluster, id), { concurrency: 16 })),
+  }),
+};

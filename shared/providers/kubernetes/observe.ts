@@ -1,0 +1,84 @@
+import { createHash } from 'node:crypto';
+import pMap from 'p-map';
+import { DavitError } from '../../model/errors.ts';
+import type { Absent, Present } from '../../model/resource-type.ts';
+import type { Cluster, LiveObject } from './api/cluster.ts';
+import { markKey } from './declared.ts';
+import { fieldsOf, keyOf } from './fields/managed-fields.ts';
+import { valueAt } from './fields/paths.ts';
+import { formatId, type Identity, idOf, parseId } from './object-id.ts';
+
+export const absent: Absent = { state: 'absent' };
+
+export function presenceOf(live: LiveObject): Present {
+  const { uid, annotations, deletionTimestamp, finalizers = [] } = live.metadata;
+  const blocked = `it is being deleted, and waits for ${finalizers.length > 1 ? 'finalizers' : 'finalizer'} ${finalizers.join(', ')}`;
+  const leaving = deletionTimestamp && (finalizers.length > 0 ? blocked : 'it is being deleted');
+  return { state: 'present', uid, mark: annotations?.[markKey], version: versionOf(live), leaving };
+}
+
+/**
+ * `resourceVersion` moves with every change of status. Where there is a generation, that covers the spec, and any edit
+ * of metadata shows in who manages it. Annotations themselves are left out, as controllers rewrite them.
+ */
+export function versionOf({ metadata }: LiveObject): string {
+  const { generation, managedFields, labels, resourceVersion } = metadata;
+  if (generation === undefined || !managedFields) return resourceVersion;
+  const owners = managedFields
+    .filter(({ subresource }) => subresource !== 'status')
+    .map((entry) =>
+      [entry.manager, entry.operation, entry.subresource, ...fieldsOf(entry).map(keyOf).sort()].join('\t'),
+    );
+  return `${generation}.${createHash('sha256')
+    .update(JSON.stringify([owners.sort(), labels]))
+    .digest('base64url')
+    .slice(0, 22)}`;
+}
+
+export async function observe(cluster: Cluster, id: string): Promise<Absent | Present> {
+  const identity = parseId(id);
+  const isNamespace = id.startsWith('_/Namespace/');
+  const live = await cluster.get(identity, isNamespace ? 'whole' : 'metadata');
+  if (!live) return absent;
+  const present = presenceOf(live);
+  return present.leaving && isNamespace
+    ? { ...present, leaving: [present.leaving, ...obstaclesIn(live)].join(': ') }
+    : present;
+}
+
+/** What keeps a Namespace is not among its own finalizers, but in its conditions. */
+function obstaclesIn(namespace: LiveObject): string[] {
+  const conditions = (valueAt(namespace, ['status', 'conditions']) ?? []) as { status: string; message: string }[];
+  const obstacles = conditions.filter(({ status }) => status === 'True').map(({ message }) => message);
+  return obstacles.length > 0 ? [obstacles.join('; ')] : [];
+}
+
+/** Fewer objects than this are read faster one by one, all at once. */
+const worthListing = 12;
+
+/** Lists each kind and namespace that has many of the objects. One page only: the others may be far more numerous. */
+export async function survey(cluster: Cluster, ids: string[]): Promise<Map<string, Absent | Present>> {
+  const groups = new Map<string, Identity[]>();
+  for (const identity of ids.map(parseId)) {
+    const key = formatId({ ...identity, name: '' });
+    if (!groups.get(key)?.push(identity)) groups.set(key, [identity]);
+  }
+  const found = new Map<string, Absent | Present>();
+
+  async function list(members: Identity[]): Promise<void> {
+    const [first] = members;
+    if (!first || members.length < worthListing || first.kind === 'Namespace') return;
+    const served = await cluster.locate(first);
+    const query = { limit: String(members.length * 4 + 200) };
+    const page = served && (await cluster.page(served, { namespace: first.namespace, form: 'metadata', query }));
+    if (!page?.next) for (const member of members) found.set(formatId(member), absent);
+    for (const live of page?.objects ?? []) found.set(idOf(live), presenceOf(live));
+  }
+
+  // A user may be allowed to get but not to list. Any other cause shows when the objects are read singly.
+  const tolerate = (error: unknown) => {
+    if (!(error instanceof DavitError) || error.code === 'NetworkFailure') throw error;
+  };
+  await pMap(groups.values(), (members) => list(members).catch(tolerate), { concurrency: 8 });
+  return found;
+}

@@ -1,0 +1,45 @@
+import type { Proposal, Verdict } from '../../../model/resource-type.ts';
+import type { Answer } from '../api/client.ts';
+import type { Cluster } from '../api/cluster.ts';
+import { lacksNamespace, whyUnchecked } from '../api/prerequisites.ts';
+import { breaksSchema, messageOf, refusal } from '../api/status.ts';
+import { createOnly, marked, Writes } from '../api/writes.ts';
+import type { Declared } from '../declared.ts';
+
+export async function checkCreate(cluster: Cluster, { desired, known, changes }: Proposal<Declared>): Promise<Verdict> {
+  const { definedBy } = desired.body;
+  const object = marked(desired.body.object, known.mark, createOnly);
+  const { namespace } = object.metadata;
+  const verdict = (unchecked?: string): Verdict => ({ action: 'create', fields: [], unchecked });
+
+  const redefined = definedBy !== undefined && (await changes(definedBy));
+  const served = await cluster.discovery.exact(object.apiVersion, object.kind);
+  if (served?.namespaced !== (namespace !== undefined)) {
+    return verdict(redefined ? 'its CRD comes first' : `the cluster has no ${object.kind} in ${object.apiVersion} yet`);
+  }
+  const dryRuns = new Writes(cluster, served, 'dry run');
+
+  if (!namespace || !cluster.missingNamespaces.has(namespace)) {
+    const answer = await dryRuns.apply(object);
+    if (answer.ok) return verdict();
+    if (!namespace || !lacksNamespace(answer)) {
+      if (answer.status === 409) return verdict('an object of that name is still there');
+      const unchecked = whyUnchecked(answer) ?? (redefined ? 'its CRD changes first' : undefined);
+      if (unchecked) return verdict(unchecked);
+      throw refusal(desired.id, answer, object);
+    }
+    cluster.missingNamespaces.add(namespace);
+  }
+
+  // Most of what makes an object invalid does so in any namespace, and must be found before the first write.
+  const elsewhere = await dryRuns.apply({ ...object, metadata: { ...object.metadata, namespace: 'default' } }, true);
+  if (!redefined && isInvalidAnywhere(elsewhere)) throw refusal(desired.id, elsewhere, object);
+  const own = await changes(`_/Namespace/_/${namespace}`);
+  return verdict(own ? 'its namespace comes first' : `the namespace ${namespace} does not exist yet`);
+}
+
+/** Admission is left out of account, as its rules differ from one namespace to the next. */
+function isInvalidAnywhere(answer: Answer): boolean {
+  if (/admission ?(webhook|policy)|namespace/i.test(messageOf(answer)) && !breaksSchema(answer)) return false;
+  return breaksSchema(answer) || [400, 413, 422].includes(answer.status);
+}

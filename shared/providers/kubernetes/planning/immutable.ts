@@ -1,0 +1,83 @@
+import { isObject } from '../../../model/json.ts';
+import type { FieldChange } from '../../../model/operation.ts';
+import type { Answer } from '../api/client.ts';
+import type { LiveObject } from '../api/cluster.ts';
+import { messageOf, statusOf } from '../api/status.ts';
+import { isWithin, pathIn, pointerOf, valueAt } from '../fields/paths.ts';
+import type { KubeObject } from '../manifest/objects.ts';
+
+const wordings = [
+  /\bimmutable\b/i,
+  /^Forbidden: updates to .* are forbidden/,
+  /cannot change roleRef$/,
+  /may not change once set$/,
+  /may not be changed in an update/,
+  /^Forbidden: pod updates may not /,
+  /can not be less than (status\.capacity|previous value)$/,
+];
+
+/** Where the server's name for a field is not the field's own. */
+const spellings: Record<string, string> = {
+  '/spec/attachedRequired': '/spec/attachRequired',
+  '/spec/clusterIPs/0': '/spec/clusterIP',
+  '/spec/persistentvolumesource': '/spec',
+  '/volumeMode': '/spec/volumeMode',
+  '/nodeAffinity': '/spec/nodeAffinity',
+};
+
+/** What a PersistentVolume's refusal, unlike the others that blame the whole spec, does not list as changeable. */
+const changeableInVolume =
+  'capacity accessModes claimRef persistentVolumeReclaimPolicy storageClassName mountOptions volumeAttributesClassName';
+
+/** The fields blamed by a refusal that is about nothing but immutability, as JSON pointers into the live object. */
+export function immutableFields(answer: Answer, live: LiveObject, declared: KubeObject): string[] | undefined {
+  if (answer.status === 403 && /only dynamically provisioned pvc can be resized/.test(messageOf(answer))) {
+    return ['/spec/resources/requests/storage'];
+  }
+  const causes = statusOf(answer).details?.causes ?? [];
+  if (answer.status !== 422 || causes.length === 0) return undefined;
+
+  const fields: string[] = [];
+  for (const { field = '', message = '' } of causes) {
+    // The echoed value comes first, and may hold any word.
+    const [line = ''] = message.split('\n');
+    const verdict = line.replace(/^Invalid value: ("(?:[^"\\]|\\.)*"|.*[}\])](?=: ))/, '');
+    // A policy names no field, and is not to be got around by deleting. A UID differs when it is another object.
+    if (!field || field === 'metadata.uid' || !wordings.some((wording) => wording.test(verdict))) return undefined;
+
+    const named = pointerOf(field.match(/(?<=\[)[^\]]+|[^.[\]]+/g) ?? []);
+    const exists = valueAt(live, pathIn(named)) !== undefined || valueAt(declared, pathIn(named)) !== undefined;
+    const pointer = (exists && named !== '/spec/clusterIPs/0' ? undefined : spellings[named]) ?? named;
+    const coarse = pointer === '/spec' && /^(Pod|StatefulSet|PersistentVolume(Claim)?)$/.test(live.kind);
+    fields.push(
+      ...(coarse
+        ? fixedParts(live, declared, live.kind === 'PersistentVolume' ? changeableInVolume : verdict)
+        : [pointer]),
+    );
+  }
+  return [...new Set(fields)];
+}
+
+/** The parts of the spec that a refusal does not mention as changeable. Containers and sizes are so only in part. */
+function fixedParts(live: LiveObject, declared: KubeObject, changeable: string): string[] {
+  const keys = [live.spec, declared.spec].flatMap((spec) => (isObject(spec) ? Object.keys(spec) : []));
+  const words = new Set(changeable.split(/\W+/));
+  return keys
+    .filter((key) => !words.has(key) || /^(containers|initContainers|resources|tolerations)$/.test(key))
+    .map((key) => pointerOf(['spec', key]));
+}
+
+/** Those of the blamed fields that the declaration leaves out, and that therefore keep their live values. */
+export function omittedAmong(blamed: string[], live: LiveObject, declared: KubeObject): string[] {
+  return blamed.filter(
+    (pointer) => valueAt(declared, pathIn(pointer)) == null && valueAt(live, pathIn(pointer)) != null,
+  );
+}
+
+/** Those of the blamed fields that really change. */
+export function forcing(blamed: string[], changes: FieldChange[]): string[] {
+  const changing = blamed.filter((pointer) =>
+    changes.some(({ path }) => isWithin(path, pointer) || isWithin(pointer, path)),
+  );
+  return changing.length > 0 ? changing : blamed;
+}

@@ -1,0 +1,82 @@
+import type { Known, NotYet, Removed } from '../../../model/resource-type.ts';
+import type { Answer } from '../api/client.ts';
+import type { Cluster } from '../api/cluster.ts';
+import { pathOf } from '../api/discovery.ts';
+import { missingPrerequisite } from '../api/prerequisites.ts';
+import { refusal } from '../api/status.ts';
+import { valueAt } from '../fields/paths.ts';
+import { isWorkload } from '../kinds.ts';
+import { type Identity, kindKey, parseId } from '../object-id.ts';
+
+export interface Deletion {
+  uid: string | undefined;
+  dryRun?: boolean;
+  orphan?: boolean;
+}
+
+/** Undefined if the kind is gone. */
+export async function sendDelete(
+  cluster: Cluster,
+  identity: Identity,
+  deletion: Deletion,
+): Promise<Answer | undefined> {
+  const served = await cluster.locate(identity);
+  if (!served) return undefined;
+  // A workload is gone only when its pods are. For other kinds the garbage collector's round trip would be a waste.
+  const waitsForPods = isWorkload(identity) && identity.kind !== 'Pod';
+  const propagationPolicy = deletion.orphan ? 'Orphan' : waitsForPods ? 'Foreground' : 'Background';
+  return cluster.client.send({
+    method: 'DELETE',
+    path: pathOf(served, identity.namespace, identity.name),
+    body: { kind: 'DeleteOptions', apiVersion: 'v1', propagationPolicy, preconditions: { uid: deletion.uid } },
+    dryRun: deletion.dryRun,
+  });
+}
+
+/** Deletes the object with the known UID, and no other. */
+export async function deleteObject(cluster: Cluster, id: string, deletion: Deletion): Promise<Removed | NotYet> {
+  const identity = parseId(id);
+  const answer = await sendDelete(cluster, identity, deletion);
+  if (!answer) return { state: 'gone' };
+  if (answer.ok) {
+    const lingers = answer.status === 202 || valueAt(answer.body, ['metadata', 'deletionTimestamp']);
+    return { state: lingers ? 'deleting' : 'gone' };
+  }
+  if (answer.status === 404 || answer.status === 409) {
+    const live = await cluster.get(identity, 'metadata');
+    if (!live || live.metadata.uid !== deletion.uid) return { state: 'gone' };
+    return live.metadata.deletionTimestamp ? { state: 'deleting' } : { state: 'not-yet', reason: 'it is in flux' };
+  }
+  const reason = missingPrerequisite(answer);
+  if (reason) return { state: 'not-yet', reason };
+  throw refusal(`${id} cannot be deleted`, answer);
+}
+
+/**
+ * A StatefulSet may own its volume claims, which a replacement must keep. So it goes without its dependents, and its
+ * pods are deleted afterwards: left alone, they would block a successor with another selector.
+ */
+export async function deleteForReplacement(cluster: Cluster, { id, uid, memo }: Known): Promise<Removed | NotYet> {
+  const identity = parseId(id);
+  if (kindKey(identity) !== 'apps/StatefulSet') return deleteObject(cluster, id, { uid });
+  const { namespace } = identity;
+  const pods = memo?.pods as Record<string, string> | undefined;
+
+  if (!pods) {
+    const live = await cluster.get(identity);
+    const policy = valueAt(live, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted']);
+    const served = await cluster.locate({ group: '', kind: 'Pod', namespace });
+    if (policy !== 'Delete' || !served) return deleteObject(cluster, id, { uid });
+    const owned = (await cluster.list(served, { namespace, form: 'metadata' }))
+      .filter(({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid))
+      .map(({ metadata }) => [metadata.name, metadata.uid]);
+    return { state: 'not-yet', reason: 'its volume claims are being kept', memo: { pods: Object.fromEntries(owned) } };
+  }
+
+  const set = await deleteObject(cluster, id, { uid, orphan: true });
+  if (set.state !== 'gone') return set.state === 'not-yet' ? set : { state: 'not-yet', reason: 'it is being deleted' };
+  const results = await Promise.all(
+    Object.entries(pods).map(([name, podUid]) => deleteObject(cluster, `_/Pod/${namespace}/${name}`, { uid: podUid })),
+  );
+  return results.every(({ state }) => state === 'gone') ? set : { state: 'not-yet', reason: 'its pods are stopping' };
+}
