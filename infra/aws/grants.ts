@@ -16,18 +16,27 @@ export interface Needs {
   connects?: true;
 }
 
-const objectStep: Needs = {
+const writing: Needs = {
   table: {
     GetItem: ['operation', 'resource', 'object', 'key'],
     BatchGetItem: ['object'],
     Query: ['blob'],
     PutItem: ['operation', 'object'],
-    DeleteItem: ['object'],
   },
   key: ['Decrypt'],
   connects: true,
 };
 
+/** What it takes to end an operation. */
+const settling: Needs['table'] = {
+  GetItem: ['operation', 'resource', 'key'],
+  BatchGetItem: ['object'],
+  Query: ['blob'],
+  PutItem: ['operation', 'resource', 'blob'],
+  DeleteItem: ['resource'],
+};
+
+/** Only the API makes the data key: nothing else runs before it has stored a first revision. */
 export const needs: Record<FunctionName, Needs> = {
   api: {
     table: {
@@ -35,7 +44,7 @@ export const needs: Record<FunctionName, Needs> = {
       BatchGetItem: ['resource', 'object'],
       Query: ['blob', 'operation'],
       PutItem: ['operation', 'resource', 'request', 'blob', 'key'],
-      DeleteItem: ['operation', 'request'],
+      DeleteItem: ['operation'],
     },
     listing: true,
     key: ['Decrypt', 'GenerateDataKey'],
@@ -44,36 +53,21 @@ export const needs: Record<FunctionName, Needs> = {
   plan: {
     table: {
       GetItem: ['operation', 'resource', 'key'],
-      BatchGetItem: ['object'],
+      BatchGetItem: ['resource', 'object'],
       Query: ['blob'],
       PutItem: ['operation', 'resource', 'object', 'blob'],
     },
     key: ['Decrypt'],
     connects: true,
   },
-  create: objectStep,
-  read: objectStep,
-  update: objectStep,
-  delete: objectStep,
-  finish: {
-    table: {
-      GetItem: ['operation', 'resource', 'key'],
-      BatchGetItem: ['object'],
-      Query: ['blob'],
-      PutItem: ['operation', 'resource', 'blob'],
-      DeleteItem: ['resource'],
-    },
-    key: ['Decrypt'],
-  },
+  create: writing,
+  update: writing,
+  // An object's record goes with its last claim: in Delete, or in Read if the object lingered.
+  delete: { ...writing, table: { ...writing.table, DeleteItem: ['object'] } },
+  read: { ...writing, table: { ...writing.table, GetItem: ['operation', 'resource', 'key'], DeleteItem: ['object'] } },
+  finish: { table: settling, key: ['Decrypt'] },
   sweep: {
-    table: {
-      GetItem: ['operation', 'resource', 'key'],
-      BatchGetItem: ['object'],
-      Query: ['blob'],
-      PutItem: ['operation', 'resource', 'blob'],
-      UpdateItem: ['blob'],
-      DeleteItem: ['resource', 'blob'],
-    },
+    table: { ...settling, UpdateItem: ['blob'], DeleteItem: ['resource', 'blob'] },
     listing: true,
     key: ['Decrypt'],
     executions: ['start', 'describe'],
