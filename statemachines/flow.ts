@@ -32,6 +32,11 @@ export class Flow extends Construct {
     super(scope, id);
     this.#functions = functions;
     const finish = this.#task('finish');
+    // A running execution keeps its definition through a deployment, and may then be asked for a step that it lacks.
+    const stray = new sfn.Pass(this, 'No Such Step', {
+      result: sfn.Result.fromObject({ Error: 'NoSuchStep', Cause: 'The state machine has no way to the next step.' }),
+      resultPath: '$.crash',
+    }).next(finish);
 
     for (const [step, following] of Object.entries(successors) as [StepName, StepName[]][]) {
       const task = this.#task(step);
@@ -42,7 +47,7 @@ export class Flow extends Construct {
       } else {
         const wait = new sfn.Wait(this, `Wait to ${title(step)}`, { time: sfn.WaitTime.secondsPath('$.wait') });
         choice.when(sfn.Condition.numberGreaterThan('$.wait', 0), wait.next(task));
-        choice.when(nextIs(step), task).otherwise(finish);
+        choice.when(nextIs(step), task).when(nextIs('finish'), finish).otherwise(stray);
         task.addCatch(finish, { resultPath: '$.crash' });
       }
       for (const next of following) choice.when(nextIs(next), this.#task(next));

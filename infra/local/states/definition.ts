@@ -22,6 +22,7 @@ const state = z.discriminatedUnion('Type', [
     SecondsPath: z.string().optional(),
     ...transition,
   }),
+  z.strictObject({ Type: z.literal('Pass'), Result: z.unknown(), ResultPath: z.string().optional(), ...transition }),
   z.strictObject({ Type: z.literal('Choice'), Choices: z.array(z.unknown()), Default: z.string().optional(), Comment }),
   z.strictObject({ Type: z.literal('Succeed'), Comment }),
   z.strictObject({ Type: z.literal('Fail'), Error: z.string().optional(), Cause: z.string().optional(), Comment }),
