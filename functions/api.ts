@@ -1,0 +1,7 @@
+import { type HttpEvent, respond } from './http/respond.ts';
+import { catalog } from './wiring/catalog.ts';
+import { flows } from './wiring/flows.ts';
+import { lambda } from './wiring/lambda.ts';
+import { services } from './wiring/services.ts';
+
+export const handler = lambda((event: HttpEvent) => respond({ ...services, ...catalog, flows }, event));

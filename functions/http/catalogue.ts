@@ -1,0 +1,28 @@
+import * as z from 'zod';
+import { optionsSchema } from '../../shared/model/options.ts';
+import type { Page } from '../../shared/model/resource.ts';
+import type { ResourceType } from '../../shared/model/resource-type.ts';
+
+export interface TypeDescription extends Pick<ResourceType, 'name' | 'aliases' | 'description' | 'timeouts'> {
+  provider: string;
+  schema: Record<string, unknown>;
+}
+
+export interface Catalogue extends Page<TypeDescription> {
+  options: Record<string, unknown>;
+}
+
+/** What a user may send, which is the side before any transform. */
+export const asWritten = { io: 'input', unrepresentable: 'any' } as const;
+
+export function catalogueOf(types: ResourceType[]): Catalogue {
+  const items = types.map(({ name, aliases, description, provider, timeouts, schema }) => ({
+    name,
+    aliases,
+    description,
+    provider: provider.name,
+    timeouts,
+    schema: z.toJSONSchema(schema, asWritten),
+  }));
+  return { items, options: z.toJSONSchema(optionsSchema, asWritten), cursor: null };
+}

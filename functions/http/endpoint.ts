@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import type { Catalog, EntranceServices } from '../../shared/engine/services.ts';
+import { readInput } from '../../shared/model/input/read-input.ts';
+import type { JsonObject } from '../../shared/model/json.ts';
+import type { Answers } from './openapi/answers.ts';
+
+export type ApiServices = EntranceServices & Catalog;
+
+/** A request, free of API Gateway's format. `name` and `id` are the path's parameters, and empty if it has none. */
+export interface Call<Query = unknown> {
+  name: string;
+  id: string;
+  query: Query;
+  body: JsonObject | undefined;
+  caller: string;
+  idempotencyKey: string | undefined;
+}
+
+export interface Reply {
+  status: number;
+  headers?: Record<string, string>;
+  body: unknown;
+}
+
+/** What the OpenAPI document says of a route. */
+export interface Description {
+  operationId: string;
+  summary: string;
+  body?: 'Declaration' | 'Import';
+  /** The schema of a successful answer. */
+  answer?: keyof Answers;
+  /** It answers 202 with a `Location`, and honours `Idempotency-Key`. */
+  starts?: true;
+}
+
+export interface Endpoint extends Description {
+  query: z.ZodObject;
+  run(services: ApiServices, call: Call): Promise<Reply>;
+}
+
+export type Query<Shape extends z.ZodRawShape> = z.infer<z.ZodObject<Shape, z.core.$strict>>;
+
+interface Definition<Shape extends z.ZodRawShape, Name extends keyof Answers> extends Description {
+  query: Shape;
+  answer?: Name;
+  handle(services: ApiServices, call: Call<Query<Shape>>): Promise<Answers[Name] | undefined>;
+}
+
+/** The query is strict, because an ignored `?retian=true` would delete what was meant to stay. */
+export function endpoint<Shape extends z.ZodRawShape, Name extends keyof Answers = never>({
+  handle,
+  ...description
+}: Definition<Shape, Name>): Endpoint {
+  const query = z.strictObject(description.query);
+  return {
+    ...description,
+    query,
+    async run(services, call) {
+      return { status: 200, body: await handle(services, { ...call, query: readInput(query, call.query, 'query') }) };
+    },
+  };
+}

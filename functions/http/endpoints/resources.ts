@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { findResource, listResources, showObject, showResource } from '../../../shared/engine/resources.ts';
+import { checkName, namePattern } from '../../../shared/model/names.ts';
+import { endpoint } from '../endpoint.ts';
+import { paging } from './paging.ts';
+
+export const list = endpoint({
+  operationId: 'listResources',
+  summary: 'List the resources, in order of name',
+  query: paging(namePattern),
+  answer: 'ResourcePage',
+  handle: (services, { query }) => listResources(services, query.cursor, query.limit),
+});
+
+export const show = endpoint({
+  operationId: 'getResource',
+  summary: 'Show a resource and its objects, with secrets masked',
+  query: {},
+  answer: 'Resource',
+  handle: (services, { name }) => showResource(services, checkName(name)),
+});
+
+export const exists = endpoint({
+  operationId: 'checkResource',
+  summary: 'Tell whether a resource exists',
+  query: {},
+  handle: (services, { name }) => findResource(services, checkName(name)).then(() => undefined),
+});
+
+/** Leaves room for the connection's name in DynamoDB's key of 2,048 bytes. */
+const fitsKey = (id: string) => Buffer.byteLength(id) <= 1800;
+
+export const object = endpoint({
+  operationId: 'getObject',
+  summary: 'Show the stored state and the claims of one object',
+  query: {
+    connection: z.string().regex(namePattern, "must be a connection's name"),
+    id: z.string().min(1).refine(fitsKey, 'is too long').describe('The provider ID, such as apps/Deployment/shop/api.'),
+  },
+  answer: 'ObjectState',
+  handle: (services, { query }) => showObject(services, query.connection, query.id),
+});

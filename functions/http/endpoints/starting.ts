@@ -1,0 +1,100 @@
+import * as z from 'zod';
+import { accept } from '../../../shared/engine/accept.ts';
+import { showOperation } from '../../../shared/engine/operations.ts';
+import type { Command } from '../../../shared/model/command.ts';
+import { DavitError } from '../../../shared/model/errors.ts';
+import { readInput } from '../../../shared/model/input/read-input.ts';
+import { durationSchema } from '../../../shared/model/options.ts';
+import type { Call, Description, Endpoint, Query } from '../endpoint.ts';
+
+export const idempotencyKeySchema = z
+  .string()
+  .min(1)
+  .max(256)
+  .optional()
+  .describe('Requests with the same key, on the same resource, are one operation.');
+
+const flag = (description: string) => z.boolean().optional().describe(description);
+
+const declaring = {
+  keepOptions: flag('Keep the stored protect, ignore, drift and deletionPolicy, unless the body sets them.'),
+};
+
+const removing = {
+  retain: flag('Forget the objects and leave them in place. Needs no connection.'),
+  allowDataLoss: flag('Consent to deleting objects that hold data.'),
+  timeout: durationSchema.optional().describe('Give up after this long, such as 90s or 5m.'),
+};
+
+function starting<Shape extends z.ZodRawShape>(
+  description: Description & { query: Shape },
+  commandOf: (call: Call<Query<Shape>>) => Command,
+): Endpoint {
+  const query = z.strictObject(description.query);
+  return {
+    ...description,
+    query,
+    answer: 'Operation',
+    starts: true,
+    async run(services, call) {
+      const command = commandOf({ ...call, query: readInput(query, call.query, 'query') });
+      const idempotencyKey = readInput(idempotencyKeySchema, call.idempotencyKey, 'Idempotency-Key');
+      const stored = await accept(services, { name: call.name, caller: call.caller, command, idempotencyKey });
+      const operation = await showOperation(services, stored);
+      return { status: 202, headers: { location: `/v1/operations/${operation.id}` }, body: operation };
+    },
+  };
+}
+
+function declaration(action: 'apply' | 'plan', { body, query }: Call<Query<typeof declaring>>): Command {
+  return { kind: 'declare', action, body, keepOptions: query.keepOptions ?? false };
+}
+
+function removal(action: 'delete' | 'plan', { query }: Call<Query<typeof removing>>): Command {
+  const { retain = false, allowDataLoss, timeout } = query;
+  return { kind: 'remove', action, retain, options: { allowDataLoss, ...(timeout && { timeouts: { delete: timeout } }) } };
+}
+
+export const apply = starting(
+  {
+    operationId: 'applyResource',
+    summary: 'Apply the resource in the body; with no body or only options, the stored one',
+    query: declaring,
+    body: 'Declaration',
+  },
+  (call) => declaration('apply', call),
+);
+
+export const remove = starting(
+  { operationId: 'deleteResource', summary: 'Delete a resource and its objects', query: removing },
+  (call) => removal('delete', call),
+);
+
+export const plan = starting(
+  {
+    operationId: 'planResource',
+    summary: 'Show what an apply or a delete would change',
+    query: { ...declaring, delete: flag('Plan the deletion, with retain, allowDataLoss and timeout.'), ...removing },
+    body: 'Declaration',
+  },
+  (call) => {
+    const { query, body = {} } = call;
+    if (query.delete) {
+      if (query.keepOptions === undefined && Object.keys(body).length === 0) return removal('plan', call);
+      throw new DavitError('InvalidRequest', 'query.delete: a deletion takes neither a body nor keepOptions.');
+    }
+    const stray = Object.keys(removing).find((key) => key in query);
+    if (!stray) return declaration('plan', call);
+    throw new DavitError('InvalidRequest', `query.${stray}: needs delete=true. An apply has its options in the body.`);
+  },
+);
+
+export const importObjects = starting(
+  { operationId: 'importResource', summary: 'Take over existing objects, unchanged', query: {}, body: 'Import' },
+  ({ body = {} }) => ({ kind: 'import', action: 'import', body }),
+);
+
+export const refresh = starting(
+  { operationId: 'refreshResource', summary: 'Read the live objects; update outputs and drift', query: {} },
+  () => ({ kind: 'refresh', action: 'refresh' }),
+);

@@ -1,0 +1,36 @@
+import type { Route } from '../../../shared/model/routes.ts';
+import { catalogueOf } from '../catalogue.ts';
+import { type Endpoint, endpoint } from '../endpoint.ts';
+import * as operations from './operations.ts';
+import * as resources from './resources.ts';
+import * as starting from './starting.ts';
+
+export const endpoints: Record<Route, Endpoint> = {
+  'GET /v1/resources': resources.list,
+  'GET /v1/resources/{name}': resources.show,
+  'HEAD /v1/resources/{name}': resources.exists,
+  'PUT /v1/resources/{name}': starting.apply,
+  'DELETE /v1/resources/{name}': starting.remove,
+  'POST /v1/resources/{name}/plan': starting.plan,
+  'POST /v1/resources/{name}/import': starting.importObjects,
+  'POST /v1/resources/{name}/refresh': starting.refresh,
+  'GET /v1/resources/{name}/operations': operations.list,
+  'GET /v1/objects': resources.object,
+  'GET /v1/operations/{id}': operations.show,
+  'POST /v1/operations/{id}/cancel': operations.cancel,
+  'GET /v1/types': endpoint({
+    operationId: 'listTypes',
+    summary: 'List the resource types, with JSON Schemas of their properties and of the options',
+    query: {},
+    answer: 'Catalogue',
+    handle: async ({ types }) => catalogueOf(types),
+  }),
+  'GET /v1/openapi.json': endpoint({
+    operationId: 'getOpenApi',
+    summary: 'This document',
+    query: {},
+    answer: 'OpenApi',
+    // Loaded late, so that no other request pays for building the schemas of answers.
+    handle: async ({ types }) => (await import('../openapi/document.ts')).openApiDocument(endpoints, types),
+  }),
+};

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import type { ObjectState } from '../../../shared/engine/resources.ts';
+import type { Operation } from '../../../shared/model/operation.ts';
+import type { Page, Resource, ResourceSummary } from '../../../shared/model/resource.ts';
+import type { Catalogue } from '../catalogue.ts';
+import { errorCode, operation, operationSummary } from './operation-schemas.ts';
+import { objectState, resource, resourceSummary } from './resource-schemas.ts';
+
+/** RFC 9457, with two members of our own. */
+export type Problem = z.infer<typeof problem>;
+
+/** Every answer, by its name in the OpenAPI document. The type checker holds handlers and schemas to this. */
+export interface Answers {
+  Operation: Operation;
+  OperationPage: Page<Omit<Operation, 'changes'>>;
+  Resource: Resource;
+  ResourcePage: Page<ResourceSummary>;
+  ObjectState: ObjectState;
+  Catalogue: Catalogue;
+  OpenApi: { openapi: string };
+  Problem: Problem;
+}
+
+const page = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), cursor: z.string().nullable().describe('Pass it as ?cursor= for the next page.') });
+
+const jsonSchema = z.record(z.string(), z.unknown()).describe('A JSON Schema.');
+
+const typeDescription = z.object({
+  name: z.string(),
+  aliases: z.array(z.string()),
+  description: z.string(),
+  provider: z.string(),
+  timeouts: z.object({ create: z.number(), update: z.number(), delete: z.number() }).describe('In seconds.'),
+  schema: jsonSchema,
+});
+
+const problem = z.object({
+  type: z.literal('about:blank'),
+  title: z.string(),
+  status: z.number(),
+  detail: z.string(),
+  code: errorCode,
+  operation: z.string().optional().describe("The operation that holds a busy resource's lock."),
+});
+
+export const answerSchemas: { [Name in keyof Answers]: z.ZodType<Answers[Name]> } = {
+  Operation: operation,
+  OperationPage: page(operationSummary),
+  Resource: resource,
+  ResourcePage: page(resourceSummary),
+  ObjectState: objectState,
+  Catalogue: page(typeDescription).extend({ options: jsonSchema }),
+  OpenApi: z.looseObject({ openapi: z.string() }),
+  Problem: problem,
+};

@@ -1,0 +1,40 @@
+import * as z from 'zod';
+import { declarationSchema, importSchema } from '../../../shared/model/command.ts';
+import { optionsSchema } from '../../../shared/model/options.ts';
+import type { ResourceType } from '../../../shared/model/resource-type.ts';
+import { asWritten } from '../catalogue.ts';
+import { answerSchemas } from './answers.ts';
+import { change, errorCode, operationSummary } from './operation-schemas.ts';
+import { resourceSummary } from './resource-schemas.ts';
+
+export const schemaUri = (name: string) => `#/components/schemas/${name}`;
+
+function declarationOf(types: ResourceType[]): z.ZodType {
+  const declared = types.map(({ name, aliases, description, schema }) =>
+    declarationSchema.extend({ type: z.enum([name, ...aliases]), properties: schema }).meta({ title: name, description }),
+  );
+  const stored = declarationSchema
+    .pick({ options: true })
+    .meta({ title: 'stored', description: 'The stored resource, with these options laid over its own.' });
+  return z.union([...declared, stored]);
+}
+
+/** The named schemas, each referring to the others. A type's properties go by the type's name. */
+export function componentSchemas(types: ResourceType[]) {
+  const named: Record<string, z.ZodType> = {
+    Declaration: declarationOf(types),
+    Import: importSchema,
+    Options: optionsSchema,
+    ...Object.fromEntries(types.map(({ name, schema }) => [name, schema])),
+    ...answerSchemas,
+    OperationSummary: operationSummary,
+    ResourceSummary: resourceSummary,
+    Change: change,
+    ErrorCode: errorCode,
+  };
+  const registry = z.registry<{ id: string }>();
+  for (const [id, schema] of Object.entries(named)) registry.add(schema, { id });
+  const { schemas } = z.toJSONSchema(registry, { ...asWritten, uri: schemaUri });
+  // An $id would make each schema a document of its own, in which the references lead nowhere.
+  return Object.fromEntries(Object.entries(schemas).map(([name, { $id, $schema, ...schema }]) => [name, schema]));
+}

@@ -1,0 +1,53 @@
+import * as z from 'zod';
+import { errorCodes } from '../../../shared/model/errors.ts';
+import type { Json } from '../../../shared/model/json.ts';
+import {
+  actions,
+  type Change,
+  changeActions,
+  type Operation,
+  operationStatuses,
+} from '../../../shared/model/operation.ts';
+
+export const json = z.custom<Json>();
+export const time = z.iso.datetime().meta({ pattern: undefined });
+export const errorCode = z.enum(errorCodes);
+
+export const change = z.object({
+  id: z.string().describe('The provider ID.'),
+  action: z.enum(changeActions).describe('In a refresh, anything but unchanged is drift.'),
+  fields: z.array(
+    z.object({
+      path: z.string().describe('A JSON pointer.'),
+      before: json.optional(),
+      after: json.optional(),
+      manager: z.string().optional().describe('Who set the live value, if not Davit.'),
+    }),
+  ),
+  forcedBy: z.array(z.string()).optional().describe('The fields that force a replacement.'),
+  unchecked: z.string().optional().describe('Why the server could not check this change beforehand.'),
+  note: z.string().optional(),
+}) satisfies z.ZodType<Change>;
+
+export const operationSummary = z.object({
+  id: z.string().describe("The resource's name, a dot and a ULID."),
+  resource: z.string(),
+  action: z.enum(actions),
+  status: z.enum(operationStatuses),
+  caller: z.string(),
+  execution: z.string().describe("The execution's ARN. Empty if there was nothing to run."),
+  createdAt: time,
+  deadline: time,
+  finishedAt: time.nullable(),
+  message: z.string(),
+  summary: z.partialRecord(z.enum(changeActions), z.number()).describe('How many objects each action covers.'),
+  waitingOn: z.array(z.object({ id: z.string(), reason: z.string() })),
+  warnings: z.array(z.string()),
+  error: z.object({ code: errorCode, message: z.string() }).nullable(),
+  rollback: z.enum(['running', 'succeeded', 'failed']).nullable(),
+  version: z.string().describe('Pass it as ?after= to wait for the next change.'),
+}) satisfies z.ZodType<Omit<Operation, 'changes'>>;
+
+export const operation = operationSummary.extend({
+  changes: z.array(change).describe('One for each object. Empty until the plan is made.'),
+}) satisfies z.ZodType<Operation>;
