@@ -18,17 +18,16 @@ export function tooLarge(what: string, limit: number): DavitError {
 
 export async function encodeBody(value: JsonObject | undefined): Promise<Body> {
   if (!value) return { headers: {} };
-  const bytes = Buffer.from(stringifyJson(value));
-  const headers = { 'content-type': 'application/json' };
-  if (bytes.length < worthCompressing) return { bytes, headers };
+  // API Gateway decodes application/json as text: a bare U+FFFD looks like damage, and gzip would not survive.
+  const bytes = Buffer.from(stringifyJson(value).replaceAll('\uFFFD', '\\ufffd'));
+  if (bytes.length < worthCompressing) return { bytes, headers: { 'content-type': 'application/json' } };
   if (bytes.length > limits.unpackedBytes) throw tooLarge('The request', limits.unpackedBytes);
 
   const { gzipSync } = await import('node:zlib');
   // The slower level runs only where it decides whether the request fits.
   for (const level of [1, 6]) {
     const packed = gzipSync(bytes, { level });
-    if (packed.length <= limits.wireBytes)
-      return { bytes: packed, headers: { ...headers, 'content-encoding': 'gzip' } };
+    if (packed.length <= limits.wireBytes) return { bytes: packed, headers: { 'content-type': 'application/gzip' } };
   }
   throw tooLarge('Even compressed, the request', limits.wireBytes);
 }

@@ -38,7 +38,7 @@ export interface Endpoint extends Description {
   run(services: ApiServices, call: Call): Promise<Reply>;
 }
 
-export type Query<Shape extends z.ZodRawShape> = z.infer<z.ZodObject<Shape, z.core.$strict>>;
+export type Query<Shape extends z.ZodRawShape> = z.infer<ReturnType<typeof z.strictObject<Shape>>>;
 
 interface Definition<Shape extends z.ZodRawShape, Name extends keyof Answers> extends Description {
   query: Shape;

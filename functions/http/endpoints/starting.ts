@@ -52,7 +52,12 @@ function declaration(action: 'apply' | 'plan', { body, query }: Call<Query<typeo
 
 function removal(action: 'delete' | 'plan', { query }: Call<Query<typeof removing>>): Command {
   const { retain = false, allowDataLoss, timeout } = query;
-  return { kind: 'remove', action, retain, options: { allowDataLoss, ...(timeout && { timeouts: { delete: timeout } }) } };
+  return {
+    kind: 'remove',
+    action,
+    retain,
+    options: { allowDataLoss, ...(timeout && { timeouts: { delete: timeout } }) },
+  };
 }
 
 export const apply = starting(

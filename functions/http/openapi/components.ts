@@ -11,7 +11,9 @@ export const schemaUri = (name: string) => `#/components/schemas/${name}`;
 
 function declarationOf(types: ResourceType[]): z.ZodType {
   const declared = types.map(({ name, aliases, description, schema }) =>
-    declarationSchema.extend({ type: z.enum([name, ...aliases]), properties: schema }).meta({ title: name, description }),
+    declarationSchema
+      .extend({ type: z.enum([name, ...aliases]), properties: schema })
+      .meta({ title: name, description }),
   );
   const stored = declarationSchema
     .pick({ options: true })

@@ -81,7 +81,11 @@ export function openApiDocument(endpoints: Record<Route, Endpoint>, types: Resou
   }
   return {
     openapi: '3.1.0',
-    info: { title: 'Davit', version: manifest.version, description: 'Plan, apply, import and delete resources, as asynchronous operations.' },
+    info: {
+      title: 'Davit',
+      version: manifest.version,
+      description: 'Plan, apply, import and delete resources, as asynchronous operations.',
+    },
     security: [{ iam: [] }, { token: [] }],
     paths,
     components: { schemas: componentSchemas(types), securitySchemes },
