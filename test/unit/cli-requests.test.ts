@@ -62,10 +62,10 @@ describe('flags', () => {
 
 describe('a body', () => {
   it('is compressed only when large', async () => {
-    expect((await encodeBody({ a: 'x' })).headers).not.toHaveProperty('content-encoding');
+    expect((await encodeBody({ a: 'x' })).headers).toEqual({ 'content-type': 'application/json' });
     const large = { a: 'x'.repeat(100_000) };
     const { headers, bytes = Buffer.of() } = await encodeBody(large);
-    expect(headers['content-encoding']).toBe('gzip');
+    expect(headers).toEqual({ 'content-type': 'application/gzip' });
     expect(JSON.parse(gunzipSync(bytes).toString())).toEqual(large);
   });
 
