@@ -65,3 +65,28 @@ export const widget = (apiVersion: string, name: string, spec = {}) => ({
   metadata: { name },
   spec,
 });
+
+export const statefulSet = (name: string, spec = {}) => ({
+  apiVersion: 'apps/v1',
+  kind: 'StatefulSet',
+  metadata: { name },
+  spec: {
+    serviceName: name,
+    selector: { matchLabels: { app: name } },
+    template: podTemplate(name),
+    volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim('data').spec }],
+    ...spec,
+  },
+});
+
+/** The API path of an object, or of its kind if there is no name. */
+export const paths = {
+  namespace: (name: string) => `/api/v1/namespaces/${name}`,
+  configMap: (namespace: string, name = '') => `/api/v1/namespaces/${namespace}/configmaps/${name}`,
+  secret: (namespace: string, name = '') => `/api/v1/namespaces/${namespace}/secrets/${name}`,
+  claim: (namespace: string, name = '') => `/api/v1/namespaces/${namespace}/persistentvolumeclaims/${name}`,
+  deployment: (namespace: string, name = '') => `/apis/apps/v1/namespaces/${namespace}/deployments/${name}`,
+  definition: (group: string) => `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.${group}`,
+  widget: (apiVersion: string, namespace: string, name = '') =>
+    `/apis/${apiVersion}/namespaces/${namespace}/widgets/${name}`,
+};

@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { startCluster } from '../support/cluster.ts';
+import { corpusText, hasCorpus } from '../support/corpus.ts';
+import { connectionTo, manifest, startDavit, temporaryFolder } from '../support/davit.ts';
+import { succeeds } from '../support/outcomes.ts';
+import { startRelay } from '../support/relay.ts';
+
+describe.runIf(hasCorpus('real install bundles'))('real install bundles', () => {
+  const folder = temporaryFolder();
+  let [cluster, relay, davit] = [];
+
+  // Their webhooks and APIServices never answer here, which would disturb a shared cluster.
+  beforeAll(async () => {
+    cluster = await startCluster();
+    relay = await startRelay(cluster, join(folder, 'kubeconfig'));
+    davit = await startDavit({ connections: { kubernetes: connectionTo(relay) } });
+  });
+  afterAll(async () => {
+    await davit?.stop();
+    relay?.close();
+    await cluster?.stop();
+  });
+
+  test.for(['aws-ebs-csi-driver', 'ingress-nginx', 'argo-cd', 'kube-prometheus'])(
+    '%s applies the first time, is then unchanged, and leaves nothing',
+    async (name) => {
+      const resource = manifest(corpusText(`bundles/${name}.yaml`), { namespace: 'default', wait: false });
+      const { summary, changes } = await succeeds(davit.apply(name, resource));
+      expect(summary).toEqual({ create: changes.length });
+      const written = new Set(relay.requests.filter(({ writes }) => writes).map(({ path }) => path));
+      expect(written.size).toBe(changes.length);
+
+      relay.requests = [];
+      expect((await succeeds(davit.apply(name, resource))).summary).toEqual({ unchanged: changes.length });
+      expect(relay.requests.filter(({ writes }) => writes)).toEqual([]);
+
+      await succeeds(davit.delete(name));
+      for (const path of written) expect([path, (await cluster.send('GET', path)).status]).toEqual([path, 404]);
+      expect((await cluster.get('/api/v1/pods')).items).toEqual([]);
+      expect(await davit.get(name)).toBeUndefined();
+      relay.requests = [];
+    },
+  );
+});
