@@ -1,0 +1,31 @@
+import { isObject, type JsonObject } from '../../../../model/json.ts';
+import type { Readiness } from '../../../../model/resource-type.ts';
+import { valueAt } from '../../fields/paths.ts';
+import { conditionOf, holds, textAt } from './status.ts';
+import { failed, quote, ready, waiting } from './verdicts.ts';
+
+/** A CRD's conditions name no generation. The names themselves show whether they are about the current one. */
+export function definition(object: JsonObject): Readiness {
+  const wanted = namesAt(object, 'spec', 'names');
+  const naming = conditionOf(object, 'NamesAccepted');
+  if (naming?.status === 'False') {
+    const contested = [...(textAt(naming, 'message') ?? '').matchAll(/"([^"]+)"/g)];
+    const current = contested.length === 0 || contested.some(([, name]) => wanted.includes(name));
+    if (current) return failed('its names are refused', quote(naming));
+  }
+  const accepted = namesAt(object, 'status', 'acceptedNames');
+  if (!wanted.every((name) => accepted.includes(name))) return waiting('its names are not accepted yet');
+  return holds(conditionOf(object, 'Established')) ? ready : waiting('it is not established yet');
+}
+
+function namesAt(object: JsonObject, ...path: string[]): unknown[] {
+  const names = valueAt(object, path);
+  return isObject(names)
+    ? [names.plural, names.singular, names.kind, names.listKind, names.shortNames ?? []].flat()
+    : [];
+}
+
+export function apiService(object: JsonObject): Readiness {
+  const available = conditionOf(object, 'Available');
+  return holds(available) ? ready : waiting('it is not available yet', quote(available));
+}

@@ -1,0 +1,54 @@
+import { isObject, type JsonObject } from '../../../../model/json.ts';
+import type { Readiness } from '../../../../model/resource-type.ts';
+import { valueAt } from '../../fields/paths.ts';
+import { conditionOf, holds, isOutdated, numberAt, objectsAt, textAt } from './status.ts';
+import { chain, counted, failed, quote, ready, unseen, waiting } from './verdicts.ts';
+
+export function pod(object: JsonObject): Readiness {
+  const phase = textAt(object, 'status', 'phase');
+  if (phase === 'Succeeded') return ready;
+  if (phase === 'Failed') return failed('it failed', troubleOf(object));
+  if (isOutdated(object)) return unseen(object);
+  if (holds(conditionOf(object, 'Ready'))) return ready;
+  const up = objectsAt(object, 'status', 'containerStatuses').filter((status) => status.ready === true);
+  const all = counted(objectsAt(object, 'spec', 'containers').length, 'container');
+  return waiting(`${up.length} of ${all} ready`, troubleOf(object));
+}
+
+/** What is wrong with a pod. One that is merely starting has nothing wrong with it. */
+export function troubleOf(object: JsonObject): string | undefined {
+  const scheduled = conditionOf(object, 'PodScheduled');
+  const containers = (key: string, noun: string) =>
+    objectsAt(object, 'status', key).map((status) => {
+      const trouble = containerTrouble(status);
+      return trouble && chain(`${noun} ${textAt(status, 'name')}`, trouble);
+    });
+  return [
+    // Set when the pod as a whole was stopped, as by an eviction, which is then why its containers ended.
+    isObject(object.status) ? quote(object.status) : undefined,
+    scheduled && !holds(scheduled) ? quote(scheduled) : undefined,
+    ...containers('initContainerStatuses', 'init container'),
+    ...containers('containerStatuses', 'container'),
+    closedGate(object),
+  ].find(Boolean);
+}
+
+function containerTrouble(status: JsonObject): string | undefined {
+  const held = valueAt(status, ['state', 'waiting']);
+  if (!isObject(held)) return exitOf(status, 'state');
+  if (held.reason === 'ContainerCreating' || held.reason === 'PodInitializing') return undefined;
+  const lastExit = held.reason === 'CrashLoopBackOff' && exitOf(status, 'lastState');
+  return lastExit ? `CrashLoopBackOff after ${lastExit}` : quote(held);
+}
+
+/** A termination message is never quoted: it may be the end of the container's log. */
+function exitOf(status: JsonObject, state: string): string | undefined {
+  const code = numberAt(status, state, 'terminated', 'exitCode');
+  const reason = textAt(status, state, 'terminated', 'reason');
+  return code ? `exit code ${code}${reason && reason !== 'Error' ? ` (${reason})` : ''}` : undefined;
+}
+
+function closedGate(object: JsonObject): string | undefined {
+  const ownCondition = conditionOf(object, 'Ready');
+  return ownCondition?.reason === 'ReadinessGatesNotReady' ? quote(ownCondition) : undefined;
+}

@@ -1,0 +1,45 @@
+import { isObject, type Json, type JsonObject } from '../../../../model/json.ts';
+import { valueAt } from '../../fields/paths.ts';
+
+// A custom resource's status can hold anything, so whatever has the wrong form reads as missing.
+
+type Source = Json | undefined;
+
+export function textAt(source: Source, ...path: string[]): string | undefined {
+  const value = valueAt(source, path);
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+/** Some controllers write a generation as a string. */
+export function numberAt(source: Source, ...path: string[]): number | undefined {
+  const value = valueAt(source, path);
+  if (typeof value === 'string' && /^-?\d{1,15}$/.test(value)) return Number(value);
+  return typeof value === 'number' ? value : undefined;
+}
+
+export function objectsAt(source: Source, ...path: string[]): JsonObject[] {
+  const value = valueAt(source, path);
+  return Array.isArray(value) ? value.filter(isObject) : [];
+}
+
+/** The server leaves out a count that is zero. */
+export const countOf = (object: JsonObject, name: string): number => numberAt(object, 'status', name) ?? 0;
+
+export function conditionOf(object: JsonObject, type: string): JsonObject | undefined {
+  return objectsAt(object, 'status', 'conditions').find((condition) => condition.type === type);
+}
+
+export function holds(condition: JsonObject | undefined): boolean {
+  return condition?.status === true || textAt(condition, 'status')?.toLowerCase() === 'true';
+}
+
+/** Whether a condition, or else the whole status, says that it is about an earlier generation. */
+export function isOutdated(object: JsonObject, condition?: JsonObject): boolean {
+  const observed = numberAt(condition, 'observedGeneration') ?? numberAt(object, 'status', 'observedGeneration');
+  return observed !== undefined && observed < (numberAt(object, 'metadata', 'generation') ?? observed);
+}
+
+/** For kinds whose controller always reports a generation, so that having none means that it has not looked yet. */
+export function isUnseen(object: JsonObject): boolean {
+  return numberAt(object, 'status', 'observedGeneration') === undefined || isOutdated(object);
+}

@@ -1,0 +1,49 @@
+import type { JsonObject } from '../../../../model/json.ts';
+import type { Readiness } from '../../../../model/resource-type.ts';
+import type { LiveObject } from '../../api/cluster.ts';
+import { isBuiltInGroup } from '../../kinds.ts';
+import { kindOf } from '../../object-id.ts';
+import { apiService, definition } from './apis.ts';
+import { claim } from './claim.ts';
+import { custom } from './custom.ts';
+import { job, jobOutcome } from './job.ts';
+import { pod } from './pod.ts';
+import { objectsAt, textAt } from './status.ts';
+import { failed, ready, waiting } from './verdicts.ts';
+import { daemonSet, deployment, replicaSet, statefulSet } from './workloads.ts';
+
+type Rule = (object: JsonObject) => Readiness;
+
+function service(object: JsonObject): Readiness {
+  if (textAt(object, 'spec', 'type') !== 'LoadBalancer') return ready;
+  const addressed = objectsAt(object, 'status', 'loadBalancer', 'ingress').some(({ ip, hostname }) => ip || hostname);
+  return addressed ? ready : waiting('its load balancer has no address yet');
+}
+
+const rules: Record<string, Rule> = {
+  '_/PersistentVolumeClaim': claim,
+  '_/Pod': pod,
+  '_/ReplicationController': replicaSet,
+  '_/Service': service,
+  'apiextensions.k8s.io/CustomResourceDefinition': definition,
+  'apiregistration.k8s.io/APIService': apiService,
+  'apps/DaemonSet': daemonSet,
+  'apps/Deployment': deployment,
+  'apps/ReplicaSet': replicaSet,
+  'apps/StatefulSet': statefulSet,
+  'batch/Job': job,
+  // Some controllers never give it an address. It is read all the same, so that one that comes reaches the outputs.
+  'networking.k8s.io/Ingress': () => ready,
+};
+
+export function ruleFor(kind: string): Rule | undefined {
+  return rules[kind] ?? (isBuiltInGroup(kind.slice(0, kind.indexOf('/'))) ? undefined : custom);
+}
+
+/** What an object says of itself. */
+export function judge(live: LiveObject): Readiness {
+  const kind = kindOf(live);
+  if (!live.metadata.deletionTimestamp) return ruleFor(kind)?.(live) ?? ready;
+  // A Job that removes itself is seen like this once it has ended.
+  return (kind === 'batch/Job' && jobOutcome(live)) || failed('it is being deleted');
+}

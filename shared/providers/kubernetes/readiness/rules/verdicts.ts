@@ -1,0 +1,31 @@
+import type { JsonObject } from '../../../../model/json.ts';
+import type { Readiness } from '../../../../model/resource-type.ts';
+import { fitToShow } from '../../api/status.ts';
+import { numberAt, textAt } from './status.ts';
+
+export const ready: Readiness = { state: 'ready' };
+
+type Part = string | undefined;
+
+export const waiting = (...parts: Part[]): Readiness => ({ state: 'waiting', reason: chain(...parts) });
+export const failed = (...parts: Part[]): Readiness => ({ state: 'failed', reason: chain(...parts) });
+
+/** A statement, then its cause, then the cause of that. */
+export const chain = (...parts: Part[]): string => parts.filter(Boolean).join(': ');
+
+export function unseen(object: JsonObject): Readiness {
+  return waiting(
+    `its controller has not reported on generation ${numberAt(object, 'metadata', 'generation') ?? 1} yet`,
+  );
+}
+
+export const counted = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+
+const longestQuote = 400;
+
+/** The reason and message of a condition, a container's state or an event, fit to go inside a sentence. */
+export function quote(source: JsonObject | undefined): string {
+  const parts = ['reason', 'message'].map((key) => fitToShow(textAt(source, key)?.trim() ?? '').replace(/[.\s]+$/, ''));
+  const text = chain(...new Set(parts));
+  return text.length > longestQuote ? `${text.slice(0, longestQuote).replace(/\p{Cs}$/u, '')}…` : text;
+}
