@@ -85,7 +85,7 @@ describe.concurrent('judging a change', () => {
     expect(await drift()).toEqual([]);
   });
 
-  test('case 14: the rules of an aggregated ClusterRole are never drift, and never wiped', async () => {
+  test('case 14: the rules of an aggregated ClusterRole are never drift, and never wiped', async ({ expect }) => {
     const { apply, drift } = await fresh();
     const role = (metadata, rest) => ({
       apiVersion: 'rbac.authorization.k8s.io/v1',
@@ -163,10 +163,10 @@ describe.concurrent('judging a change', () => {
       [
         'update',
         [
-          { path: '/metadata/labels/by', before: 'hand', manager: 'kubectl-label' },
           { path: '/data/a', before: '9', after: '1', manager: 'kubectl-patch' },
           { path: '/data/b', after: '2' },
-        ].toSorted((a, b) => a.path.localeCompare(b.path)),
+          { path: '/metadata/labels/by', before: 'hand', manager: 'kubectl-label' },
+        ],
       ],
       ['create', []],
       [

@@ -53,7 +53,7 @@ describe.concurrent('guards', () => {
     const apply = (objects, options = {}) =>
       davit.apply('disks', manifest(objects, { namespace, wait: false, ...options }));
     const [a, b] = ['a', 'b'].map((name) => `_/PersistentVolumeClaim/${namespace}/${name}`);
-    await succeeds(apply([claim('a'), claim('b')]));
+    await succeeds(apply([claim('a', { storageClassName: 'one' }), claim('b')]));
 
     const changed = [claim('a', { storageClassName: 'other' })];
     expect(await fails(apply(changed), 'DataLoss')).toMatch(

@@ -40,7 +40,7 @@ describe.runIf(hasCorpus('recorded updates')).concurrent('recorded updates', asy
     expect(counted).toEqual([3, 35, 4]);
   });
 
-  test.for(updates)('$name', async (update) => {
+  test.for(updates)('$name', async (update, { expect }) => {
     const namespace = await cluster.namespace();
     const [before, after] = await prepared(update, namespace);
     const apply = (object) =>

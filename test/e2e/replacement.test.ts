@@ -117,7 +117,9 @@ describe.concurrent('replacement', () => {
     expect([spec.podManagementPolicy, spec.minReadySeconds]).toEqual(['Parallel', undefined]);
   });
 
-  test('a StatefulSet that owns its volume claims keeps them, and runs again under a new selector', async () => {
+  test('a StatefulSet that owns its volume claims keeps them, and runs again under a new selector', async ({
+    expect,
+  }) => {
     const namespace = await cluster.namespace();
     const policy = { persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete' } };
     const apply = (app: string) =>

@@ -46,6 +46,14 @@ describe.concurrent('waiting', () => {
     expect((await cluster.get(path)).metadata.uid).not.toBe(old.metadata.uid);
   });
 
+  test('what a Namespace takes along as it leaves is made again with it', async () => {
+    const resource = manifest([namespaceObject('leaving'), configMap('inside')], { namespace: 'leaving' });
+    await succeeds(davit.apply('leaving', resource));
+    await cluster.delete(paths.namespace('leaving'));
+    expect((await succeeds(davit.apply('leaving', resource))).summary).toEqual({ create: 2 });
+    expect(await cluster.get(paths.configMap('leaving', 'inside'))).toBeDefined();
+  });
+
   test('an operator outlives its custom resources', async () => {
     const namespace = await cluster.namespace();
     const path = paths.widget('order.test/v1', namespace, 'w');
@@ -93,7 +101,7 @@ describe.concurrent('waiting', () => {
     },
   );
 
-  test('objects whose CRD was deleted are gone, but not those whose CRD only serves no version', async () => {
+  test('objects whose CRD was deleted are gone, but not those whose CRD only serves no version', async ({ expect }) => {
     await define(widgetDefinition('vanish.test'));
     await succeeds(davit.apply('vanish', manifest([widget('vanish.test/v1', 'w')], { namespace: 'default' })));
     const [version] = widgetDefinition('vanish.test').spec.versions;
@@ -107,7 +115,7 @@ describe.concurrent('waiting', () => {
     await succeeds(davit.delete('vanish'));
   });
 
-  test('a token Secret waits for its service account', async () => {
+  test('a token Secret waits for its service account', async ({ expect }) => {
     const namespace = await cluster.namespace();
     const metadata = { name: 'token', annotations: { 'kubernetes.io/service-account.name': 'robot' } };
     const token = { apiVersion: 'v1', kind: 'Secret', metadata, type: 'kubernetes.io/service-account-token' };
@@ -118,7 +126,7 @@ describe.concurrent('waiting', () => {
     expect((await succeeds(davit.refresh('token'))).summary).toEqual({ unchanged: 1 });
   });
 
-  test('a webhook that does not answer yet is waited for', async () => {
+  test('a webhook that does not answer yet is waited for', async ({ expect }) => {
     const namespace = await cluster.namespace();
     const hooks = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations';
     const webhook = {

@@ -31,7 +31,10 @@ export async function judgeRemoval(
   if (kept) return judged(release, { note: kept });
 
   const live = await observe();
-  if (live.state === 'absent') return judged({ ...release, action: 'delete' }, { note: 'It is gone already.' });
+  if (live.state === 'absent') {
+    const gone = judged({ ...release, action: 'delete' }, { note: 'It is gone already.' });
+    return { ...gone, stillborn: record.uid === undefined };
+  }
   if (!isRecorded(record, live)) {
     return judged({ ...release, keep: true }, { note: "Someone else's object now has its name." });
   }

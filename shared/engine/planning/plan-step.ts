@@ -76,7 +76,7 @@ async function withEarlierChanges({ operation, services }: Session, judgements: 
   const earlier = operation.plan && !operation.rollback ? (await services.store.blobs.get(operation.plan)).changes : [];
   const changes = new Map(earlier.filter(({ action }) => action === 'delete' || action === 'release').map(byId));
   const before = new Map(earlier.map(byId));
-  for (const { change } of judgements) {
+  for (const { change } of judgements.filter(({ stillborn }) => !stillborn)) {
     changes.set(change.id, change.action === 'unchanged' ? (before.get(change.id) ?? change) : change);
   }
   return [...changes.values()];

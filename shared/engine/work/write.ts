@@ -19,7 +19,10 @@ export function withResult(record: ObjectRecord, { uid, version, outputs }: Writ
 
 async function write(session: Session, job: Job): Promise<Outcome> {
   const { task, stored } = job;
-  const first = await attempt(session, job, stored, await liveFor(session, task, stored));
+  const live = await liveFor(session, task, stored);
+  // An object that was leaving may have taken others along, which the plan still saw in place.
+  if (task.live.state === 'present' && task.live.leaving && live.state === 'absent') return { state: 'replan' };
+  const first = await attempt(session, job, stored, live);
   if (first !== contended) return first;
   const reread = await session.objects.get(task.id);
   return attempt(session, job, reread, await session.type.observe(await session.client(), task.id));

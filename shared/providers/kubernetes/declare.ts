@@ -21,6 +21,7 @@ export async function declarationOf(cluster: Cluster, id: string): Promise<KubeO
   const { name, namespace } = live.metadata;
   const { apiVersion, kind } = usable ? applied : live;
   const { namespace: _stated, ...rest } = isObject(metadata) ? metadata : {};
+  if (Object.keys(rest.annotations ?? {}).length === 0) delete rest.annotations;
   return { apiVersion, kind, metadata: { ...rest, name, ...(namespace && { namespace }) }, ...content };
 }
 

@@ -13,7 +13,7 @@ export function diff(before: Value, after: Value, path: Path = []): FieldChange[
 
   const [from, to] = [before ?? {}, after ?? {}];
   if (!isObject(from) || !isObject(to)) return whole;
-  const keys = [...new Set([...Object.keys(from), ...Object.keys(to)])];
+  const keys = [...new Set([...Object.keys(from), ...Object.keys(to)])].sort();
   return keys.length === 0 ? whole : keys.flatMap((key) => diff(childOf(from, key), childOf(to, key), [...path, key]));
 }
 

@@ -33,17 +33,18 @@ export function removals(object: JsonObject, entries: ManagedEntry[], fields: Fi
   const staying = entries.flatMap((entry) =>
     fieldsOf(entry).filter((field) => entry.subresource || !leaving.has(keyOf(field))),
   );
-  const kept = new Set(
-    staying.flatMap((field) =>
-      field.flatMap((step, at) =>
-        at === field.length - 1 || step.startsWith('f:') ? keyOf(field.slice(0, at + 1)) : [],
-      ),
-    ),
-  );
-  return fields.flatMap((field) => {
+  const kept = new Set(staying.flatMap(withMapsAround).map(keyOf));
+  return fields.flatMap(withMapsAround).flatMap((field) => {
     const path = !kept.has(keyOf(field)) && !find(wanted, field) && find(object, field);
     return path ? [path] : [];
   });
+}
+
+/** To the server, whoever owns a field owns the maps that it is in, though not the list items. */
+function withMapsAround(field: Field): Field[] {
+  return field.flatMap((step, at) =>
+    at === field.length - 1 || step.startsWith('f:') ? [field.slice(0, at + 1)] : [],
+  );
 }
 
 /** Who set each field of the live object, where that was not us. */
