@@ -1,5 +1,7 @@
 import type { ResourceType } from './model/resource-type.ts';
+import { clusterRoleType } from './providers/kubernetes/cluster-role/type.ts';
+import { csiDriverType } from './providers/kubernetes/csi-driver/type.ts';
 import { manifestType } from './providers/kubernetes/manifest/type.ts';
 
 /** The one place where providers meet the engine. */
-export const resourceTypes: ResourceType[] = [manifestType];
+export const resourceTypes: ResourceType[] = [manifestType, clusterRoleType, csiDriverType];

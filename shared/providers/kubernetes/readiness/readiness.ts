@@ -2,6 +2,7 @@ import type { Readiness } from '../../../model/resource-type.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { isWorkload } from '../kinds.ts';
 import { identityOf, kindOf } from '../object-id.ts';
+import { aggregationOf } from './aggregation.ts';
 import { pendingClaim } from './pending-claim.ts';
 import { latestWarning, podCause } from './pod-cause.ts';
 import { hasReadyColumn } from './ready-column.ts';
@@ -21,6 +22,7 @@ export async function readinessOf(cluster: Cluster, live: LiveObject): Promise<R
   const own = judge(live);
   const kind = kindOf(live);
   if (own.state === 'ready') {
+    if (kind === 'rbac.authorization.k8s.io/ClusterRole') return aggregationOf(cluster, live);
     const undecided = ruleFor(kind) === custom && mayYetReport(live, Date.now());
     return undecided && (await hasReadyColumn(cluster, live)) ? unseen(live) : own;
   }

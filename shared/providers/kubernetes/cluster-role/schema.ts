@@ -1,0 +1,63 @@
+import * as z from 'zod';
+import { despiteFaults, labelMap, labelValue, metadataMaps, qualifiedName, text } from '../typed/fields.ts';
+import { waitProperty } from '../wait-property.ts';
+
+const name = text
+  .regex(/^(?!\.\.?$)[^/%]+$/, 'cannot be empty, "." or "..", nor hold "/" or "%"')
+  .refine((value) => !/[\p{Cc}\p{Cs}]/u.test(value), 'holds a line break or another unprintable character');
+
+const isGiven = (list: unknown) => list !== undefined && !(Array.isArray(list) && list.length === 0);
+
+const rule = z
+  .strictObject({
+    verbs: z.array(text).min(1).describe('Such as get, list or *.'),
+    apiGroups: z.array(text).optional().describe('"" is the core group.'),
+    resources: z.array(text).optional().describe('Such as pods or pods/log.'),
+    resourceNames: z.array(text).optional().describe('Only the objects with these names. Default: all.'),
+    nonResourceURLs: z.array(text).optional().describe('Paths such as /healthz, in place of groups and resources.'),
+  })
+  .superRefine((given, context) => {
+    const fault = (key: string, message: string) => context.addIssue({ code: 'custom', path: [key], message });
+    if (!isGiven(given.nonResourceURLs)) {
+      if (!isGiven(given.apiGroups)) fault('apiGroups', 'is required without nonResourceURLs; "" is the core group');
+      if (!isGiven(given.resources)) fault('resources', 'is required without nonResourceURLs');
+    } else if ([given.apiGroups, given.resources, given.resourceNames].some(isGiven)) {
+      fault('nonResourceURLs', 'cannot share a rule with apiGroups, resources or resourceNames; make two rules');
+    }
+  }, despiteFaults);
+
+const requirement = z
+  .strictObject({
+    key: qualifiedName,
+    operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist']),
+    values: z.array(labelValue).optional().describe('For In and NotIn.'),
+  })
+  .superRefine(({ operator, values }, context) => {
+    const fault = (message: string) => context.addIssue({ code: 'custom', path: ['values'], message });
+    if (['In', 'NotIn'].includes(operator) && !isGiven(values)) fault(`is required with ${operator}`);
+    if (['Exists', 'DoesNotExist'].includes(operator) && isGiven(values)) fault(`must be left out with ${operator}`);
+  }, despiteFaults);
+
+const selector = z.strictObject({
+  matchLabels: labelMap.optional(),
+  matchExpressions: z.array(requirement).optional(),
+});
+
+export const clusterRoleSchema = z.strictObject({
+  metadata: z.strictObject({ name, ...metadataMaps }),
+  rules: z
+    .array(rule)
+    .min(1)
+    .optional()
+    .meta({ aliases: ['rule'], description: 'Without these or an aggregation rule, live rules are left alone.' }),
+  aggregationRule: z
+    .strictObject({
+      clusterRoleSelectors: z
+        .array(selector)
+        .min(1)
+        .describe('A role that matches any of these contributes its rules.'),
+    })
+    .optional()
+    .describe('The cluster then gathers the rules from other roles, and they are an output.'),
+  ...waitProperty,
+});

@@ -1,0 +1,56 @@
+import * as z from 'zod';
+import { despiteFaults, metadataMaps, text } from '../typed/fields.ts';
+import { waitProperty } from '../wait-property.ts';
+import { longestPrefix } from './generated-name.ts';
+
+const metadata = z
+  .strictObject({
+    name: z
+      .string()
+      .max(253)
+      .regex(/^[A-Za-z\d](?:[A-Za-z\d.-]*[A-Za-z\d])?$/, 'must be letters, digits, "-" and ".", as in disk.example.com')
+      .optional()
+      .describe('The name that the driver reports for itself.'),
+    generateName: z
+      .string()
+      .max(longestPrefix)
+      .regex(/^[A-Za-z\d][A-Za-z\d.-]*$/, 'must be letters, digits, "-" and ".", as in disk-')
+      .optional()
+      .describe('In place of name: a prefix, to which five characters are added once.'),
+    ...metadataMaps,
+  })
+  .superRefine(({ name, generateName }, context) => {
+    if ((name === undefined) !== (generateName === undefined)) return;
+    const message = name === undefined ? 'needs name or generateName' : 'has both name and generateName; keep one';
+    context.addIssue({ code: 'custom', message });
+  }, despiteFaults);
+
+const tokenRequest = z.strictObject({
+  audience: text.describe('"" is the audience of the API server.'),
+  expirationSeconds: z
+    .int()
+    .min(600)
+    .max(2 ** 32)
+    .optional(),
+});
+
+const spec = z.strictObject({
+  attachRequired: z.boolean().describe('Whether volumes are attached before they are mounted. Forces replacement.'),
+  podInfoOnMount: z.boolean().optional().describe('Whether the driver is told which pod a mount is for.'),
+  volumeLifecycleModes: z
+    .array(z.enum(['Persistent', 'Ephemeral']))
+    .optional()
+    .describe('Default: Persistent. Forces replacement.'),
+  fsGroupPolicy: z
+    .enum(['ReadWriteOnceWithFSType', 'File', 'None'])
+    .optional()
+    .describe("When a volume's files are given to the pod's fsGroup."),
+  storageCapacity: z.boolean().optional().describe('Whether scheduling heeds the capacity that the driver reports.'),
+  requiresRepublish: z.boolean().optional().describe('Whether mounted volumes are published again periodically.'),
+  tokenRequests: z.array(tokenRequest).optional().describe("The pod's service account tokens that the driver gets."),
+  seLinuxMount: z.boolean().optional().describe('Whether the driver can mount with an SELinux context.'),
+});
+
+export const csiDriverSchema = z.strictObject({ metadata, spec: spec.optional(), ...waitProperty });
+
+export const specKeys = Object.keys(spec.shape);

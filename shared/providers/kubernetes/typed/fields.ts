@@ -1,0 +1,39 @@
+import * as z from 'zod';
+import { isObject } from '../../../model/json.ts';
+import { secretReference } from '../manifest/content-faults.ts';
+
+export const text = z
+  .string()
+  .refine(
+    (value) => !value.includes(secretReference),
+    `holds a ${secretReference}...}} reference, which is not resolved and would reach the cluster as text. Put the value in its place.`,
+  );
+
+const word = '[A-Za-z\\d](?:[\\w.-]{0,61}[A-Za-z\\d])?';
+const wordRule = 'up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end';
+
+export const qualifiedName = z
+  .string()
+  .regex(
+    new RegExp(`^(?:[A-Za-z\\d][A-Za-z\\d.-]{0,252}/)?${word}$`),
+    `must be ${wordRule}, after an optional prefix such as example.com/`,
+  );
+
+export const labelValue = z.string().regex(new RegExp(`^(?:${word})?$`), `must be ${wordRule}`);
+
+export const labelMap = z.record(qualifiedName, labelValue);
+
+export const metadataMaps = {
+  labels: labelMap.optional(),
+  annotations: z.record(qualifiedName, text).optional(),
+};
+
+/** Makes a check across a block's fields run even if one of them is at fault, so that all faults come together. */
+export const despiteFaults = { when: ({ value }: { value: unknown }) => isObject(value) };
+
+/** Terraform writes an empty list or map for whatever is unset, and the server stores neither. */
+export function withoutEmpties<Block extends object>(block: Block): Partial<Block> {
+  const isEmpty = (value: unknown) =>
+    value === undefined || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
+  return Object.fromEntries(Object.entries(block).filter(([, value]) => !isEmpty(value))) as Partial<Block>;
+}

@@ -1,0 +1,68 @@
+import type { ZodType } from 'zod';
+import { DavitError } from '../../../model/errors.ts';
+import type { JsonObject } from '../../../model/json.ts';
+import type { Expansion } from '../../../model/resource-type.ts';
+import type { Cluster, LiveObject } from '../api/cluster.ts';
+import { expandObjects } from '../expand.ts';
+import { type KubernetesType, lifeCycle } from '../life-cycle.ts';
+import type { KubeObject } from '../manifest/objects.ts';
+import { withoutServerFields } from '../manifest/server-fields.ts';
+import { formatId, groupOf, parseId } from '../object-id.ts';
+import { waitOption } from '../wait-property.ts';
+import { importedProperties } from './imported.ts';
+
+/** What sets one cluster-scoped kind with a schema of its own apart from a manifest. */
+export interface TypedKind<Properties> extends Pick<KubernetesType<Properties>, 'name' | 'description' | 'timeouts'> {
+  apiVersion: string;
+  kind: string;
+  schema: ZodType<Properties>;
+  /** The object without its type, and JSON pointers to the fields that it leaves to others. */
+  contentOf(
+    properties: Properties,
+    expansion: Expansion,
+    warn: Cluster['warn'],
+  ): { content: JsonObject & Pick<KubeObject, 'metadata'>; ignored?: string[] };
+  /** The properties for a live object's content, which is all but its type, metadata and status. */
+  propertiesOf(content: JsonObject): JsonObject;
+  outputsOf?(live: LiveObject): JsonObject;
+}
+
+export function typedKind<Properties extends JsonObject & { wait?: boolean }>(
+  typed: TypedKind<Properties>,
+): KubernetesType<Properties> {
+  const { name, description, timeouts, schema, apiVersion, kind } = typed;
+  return {
+    ...lifeCycle((live) => ({ ...metadataOutputs(live), ...typed.outputsOf?.(live) })),
+    name,
+    aliases: [`${name}_v1`],
+    description,
+    schema,
+    timeouts,
+    single: true,
+    options: waitOption,
+    mask: (properties) => properties,
+
+    identify(text) {
+      const prefix = formatId({ group: groupOf(apiVersion), kind, namespace: '', name: '' });
+      const id = text.includes('/') ? text : prefix + text;
+      if (id.startsWith(prefix)) return formatId(parseId(id));
+      const form = `Write its name, or ${prefix}NAME.`;
+      throw new DavitError('InvalidRequest', `${JSON.stringify(text.slice(0, 300))} is not a ${kind}. ${form}`);
+    },
+
+    async expand(cluster, properties, expansion) {
+      const { content, ignored = [] } = typed.contentOf(properties, expansion, cluster.warn);
+      const object = withoutServerFields({ apiVersion, kind, ...content }) as KubeObject;
+      const ignore = [...expansion.ignore, ...ignored.map((path) => ({ path }))];
+      // Not inert, so that a refresh and an unchanged apply renew the outputs.
+      return (await expandObjects(cluster, [object], { ignore })).map((desired) => ({ ...desired, inert: false }));
+    },
+
+    declare: (cluster, [id = '']) => importedProperties(cluster, id, schema, typed.propertiesOf),
+  };
+}
+
+/** The server counts no generations for some kinds, and Terraform shows 0 for those. */
+function metadataOutputs({ metadata: { name, uid, generation = 0, resourceVersion } }: LiveObject): JsonObject {
+  return { name, uid, generation, resourceVersion };
+}
