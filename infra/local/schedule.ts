@@ -13,9 +13,9 @@ export interface Schedule {
 const ruleSchema = z.strictObject({
   ScheduleExpression: z
     .string()
-    .regex(/^rate\([1-9]\d{0,1} (minute|hour)s?\)$/)
-    .transform((rate) => Number(rate.replace(/\D/g, '')) * (rate.includes('hour') ? 3_600_000 : 60_000)),
-  State: z.enum(['ENABLED', 'DISABLED']).default('ENABLED'),
+    .regex(/^rate\([1-9]\d? minutes?\)$/)
+    .transform((rate) => Number(rate.replace(/\D/g, '')) * 60_000),
+  State: z.literal('ENABLED'),
   Targets: z.array(z.strictObject({ Id: ignored, Arn: z.string().startsWith('arn:aws:lambda:') })),
   Description: ignored,
   Tags: ignored,
@@ -53,7 +53,7 @@ export function loadSchedule(
 
   return {
     start() {
-      for (const rule of rules.filter(({ properties }) => properties.State === 'ENABLED')) {
+      for (const rule of rules) {
         fire(rule);
         timers.push(setInterval(fire, rule.properties.ScheduleExpression, rule));
       }

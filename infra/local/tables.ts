@@ -10,7 +10,7 @@ const keySchema = z.array(z.strictObject({ AttributeName: z.string(), KeyType: z
 const index = z.object({
   IndexName: z.string(),
   KeySchema: keySchema,
-  Projection: z.object({ ProjectionType: z.enum(['KEYS_ONLY', 'ALL']) }),
+  Projection: z.object({ ProjectionType: z.literal('KEYS_ONLY') }),
 });
 const layout = z.object({ KeySchema: keySchema, GlobalSecondaryIndexes: z.array(index).optional() });
 

@@ -48,15 +48,15 @@ export function httpApi(router: Router, functions: Functions, token: string): Re
     timingSafeEqual(digest(/^Bearer +(.*)$/i.exec(headers.authorization ?? '')?.[1] ?? ''), digest(token));
 
   async function answer(request: IncomingMessage): Promise<Answer> {
+    if (!holdsToken(request)) {
+      return problem(401, 'InvalidCredentials', 'Send the token in server.json as "Authorization: Bearer <token>".');
+    }
     const [encoded = '', query = ''] = (request.url ?? '').split(/\?(.*)/);
     const path = decode(encoded);
     if (path === undefined) return problem(400, 'InvalidRequest', 'The path is not correctly percent-encoded.');
     const match = router(request.method ?? '', path);
     if (!match) return problem(404, 'NotFound', `There is no route for ${request.method} ${path}.`);
     const { route } = match;
-    if (route.wantsToken && !holdsToken(request)) {
-      return problem(401, 'InvalidCredentials', 'Send the token in server.json as "Authorization: Bearer <token>".');
-    }
     if (!route.permitted) return problem(500, 'InternalFailure', `${route.key} may not invoke its function.`);
     const body = await readBody(request, maxBodyBytes);
     if (!body) return tooLarge;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import type { APIGatewayProxyEventV2 } from 'aws-lambda';
+import type { APIGatewayProxyEventV2WithIAMAuthorizer as HttpEvent } from 'aws-lambda';
 import * as z from 'zod';
 import { operator } from '../iam.ts';
 import { account } from '../template/names.ts';
@@ -21,10 +21,18 @@ export interface Answer {
 }
 
 const passedAsText = /^(text\/|application\/(json|xml|javascript)\s*(;|$))/i;
-const iam = { accountId: account, userArn: operator.arn, userId: 'operator', callerId: 'operator' };
+const iam = {
+  accountId: account,
+  userArn: operator.arn,
+  userId: 'operator',
+  callerId: 'operator',
+  accessKey: '',
+  principalOrgId: '',
+  cognitoIdentity: null,
+};
 
 /** The event of payload format 2.0. */
-export function eventOf(request: IncomingMessage, routed: Routed, body: Buffer): APIGatewayProxyEventV2 {
+export function eventOf(request: IncomingMessage, routed: Routed, body: Buffer): HttpEvent {
   const { route, path, query } = routed;
   // The bearer token outlasts a signature, so it stays out of the function and its log.
   const headers = Object.entries(request.headersDistinct).filter(([name]) => name !== 'authorization');
@@ -45,7 +53,7 @@ export function eventOf(request: IncomingMessage, routed: Routed, body: Buffer):
     requestContext: {
       accountId: account,
       apiId: route.apiId,
-      ...(route.wantsToken && { authorizer: { iam } }),
+      authorizer: { iam },
       domainName: request.headers.host ?? '',
       domainPrefix: route.apiId,
       http: {
@@ -71,12 +79,7 @@ const resultSchema = z.object({
   isBase64Encoded: z.boolean().optional(),
 });
 
-/** A result without a `statusCode` is itself the body. */
 export function answerOf(payload: string): Answer {
-  const result = JSON.parse(payload);
-  if (result?.statusCode === undefined) {
-    return { status: 200, headers: { 'content-type': 'application/json' }, body: Buffer.from(payload) };
-  }
-  const { statusCode, headers, body, isBase64Encoded } = resultSchema.parse(result);
+  const { statusCode, headers, body, isBase64Encoded } = resultSchema.parse(JSON.parse(payload));
   return { status: statusCode, headers, body: Buffer.from(body ?? '', isBase64Encoded ? 'base64' : 'utf8') };
 }

@@ -6,7 +6,6 @@ import { ignored, type Template, unsupported } from '../template/template.ts';
 export interface Route {
   apiId: string;
   key: string;
-  wantsToken: boolean;
   functionArn: string;
   /** Whether the function's policy lets this route invoke it. */
   permitted: boolean;
@@ -27,7 +26,6 @@ const stageSchema = z.strictObject({
   ApiId: z.string(),
   StageName: z.literal('$default'),
   AutoDeploy: z.literal(true),
-  AccessLogSettings: ignored,
   Tags: ignored,
 });
 const integrationSchema = z.strictObject({
@@ -39,7 +37,7 @@ const integrationSchema = z.strictObject({
 const routeSchema = z.strictObject({
   ApiId: z.string(),
   RouteKey: z.string().regex(/^(GET|HEAD|PUT|POST|PATCH|DELETE) (\/([\w.-]+|\{\w+\}))+$/),
-  AuthorizationType: z.enum(['AWS_IAM', 'NONE']).default('NONE'),
+  AuthorizationType: z.literal('AWS_IAM'),
   Target: z.string(),
 });
 
@@ -52,13 +50,13 @@ export function loadRoutes(template: Template, iam: Iam): Router {
   const integrations = template.resources('AWS::ApiGatewayV2::Integration', integrationSchema);
 
   const routes = template.resources('AWS::ApiGatewayV2::Route', routeSchema).map(({ id, properties }) => {
-    const { RouteKey: key, Target, AuthorizationType } = properties;
+    const { RouteKey: key, Target } = properties;
     const functionArn = integrations.find(({ ref }) => Target === `integrations/${ref}`)?.properties.IntegrationUri;
     if (!functionArn) throw unsupported(id, `${Target} does not exist`);
     const source = arn('execute-api', `${api.ref}/$default/${key.replace(' ', '')}`);
     const permitted = iam.mayInvoke(functionArn, 'apigateway.amazonaws.com', source);
     return {
-      route: { apiId: api.ref, key, wantsToken: AuthorizationType === 'AWS_IAM', functionArn, permitted },
+      route: { apiId: api.ref, key, functionArn, permitted },
       pattern: new RegExp(`^${key.replaceAll('.', '\\.').replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`),
     };
   });

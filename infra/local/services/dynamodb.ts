@@ -4,24 +4,22 @@ import type { Table } from '../tables.ts';
 import { arn } from '../template/names.ts';
 
 type Item = Record<string, Record<string, unknown> | undefined>;
-type Write = { PutRequest?: { Item: Item }; DeleteRequest?: { Key: Item } };
 
 interface Input {
   TableName: string;
   IndexName?: string;
   Key?: Item;
   Item?: Item;
-  RequestItems?: Record<string, { Keys: Item[] } | Write[]>;
+  RequestItems?: Record<string, { Keys: Item[] }>;
   KeyConditionExpression?: string;
   ExpressionAttributeNames?: Record<string, string>;
   ExpressionAttributeValues?: Item;
 }
 
+/** What the store uses, and ListTables and Scan for an operator who wants to look. */
 const operations = new Set([
   'BatchGetItem',
-  'BatchWriteItem',
   'DeleteItem',
-  'DescribeTable',
   'GetItem',
   'ListTables',
   'PutItem',
@@ -42,25 +40,20 @@ function queriedKey({ KeyConditionExpression, ExpressionAttributeNames, Expressi
 }
 
 /** For each table that a call names, the keys it touches. */
-function keysByTable(operation: string, input: Input): [string, (Item | undefined)[]][] {
-  if (input.RequestItems) {
-    return Object.entries(input.RequestItems).map(([table, asked]) => [
-      table,
-      Array.isArray(asked) ? asked.map((write) => write.PutRequest?.Item ?? write.DeleteRequest?.Key) : asked.Keys,
-    ]);
-  }
+function keysByTable(operation: string, input: Input): [string, Item[]][] {
+  if (input.RequestItems) return Object.entries(input.RequestItems).map(([table, { Keys }]) => [table, Keys]);
   const key = operation === 'Query' ? queriedKey(input) : (input.Key ?? input.Item);
   return [[input.TableName ?? '*', key ? [key] : []]];
 }
 
 export function dynamodb(database: Database, tables: Table[]): Service {
-  function leadingKeys(name: string, index: string | undefined, keys: (Item | undefined)[]): string[] {
+  function leadingKeys(name: string, index: string | undefined, keys: Item[]): string[] {
     const table = tables.find(({ ref }) => ref === name)?.properties;
     const keyed = index ? table?.GlobalSecondaryIndexes?.find(({ IndexName }) => IndexName === index) : table;
     const partition = keyed?.KeySchema[0]?.AttributeName;
     if (!partition) return [];
     return keys.map((key) => {
-      const value = key?.[partition];
+      const value = key[partition];
       if (!value) throw new AwsError('ValidationException', `The request gives no value for the key ${partition}`);
       return String(Object.values(value)[0]);
     });

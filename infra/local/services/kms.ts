@@ -23,10 +23,7 @@ const keySchema = z.strictObject({
 });
 
 const EncryptionContext = z.record(z.string(), z.string()).default({});
-const generateInput = z.xor([
-  z.strictObject({ KeyId: z.string(), EncryptionContext, KeySpec: z.literal('AES_256') }),
-  z.strictObject({ KeyId: z.string(), EncryptionContext, NumberOfBytes: z.int().min(1).max(1024) }),
-]);
+const generateInput = z.strictObject({ KeyId: z.string(), EncryptionContext, KeySpec: z.literal('AES_256') });
 const decryptInput = z.strictObject({ KeyId: z.string().optional(), EncryptionContext, CiphertextBlob: z.base64() });
 
 const nonceBytes = 12;
@@ -71,7 +68,7 @@ export function kms(template: Template, dataDir: string, { inUse }: { inUse: boo
     if (operation === 'GenerateDataKey') {
       const asked = parseInput(generateInput, input);
       use(asked.KeyId);
-      const plaintext = randomBytes('NumberOfBytes' in asked ? asked.NumberOfBytes : 32);
+      const plaintext = randomBytes(32);
       const CiphertextBlob = seal(secret, plaintext, asked.EncryptionContext).toString('base64');
       return { KeyId: key.arn, Plaintext: plaintext.toString('base64'), CiphertextBlob };
     }

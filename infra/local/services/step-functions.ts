@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { AwsError, type Call, parseInput, type Service, unknownOperation } from '../gateway/service.ts';
 import type { Execution } from '../states/execution-files.ts';
@@ -7,7 +6,7 @@ import { maxDataBytes } from '../states/run.ts';
 
 const startInput = z.strictObject({
   stateMachineArn: z.string(),
-  name: z.string().min(1).max(80).default(randomUUID),
+  name: z.string().min(1).max(80),
   input: z
     .string()
     .refine((input) => Buffer.byteLength(input) <= maxDataBytes, `Must be at most ${maxDataBytes} bytes`)

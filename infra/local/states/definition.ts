@@ -1,7 +1,7 @@
 import * as z from 'zod';
 
 const Comment = z.string().optional();
-const transition = { Comment, Next: z.string().optional(), End: z.literal(true).optional() };
+const transition = { Comment, Next: z.string() };
 
 /**
  * What the interpreter is known to get right; it silently ignores some of the rest, such as JSONata. A Task takes its
@@ -11,17 +11,12 @@ const state = z.discriminatedUnion('Type', [
   z.strictObject({
     Type: z.literal('Task'),
     Resource: z.string().startsWith('arn:aws:lambda:'),
-    TimeoutSeconds: z.int().default(24 * 3600),
+    TimeoutSeconds: z.int(),
     Retry: z.array(z.unknown()).optional(),
     Catch: z.array(z.unknown()).optional(),
     ...transition,
   }),
-  z.strictObject({
-    Type: z.literal('Wait'),
-    Seconds: z.int().optional(),
-    SecondsPath: z.string().optional(),
-    ...transition,
-  }),
+  z.strictObject({ Type: z.literal('Wait'), SecondsPath: z.string(), ...transition }),
   z.strictObject({ Type: z.literal('Pass'), Result: z.unknown(), ResultPath: z.string().optional(), ...transition }),
   z.strictObject({ Type: z.literal('Choice'), Choices: z.array(z.unknown()), Default: z.string().optional(), Comment }),
   z.strictObject({ Type: z.literal('Succeed'), Comment }),
