@@ -23,8 +23,13 @@ async function synthesize(): Promise<void> {
   const { App } = await import('aws-cdk-lib');
   const { davitStack } = await import('../infra/aws/stack.ts');
   const { context } = JSON.parse(readFileSync('cdk.json', 'utf8'));
-  // Asset metadata tells `davit serve` which folder holds each function's code.
-  const app = new App({ outdir: 'dist/stack', context: { ...context, 'aws:cdk:enable-asset-metadata': true } });
+  const app = new App({
+    outdir: 'dist/stack',
+    // Asset metadata tells `davit serve` which folder holds each function's code.
+    context: { ...context, 'aws:cdk:enable-asset-metadata': true },
+    // It would slow every first start. `npm run synth` validates.
+    builtinCloudFormationValidation: false,
+  });
   davitStack(app, { connections: {} });
   app.synth();
 }
