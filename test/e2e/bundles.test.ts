@@ -1,8 +1,10 @@
+import { execFile } from 'node:child_process';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startCluster } from '../support/cluster.ts';
-import { corpusText, hasCorpus } from '../support/corpus.ts';
-import { connectionTo, manifest, startDavit, temporaryFolder } from '../support/davit.ts';
+import { corpusPath, hasCorpus } from '../support/corpus.ts';
+import { connectionTo, startDavit, temporaryFolder } from '../support/davit.ts';
 import { succeeds } from '../support/outcomes.ts';
 import { startRelay } from '../support/relay.ts';
 
@@ -22,20 +24,26 @@ describe.runIf(hasCorpus('real install bundles'))('real install bundles', () => 
     await cluster?.stop();
   });
 
+  async function command(...args: string[]) {
+    const env = { ...process.env, DAVIT_URL: davit.stack.url, DAVIT_TOKEN: davit.stack.token };
+    const run = promisify(execFile)(process.execPath, ['dist/cli/davit.js', ...args, '--json'], { env });
+    return JSON.parse((await run.catch((failed) => failed)).stdout);
+  }
+
   test.for(['aws-ebs-csi-driver', 'ingress-nginx', 'argo-cd', 'kube-prometheus'])(
     '%s applies the first time, is then unchanged, and leaves nothing',
     async (name) => {
-      const resource = manifest(corpusText(`bundles/${name}.yaml`), { namespace: 'default', wait: false });
-      const { summary, changes } = await succeeds(davit.apply(name, resource));
+      const flags = ['-f', corpusPath(`bundles/${name}.yaml`), '-n', 'default', '--no-wait'];
+      const { summary, changes } = await succeeds(command('apply', name, ...flags));
       expect(summary).toEqual({ create: changes.length });
       const written = new Set(relay.requests.filter(({ writes }) => writes).map(({ path }) => path));
       expect(written.size).toBe(changes.length);
 
       relay.requests = [];
-      expect((await succeeds(davit.apply(name, resource))).summary).toEqual({ unchanged: changes.length });
+      expect((await succeeds(command('apply', name, ...flags))).summary).toEqual({ unchanged: changes.length });
       expect(relay.requests.filter(({ writes }) => writes)).toEqual([]);
 
-      await succeeds(davit.delete(name));
+      await succeeds(command('delete', name));
       for (const path of written) expect([path, (await cluster.send('GET', path)).status]).toEqual([path, 404]);
       expect((await cluster.get('/api/v1/pods')).items).toEqual([]);
       expect(await davit.get(name)).toBeUndefined();

@@ -45,8 +45,6 @@ describe.runIf(hasCorpus('recorded updates')).concurrent('recorded updates', asy
     const [before, after] = await prepared(update, namespace);
     const apply = (object) =>
       davit.apply(namespace, manifest([object], { namespace, wait: false, allowDataLoss: true }));
-    const live = async () =>
-      JSON.parse(await cluster.kubectl(['get', '-n', namespace, '-o', 'json', '-f', '-'], JSON.stringify(before)));
     await succeeds(apply(before));
     const [{ uid }] = (await davit.get(namespace)).objects;
     if (before.spec?.volumeName) {
@@ -58,7 +56,7 @@ describe.runIf(hasCorpus('recorded updates')).concurrent('recorded updates', asy
     const verdict = verdictOf(update);
     if (verdict === 'refusal') await fails(apply(after), 'InvalidRequest');
     else expect((await succeeds(apply(after))).changes).toMatchObject([{ action: verdict }]);
-    const result = await live();
+    const result = await cluster.find(before, namespace);
     expect(result).toMatchObject(verdict === 'refusal' ? before : after);
     expect(result.metadata.uid === uid).toBe(verdict !== 'replace');
   });

@@ -75,9 +75,7 @@ describe.concurrent('replacement', () => {
 
     const [change] = (await succeeds(apply(after))).changes;
     expect([change.action, change.forcedBy.toSorted()]).toEqual(['replace', forcedBy]);
-    const live = JSON.parse(
-      await cluster.kubectl(['get', '-n', namespace, '-o', 'json', after.kind, after.metadata.name]),
-    );
+    const live = await cluster.find(after, namespace);
     expect(live).toMatchObject(after);
     expect(live.metadata.uid).not.toBe(uid);
     expect((await succeeds(davit.plan(namespace))).summary).toEqual({ unchanged: 1 });
@@ -96,9 +94,7 @@ describe.concurrent('replacement', () => {
     await succeeds(apply(before));
     const [{ uid }] = (await davit.get(namespace)).objects;
     expect(await fails(apply(after), 'InvalidRequest')).toContain(field);
-    const live = JSON.parse(
-      await cluster.kubectl(['get', '-n', namespace, '-o', 'json', before.kind, before.metadata.name]),
-    );
+    const live = await cluster.find(before, namespace);
     expect(live).toMatchObject({ ...before, metadata: { uid } });
   });
 

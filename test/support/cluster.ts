@@ -49,6 +49,12 @@ export function clusterAt({ kubeconfig, bin }) {
     send,
     /** The object at an API path, or undefined. */
     get: (path: string) => call('GET', path),
+    /** The live counterpart of a declared object. */
+    async find({ apiVersion, kind, metadata }, namespace: string) {
+      const root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
+      const { name, namespaced } = (await call('GET', root)).resources.find((resource) => resource.kind === kind);
+      return call('GET', `${root}${namespaced ? `/namespaces/${namespace}` : ''}/${name}/${metadata.name}`);
+    },
     post: (path: string, object) => call('POST', path, object),
     patch: (path: string, patch) => call('PATCH', path, patch, 'application/merge-patch+json'),
     delete: (path: string) => call('DELETE', path),
