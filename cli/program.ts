@@ -47,14 +47,16 @@ export function createProgram(json: boolean): Command {
     .action(async (name, _, command) => (await import('./commands/read.ts')).history(name, command.optsWithGlobals()));
 
   program
-    .command('watch <operation>')
+    .command('watch')
     .description('follow an operation to its end')
+    .argument('<operation>', "an operation's ID, or a resource's name for its latest")
     .option('--detailed-exitcode', 'exit with 2 when a plan or a refresh finds changes')
     .action(async (id, _, command) => (await import('./commands/watch.ts')).watch(id, command.optsWithGlobals()));
 
   program
-    .command('cancel <operation>')
+    .command('cancel')
     .description('stop an operation at its next safe point')
+    .argument('<operation>', "an operation's ID, or a resource's name for its latest")
     .option('--detach', 'return at once')
     .action(async (id, _, command) => (await import('./commands/watch.ts')).cancel(id, command.optsWithGlobals()));
 

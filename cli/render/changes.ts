@@ -25,41 +25,52 @@ function needsLines(value: Json | undefined): boolean {
   return typeof value === 'object' && stringifyJson(value).length > inlineWidth;
 }
 
-function renderField({ path, before, after, manager }: FieldChange, forces: boolean, palette: Palette): string[] {
+type View = 'plan' | 'drift' | 'brief';
+
+function renderField(field: FieldChange, forces: boolean, view: View, palette: Palette): string[] {
+  const { path, before, after, manager } = field;
   const { red, green, yellow, magenta, dim } = palette;
-  const remarks =
-    (forces ? magenta(' (forces replacement)') : '') + (manager ? dim(` (set by ${printable(manager)})`) : '');
+  const setter = manager ? dim(` (set by ${printable(manager)})`) : '';
+  const forcing = forces ? magenta(' (forces replacement)') : '';
   const sides = [before, after].filter((side) => side !== undefined);
-  const sign = sides.length !== 1 ? yellow('~') : before === undefined ? green('+') : red('-');
+  const sign = sides.length !== 1 || view === 'drift' ? yellow('~') : before === undefined ? green('+') : red('-');
   const label = `${sign} ${printable(path)}`;
-  if (sides.length === 0) return [label + remarks];
+  if (sides.length === 0) return [label + setter + forcing];
 
   if (sides.some(needsLines)) {
     const allText = sides.every((side) => typeof side === 'string');
     const text = (side: Json | undefined) =>
       side === undefined ? undefined : allText ? String(side) : stringifyJson(side, 2);
-    return [`${label}:${remarks}`, ...renderLineDiff(text(before), text(after), palette).map((line) => `    ${line}`)];
+    const legend = view === 'drift' ? dim(' (- live, + declared)') : '';
+    const lines = renderLineDiff(text(before), text(after), palette);
+    return [`${label}:${legend}${setter}${forcing}`, ...lines.map((line) => `    ${line}`)];
   }
-  const values = [before !== undefined && red(inline(before)), after !== undefined && green(inline(after))];
-  return [`${label}: ${values.filter(Boolean).join(' -> ')}${remarks}`];
+  const live = before !== undefined && red(inline(before)) + setter;
+  const declared = after !== undefined && green(inline(after));
+  // An arrow would read as the change that someone made, and that went the other way.
+  const values =
+    view === 'drift'
+      ? `is ${live || 'missing'}, ${declared ? `declared as ${declared}` : 'not declared'}`
+      : [live, declared].filter(Boolean).join(' -> ');
+  return [`${label}: ${values}${forcing}`];
 }
 
-function renderDetails({ fields, forcedBy = [], unchecked }: Change, palette: Palette): string[] {
+function renderDetails({ fields, forcedBy = [], unchecked }: Change, view: View, palette: Palette): string[] {
   const unlisted = forcedBy.filter((path) => !fields.some((field) => field.path === path));
   return [
-    ...fields.flatMap((field) => renderField(field, forcedBy.includes(field.path), palette)),
+    ...fields.flatMap((field) => renderField(field, forcedBy.includes(field.path), view, palette)),
     ...unlisted.map((path) => palette.magenta(`replacement forced by ${printable(path)}`)),
     ...(unchecked ? [palette.dim(`not checked by the server: ${printable(unchecked)}`)] : []),
   ];
 }
 
 /** `brief` leaves out the fields; `drift` words each change as what was found. */
-export function renderChanges(changes: Change[], view: 'plan' | 'drift' | 'brief', palette: Palette): string[] {
+export function renderChanges(changes: Change[], view: View, palette: Palette): string[] {
   return changes
     .filter(({ action }) => action !== 'unchanged')
     .flatMap((change) => {
       const { sign, colour, drift } = looks[change.action];
-      const details = view === 'brief' ? [] : renderDetails(change, palette);
+      const details = view === 'brief' ? [] : renderDetails(change, view, palette);
       if (change.note) details.push(palette.dim(printable(change.note)));
       return [
         `${palette[colour](`${sign} ${printable(change.id)}`)} (${view === 'drift' ? drift : change.action})`,

@@ -14,12 +14,6 @@ const done: Record<ChangeAction, string> = {
   unchanged: 'unchanged',
 };
 
-const rollbacks = {
-  running: 'The rollback to the last good revision did not finish.',
-  succeeded: 'Rolled back to the last good revision.',
-  failed: 'The rollback to the last good revision failed too.',
-};
-
 type Counted = Pick<Operation, 'action' | 'status' | 'summary'>;
 
 function changedCount({ summary }: Counted): number {
@@ -72,10 +66,6 @@ export function renderWarnings(warnings: string[], palette: Palette): string[] {
   return warnings.map((warning) => `${palette.yellow('Warning:')} ${printableLines(warning).join('\n')}`);
 }
 
-export function renderTrouble({ warnings, error, rollback }: Operation, palette: Palette): string[] {
-  return [
-    ...renderWarnings(warnings, palette),
-    ...(error ? renderFailure(error, palette) : []),
-    ...(rollback ? [rollbacks[rollback]] : []),
-  ];
+export function renderTrouble({ warnings, error }: Operation, palette: Palette): string[] {
+  return [...renderWarnings(warnings, palette), ...(error ? renderFailure(error, palette) : [])];
 }

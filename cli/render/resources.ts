@@ -47,7 +47,8 @@ export function renderHistory(operations: HistoryItem[], palette: Palette): stri
   return renderListing(['OPERATION', 'ACTION', 'STATUS', 'STARTED', 'TOOK', 'RESULT'], rows, palette);
 }
 
-function renderOutputs(outputs: JsonObject, palette: Palette): string[] {
+/** Every object has a UID and few readers want it, so it is left to --json. */
+function renderOutputs({ uid: _uid, ...outputs }: JsonObject, palette: Palette): string[] {
   return Object.entries(outputs).map(([key, value]) => {
     const line = `${key}: ${stringifyJson(value)}`;
     return palette.dim(`    ${printable(line.length > outputWidth ? `${line.slice(0, outputWidth)}...` : line)}`);
@@ -64,7 +65,7 @@ export function renderResource(resource: Resource, palette: Palette): string[] {
     ['Updated', time(resource.updatedAt)],
     ['Operation', resource.operation ?? '-'],
     ['Drift', drift ? `${describeDrift(drift)}, at ${time(drift.checkedAt)} (${drift.operation})` : 'not checked'],
-    ['Options', stringifyJson(resource.options)],
+    ['Options', Object.keys(resource.options).length > 0 ? stringifyJson(resource.options) : 'none'],
   ];
   return [
     ...renderTable(facts, (cell, row, column) => {

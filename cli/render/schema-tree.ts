@@ -1,6 +1,6 @@
 import { type Json, stringifyJson } from '../../shared/model/json.ts';
 import type { Palette } from '../terminal/palette.ts';
-import { printable } from '../terminal/printable.ts';
+import { renderTable } from './table.ts';
 
 /** The part of JSON Schema that the tree shows. */
 export interface Schema {
@@ -32,18 +32,19 @@ function describeType(schema: Schema): string {
   return `${schema.items ? 'list' : 'map'} of ${inner.includes(' | ') ? `(${inner})` : inner}`;
 }
 
-export function renderSchemaTree(schema: Schema, palette: Palette, indent = '  '): string[] {
+function rowsOf(schema: Schema, indent: string): string[][] {
   const fields = Object.entries(schema.properties ?? {}).flatMap(([name, field]) => {
-    const traits = [
-      palette.bold(printable(name)),
-      palette.cyan(printable(describeType(field))),
-      field.default !== undefined
-        ? `(default: ${printable(stringifyJson(field.default))})`
-        : schema.required?.includes(name) && palette.yellow('(required)'),
-      field.description && palette.dim(printable(field.description)),
+    const required = schema.required?.includes(name) ? 'Required.' : undefined;
+    const notes = [
+      field.default === undefined ? required : `Default: ${stringifyJson(field.default)}.`,
+      field.description,
     ];
-    return [indent + traits.filter(Boolean).join('  '), ...renderSchemaTree(field, palette, `${indent}  `)];
+    return [[indent + name, describeType(field), notes.filter(Boolean).join(' ')], ...rowsOf(field, `${indent}  `)];
   });
   const members = [schema.items, mapValues(schema), ...(schema.anyOf ?? schema.oneOf ?? [])];
-  return [...fields, ...members.flatMap((member) => (member ? renderSchemaTree(member, palette, indent) : []))];
+  return [...fields, ...members.flatMap((member) => (member ? rowsOf(member, indent) : []))];
+}
+
+export function renderSchemaTree(schema: Schema, { bold, cyan, dim }: Palette): string[] {
+  return renderTable(rowsOf(schema, '  '), (cell, _row, column) => ([bold, cyan][column] ?? dim)(cell));
 }

@@ -9,8 +9,8 @@ export interface TypeDescription {
   aliases: string[];
   description: string;
   provider: string;
-  /** Seconds, or durations. */
-  timeouts: Record<string, number | string>;
+  /** In seconds. */
+  timeouts: Record<string, number>;
   schema: Schema;
 }
 
@@ -25,7 +25,7 @@ export function renderTypes(types: TypeDescription[], palette: Palette): string[
 
 export function renderType(type: TypeDescription, options: Schema, palette: Palette): string[] {
   const timeouts = Object.entries(type.timeouts).map(
-    ([action, limit]) => `${action} ${typeof limit === 'number' ? `${limit}s` : limit}`,
+    ([action, seconds]) => `${action} ${seconds % 60 === 0 ? `${seconds / 60}m` : `${seconds}s`}`,
   );
   const facts = [
     type.description,

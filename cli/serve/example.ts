@@ -24,7 +24,8 @@ export function thingsToTry(example: string, data: string | undefined, { sandbox
     ['Make the change:', davit('apply', exampleName, '-f', example)],
   ];
   if (sandbox?.bin.kubectl) {
-    const kubectl = [sandbox.bin.kubectl, '--kubeconfig', relative('.', sandbox.kubeconfig)];
+    const nearby = relative('.', sandbox.kubeconfig);
+    const kubectl = [sandbox.bin.kubectl, '--kubeconfig', nearby.startsWith('..') ? sandbox.kubeconfig : nearby];
     steps.push(['Look at the cluster itself:', commandLine([...kubectl, 'get', 'all', '-n', exampleName])]);
   }
   steps.push(['Remove it all:', davit('delete', exampleName)]);

@@ -14,22 +14,32 @@ const waitsShown = 5;
 
 export function renderStanding({ resource, status, message, waitingOn, rollback }: Standing): string[] {
   const waits = waitingOn.map(({ id, reason }) => `${id}: ${reason}`).filter((wait) => !message.includes(wait));
+  const undoing = rollback === 'running' && !/^rolling back/i.test(message);
   return [
-    `${resource}: ${rollback === 'running' ? 'rolling back: ' : ''}${message || status}`,
+    `${resource}: ${undoing ? 'rolling back: ' : ''}${message || status}`,
     ...waits.slice(0, waitsShown).map((wait) => `  ${wait}`),
     ...(waits.length > waitsShown ? [`  and ${waits.length - waitsShown} more`] : []),
   ].map(printable);
 }
 
+/** Breaks a line between words. The cause of a wait comes at its end, so cutting it off would hide what matters. */
+export function wrap(line: string, width: number): string[] {
+  return line.match(new RegExp(`.{1,${width}}(?= |$)|.{${width}}`, 'gu')) ?? [];
+}
+
+/** At most once a second, so that a quick operation prints its result and nothing else. */
 function plainProgress(): Progress {
+  let lines: string[] = [];
   let shown: string[] = [];
+  const timer = setInterval(() => {
+    tell(lines.filter((line) => !shown.includes(line)));
+    shown = lines;
+  }, 1000).unref();
   return {
     show(standing) {
-      const lines = renderStanding(standing);
-      tell(lines.filter((line) => !shown.includes(line)));
-      shown = lines;
+      lines = renderStanding(standing);
     },
-    close() {},
+    close: () => clearInterval(timer),
   };
 }
 
@@ -43,9 +53,12 @@ function liveProgress(): Progress {
   const erase = () => (height > 0 ? `\r\x1b[${height}A\x1b[J` : '');
   const draw = () => {
     const elapsed = Date.now() - started;
-    const [first = '', ...rest] = lines;
     const frame = spinner[Math.floor(elapsed / 100) % spinner.length];
-    const block = [`${cyan(frame)} ${dim(`${Math.floor(elapsed / 1000)}s`)} ${first}`, ...rest.map(dim)];
+    const clock = `${Math.floor(elapsed / 1000)}s`;
+    const margin = ' '.repeat(clock.length + 2);
+    const width = Math.max((process.stderr.columns || 80) - margin.length - 1, 20);
+    const [first = '', ...rest] = lines.flatMap((line) => wrap(line, width)).slice(0, (process.stderr.rows || 24) - 1);
+    const block = [`${cyan(frame)} ${dim(clock)} ${first}`, ...rest.map((row) => margin + row)];
     // With wrapping off, a line takes one row however wide it is, so the next frame knows how many to erase.
     process.stderr.write(`${erase()}\x1b[?7l${block.join('\n')}\x1b[?7h\n`);
     height = block.length;

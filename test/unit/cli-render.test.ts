@@ -8,7 +8,7 @@ import { renderHistory } from '../../cli/render/resources.ts';
 import { renderSchemaTree, type Schema } from '../../cli/render/schema-tree.ts';
 import { paletteFor } from '../../cli/terminal/palette.ts';
 import { printable } from '../../cli/terminal/printable.ts';
-import { renderStanding } from '../../cli/terminal/progress.ts';
+import { renderStanding, wrap } from '../../cli/terminal/progress.ts';
 import type { Change, Operation } from '../../shared/model/operation.ts';
 
 const plain = paletteFor({}, {});
@@ -97,6 +97,20 @@ describe('a plan', () => {
   });
 });
 
+it('words drift as what is live and what is declared', () => {
+  const fields = [
+    { path: '/replicas', before: 1, after: 3, manager: 'kubectl' },
+    { path: '/privileged', before: true },
+    { path: '/paused', after: false },
+  ];
+  expect(renderChanges([{ id: 'api', action: 'update', fields }], 'drift', plain)).toEqual([
+    '~ api (changed)',
+    '    ~ /replicas: is 1 (set by kubectl), declared as 3',
+    '    ~ /privileged: is true, not declared',
+    '    ~ /paused: is missing, declared as false',
+  ]);
+});
+
 describe('an outcome', () => {
   it.each<[Partial<Operation>, string, number]>([
     [{ summary: { unchanged: 2 } }, 'Plan of shop: no changes (2 unchanged).', 0],
@@ -111,13 +125,12 @@ describe('an outcome', () => {
     expect(exitCodeOf(operation(overrides), {})).toBe(exitCode === 1 ? 1 : 0);
   });
 
-  it('tells warnings, the error and how the rollback went', () => {
+  it('tells warnings, then the error', () => {
     const error = { code: 'NotStabilized', message: 'one\ntwo' } as const;
-    expect(renderTrouble(operation({ warnings: ['old API'], error, rollback: 'succeeded' }), plain)).toEqual([
+    expect(renderTrouble(operation({ warnings: ['old API'], error }), plain)).toEqual([
       'Warning: old API',
       'Error (NotStabilized): one',
       'two',
-      'Rolled back to the last good revision.',
     ]);
   });
 
@@ -168,6 +181,15 @@ describe('the terminal', () => {
     expect(paletteFor({ isTTY }, env).red('x') !== 'x').toBe(coloured);
   });
 
+  it('gets all of a long line, in rows that fit', () => {
+    const property = fc.property(fc.string({ size: 'large' }), fc.integer({ min: 1, max: 40 }), (line, width) => {
+      const rows = wrap(line, width);
+      expect(rows.join('')).toBe(line);
+      expect(rows.filter((row) => row.length > width)).toEqual([]);
+    });
+    fc.assert(property, { seed: 1 });
+  });
+
   it('is told of a few waits and a count of the rest', () => {
     const waitingOn = Array.from({ length: 8 }, (_, index) => ({ id: `o${index}`, reason: 'not ready' }));
     const lines = renderStanding(operation({ message: 'o0: not ready', waitingOn, rollback: 'running' }));
@@ -187,9 +209,9 @@ it("shows a type's fields as a tree", () => {
     },
   };
   expect(renderSchemaTree(schema, plain)).toEqual([
-    '  rules  list of object  (required)  What it allows.',
+    '  rules    list of object            Required. What it allows.',
     '    verbs  list of ("get" | "list")',
-    '  labels  map of string',
-    '  attach  boolean | "auto"  (default: true)',
+    '  labels   map of string',
+    '  attach   boolean | "auto"          Default: true.',
   ]);
 });
