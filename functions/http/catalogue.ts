@@ -13,7 +13,14 @@ export interface Catalogue extends Page<TypeDescription> {
 }
 
 /** What a user may send, which is the side before any transform. */
-export const asWritten = { io: 'input', unrepresentable: 'any' } as const;
+export const asWritten = {
+  io: 'input',
+  unrepresentable: 'any',
+  override({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }) {
+    // Strict validators refuse zod's own formats, such as starts_with. The pattern beside each says the same.
+    if (jsonSchema.pattern) delete jsonSchema.format;
+  },
+} as const;
 
 export function catalogueOf(types: ResourceType[]): Catalogue {
   const items = types.map(({ name, aliases, description, provider, timeouts, schema }) => ({
