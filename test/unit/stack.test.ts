@@ -1,0 +1,119 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import * as z from 'zod';
+import { loadTemplate } from '../../infra/local/template/template.ts';
+import { stepNames } from '../../shared/model/cursor.ts';
+import { routes } from '../../shared/model/routes.ts';
+import { builtTemplate, functionIn, policyOf, resourcesOf } from '../support/assembly.ts';
+
+const template = builtTemplate();
+const propertiesOf = (type: string) => resourcesOf(template, type).map(({ Properties }) => Properties);
+const functionNames = [...stepNames, 'api', 'sweep'];
+const statementsFor = (name: string, action: string) =>
+  policyOf(template, name).Statement.filter(({ Action }) => [Action].flat().includes(action));
+
+describe('the HTTP API', () => {
+  it('has every route, each behind IAM', () => {
+    const found = propertiesOf('AWS::ApiGatewayV2::Route').map((route) => [route.RouteKey, route.AuthorizationType]);
+    expect(found.sort()).toEqual(routes.map((route) => [route, 'AWS_IAM']).sort());
+  });
+});
+
+describe('the functions', () => {
+  it.each(functionNames)('include %s, with its own handler, role and log group', (name) => {
+    const { Properties, Metadata } = functionIn(template, name);
+    const bundle = (...folder: string[]) => readFileSync(join(...folder, 'index.mjs'), 'utf8');
+    expect(existsSync(`functions/${name}.ts`)).toBe(true);
+    expect(bundle('dist/stack', Metadata['aws:asset:path']) === bundle('dist/functions', name)).toBe(true);
+    expect(Properties).toMatchObject({ Runtime: 'nodejs24.x', Timeout: expect.any(Number) });
+
+    const [logs] = statementsFor(name, 'logs:PutLogEvents');
+    expect(logs.Resource).toEqual({ 'Fn::GetAtt': [Properties.LoggingConfig.LogGroup.Ref, 'Arn'] });
+    const roles = propertiesOf('AWS::Lambda::Function').map(({ Role }) => Role['Fn::GetAtt'][0]);
+    expect(roles.filter((role) => role === Properties.Role['Fn::GetAtt'][0])).toHaveLength(1);
+  });
+});
+
+describe('the roles', () => {
+  const statements = propertiesOf('AWS::IAM::Policy').flatMap(({ PolicyDocument }) => PolicyDocument.Statement);
+
+  it('have no managed policy, no wildcard action and no wildcard resource', () => {
+    expect(propertiesOf('AWS::IAM::Role').filter((role) => role.ManagedPolicyArns ?? role.Policies)).toEqual([]);
+    expect(statements.flatMap(({ Action }) => Action).filter((action) => action.includes('*'))).toEqual([]);
+    expect(statements.flatMap(({ Resource }) => Resource)).not.toContain('*');
+  });
+
+  it('reach the table only by kind of item, or through its keys-only index', () => {
+    const unscoped = statements.filter(({ Action, Condition }) => /dynamodb:/.test(Action) && !Condition);
+    const reached = unscoped.map(({ Action, Resource }) => `${Action} ${Resource['Fn::Join']?.[1].at(-1)}`);
+    expect(new Set(reached)).toEqual(new Set(['dynamodb:Query /index/listing']));
+  });
+
+  it.each([
+    ['dynamodb:Scan', undefined, []],
+    ['dynamodb:PutItem', 'object', ['plan', 'create', 'read', 'update', 'delete']],
+    ['dynamodb:PutItem', 'resource', ['plan', 'finish', 'api', 'sweep']],
+    ['dynamodb:PutItem', 'key', ['api']],
+    ['dynamodb:DeleteItem', 'object', ['read', 'delete']],
+    ['dynamodb:DeleteItem', 'resource', ['finish', 'sweep']],
+    ['dynamodb:DeleteItem', 'blob', ['sweep']],
+    ['dynamodb:DeleteItem', 'key', []],
+    ['kms:GenerateDataKey', undefined, ['api']],
+    ['states:StartExecution', undefined, ['api', 'sweep']],
+    ['states:DescribeExecution', undefined, ['sweep']],
+  ])('give %s on %s only to %j', (action, kind, holders) => {
+    const covers = ({ Condition }) => !kind || JSON.stringify(Condition).includes(`"${kind}#*"`);
+    expect(functionNames.filter((name) => statementsFor(name, action).some(covers))).toEqual(holders);
+  });
+});
+
+describe('what is kept', () => {
+  it.each(['AWS::DynamoDB::Table', 'AWS::KMS::Key'])('includes the %s when the stack is deleted', (type) => {
+    expect(resourcesOf(template, type)).toMatchObject([{ DeletionPolicy: 'Retain', UpdateReplacePolicy: 'Retain' }]);
+  });
+
+  it('is backed up, and expires where it should', () => {
+    expect(propertiesOf('AWS::DynamoDB::Table')[0]).toMatchObject({
+      PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true },
+      TimeToLiveSpecification: { AttributeName: 'expires', Enabled: true },
+    });
+    expect(propertiesOf('AWS::Logs::LogGroup')).toEqual(functionNames.map(() => ({ RetentionInDays: 30 })));
+  });
+});
+
+describe.each(loadTemplate('dist/stack').resources('AWS::StepFunctions::StateMachine', z.looseObject({})))(
+  'the state machine $id',
+  ({ properties }) => {
+    const { StartAt, States } = JSON.parse(properties.DefinitionString);
+    const tasks = Object.entries(States).filter(([, { Type }]) => Type === 'Task');
+    const exitsOf = ({ Next, Default, Choices = [], Catch = [] }) =>
+      [Next, Default, ...[...Choices, ...Catch].map((rule) => rule.Next)].filter(Boolean);
+
+    function reachable(from: string, stop?: string): string[] {
+      const seen = new Set([from]);
+      for (const name of seen) if (name !== stop) for (const next of exitsOf(States[name])) seen.add(next);
+      return [...seen];
+    }
+
+    it('cannot end, or get stuck, before Finish', () => {
+      const before = reachable(StartAt, 'Finish');
+      expect(before.filter((name) => !reachable(name).includes('Finish'))).toEqual([]);
+      expect(before.filter((name) => States[name].Type === 'Choice' && !States[name].Default)).toEqual([]);
+    });
+
+    it('takes every crash to Finish with its cursor', () => {
+      const toFinish = [{ ErrorEquals: ['States.ALL'], ResultPath: '$.crash', Next: 'Finish' }];
+      for (const [name, { Catch }] of tasks) expect(Catch).toEqual(name === 'Finish' ? undefined : toFinish);
+    });
+
+    it('gives each step to the function of its name, outlasts it, and retries throttling', () => {
+      for (const [name, { Resource, TimeoutSeconds, Retry }] of tasks) {
+        const { id, Properties } = functionIn(template, name.toLowerCase());
+        expect(Resource).toContain(id);
+        expect(TimeoutSeconds).toBeGreaterThan(Properties.Timeout);
+        expect(Retry[0].ErrorEquals).toContain('Lambda.TooManyRequestsException');
+      }
+    });
+  },
+);
