@@ -55,7 +55,7 @@ describe.concurrent('kubernetes_cluster_role', () => {
     expect(await changeOf(davit.plan('role-spelling', camelCase))).toMatchObject(unchanged);
   });
 
-  test('has aggregated rules as an output, never sent and never drift', async () => {
+  test('has aggregated rules as an output, never sent and never drift', async ({ expect }) => {
     const part = (name: string, labels) => cluster.post(roles, { metadata: { name, labels }, rules: [reading(name)] });
     await part('typed-part-a', { 'typed-part': 'a' });
     const clusterRoleSelectors = [
