@@ -57,7 +57,9 @@ describe.runIf(hasCorpus('recorded updates')).concurrent('recorded updates', asy
     if (verdict === 'refusal') await fails(apply(after), 'InvalidRequest');
     else expect((await succeeds(apply(after))).changes).toMatchObject([{ action: verdict }]);
     const result = await cluster.find(before, namespace);
-    expect(result).toMatchObject(verdict === 'refusal' ? before : after);
+    const { stringData = {}, ...expected } = verdict === 'refusal' ? before : after;
+    expect(result).toMatchObject(expected);
+    for (const [key, value] of Object.entries(stringData)) expect(atob(result.data[key])).toBe(value);
     expect(result.metadata.uid === uid).toBe(verdict !== 'replace');
   });
 });
