@@ -108,6 +108,14 @@ describe.concurrent('judging a change', () => {
     expect(metadata.managedFields.find(({ manager }) => manager === 'davit').fieldsV1).not.toHaveProperty('f:rules');
   });
 
+  test('a ClusterRole that turns to aggregation loses its own rules, even if it selects no role', async () => {
+    const { apply } = await fresh();
+    const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata: { name: 'turning' } };
+    await apply({ ...role, rules: [{ apiGroups: [''], resources: ['secrets'], verbs: ['get'] }] });
+    await apply({ ...role, aggregationRule: { clusterRoleSelectors: [{ matchLabels: { nobody: 'has-this' } }] } });
+    expect((await cluster.find(role)).rules).toBeNull();
+  });
+
   test("case 15: a key removed from a Secret's stringData leaves it", async () => {
     const { namespace, apply } = await fresh();
     await apply(secret('login', { user: 'a', password: 'b' }));

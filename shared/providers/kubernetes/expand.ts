@@ -105,7 +105,7 @@ function desiredOf(given: KubeObject, ignore: IgnoreRule[], definition?: KubeObj
   return {
     id: formatId(identity),
     stage: stageOf(identity),
-    body: { object: aggregated ? ruleless : given, ignored: aggregated ? [...ignored, '/rules'] : ignored, definedBy },
+    body: { object: aggregated ? ruleless : given, ignored, definedBy },
     inert: isInert(key),
     builtIn: isMadeByKubernetes(identity),
     fleeting: key === 'batch/Job' && typeof valueAt(given, ['spec', 'ttlSecondsAfterFinished']) === 'number',
