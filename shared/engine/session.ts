@@ -92,7 +92,7 @@ export class Session {
       if (!current || isFinished(current.status)) return current;
       const warnings = [...new Set([...current.warnings, ...this.#warnings])];
       if (warnings.length > listed) warnings.splice(listed, warnings.length, 'Further warnings are left out.');
-      const next = { ...current, ...changes, warnings };
+      const next = { ...current, ...changes, warnings, ...(current.cancelRequested && { message: current.message }) };
       return JSON.stringify(next) === JSON.stringify(current) ? current : next;
     };
     const stale = reread && edit(this.#stored.value) === this.#stored.value;
