@@ -17,6 +17,10 @@ function refusal(text: string): string | undefined {
 describe('broken input', () => {
   it.each([
     ['a tab', 'a:\n\tb: hunter2', '2:1', 'tab'],
+    ['a code fence', '```yaml\na: hunter2\n```\n', '1:1', 'code fence'],
+    ['a closing code fence', 'a: 1\n---\nb: hunter2\n```\n', '4:1', 'code fence'],
+    ['a no-break space after a key', '# one\na:\u00a0hunter2\nb: 1', '2:3', 'no-break space'],
+    ['no-break spaces as indentation', 'a:\n\u00a0\u00a0b: hunter2', '2:1', 'no-break space'],
     ['a later document', 'a: 1\r\n---\r\nb: 1\r\n  c: hunter2', '4:4', 'indentation'],
     ['an open quote', 'a: 1\nb: "hunter2\nc: 1\nd: 2', '3:1', 'left open'],
     ['an open bracket', 'a: [hunter2', '1:12', 'never closed'],

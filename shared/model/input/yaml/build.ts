@@ -105,6 +105,8 @@ export function buildValue({ events, text, flawAt }: Parsed, room: Room): Json {
   }
 
   function name({ value, offset }: Node): string {
+    // Lines that are indented with no-break spaces parse, as keys of the mapping above.
+    if (text[offset] === '\u00a0' && /\s/.test(text.charAt(offset - 1))) throw flawAt(offset, refusals.noBreakSpace);
     if (typeof value !== 'object') return keyText(value);
     throw flawAt(offset, value === null ? refusals.nullKey : refusals.collectionKey);
   }

@@ -3,6 +3,7 @@ import { limits } from '../../limits.ts';
 import { Flaw, type Position, positionOf } from '../flaw.ts';
 import { disguised, type Repair, repairFor, underIndented } from './dialect.ts';
 import { explain, leftOpen } from './explain.ts';
+import { pastedFlaw } from './pasted.ts';
 
 export interface Parsed {
   events: Event[];
@@ -34,7 +35,10 @@ export function parseDocument(original: string, firstLine: number, patience: Pat
       if (!(error instanceof YAMLException)) throw error;
       const offset = error.mark?.position ?? 0;
       const repair = repairFor(text, offset, error.reason);
-      if (!repair) throw explain(error.reason === underIndented ? leftOpen : error.reason, locate(offset), runOns);
+      if (!repair) {
+        const reason = error.reason === underIndented ? leftOpen : error.reason;
+        throw pastedFlaw(original, firstLine, locate(offset)) ?? explain(reason, locate(offset), runOns);
+      }
       patience.characters -= text.length + costOfFailing;
       if (patience.characters < 0) throw explain(error.reason, locate(offset), runOns);
       if (error.reason === underIndented) runOns.push(locate(offset));

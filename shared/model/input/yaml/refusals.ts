@@ -1,6 +1,6 @@
 import { sizeLimit } from '../flaw.ts';
 
-/** Why well-formed YAML can still have no value. */
+/** Why YAML can have no value, beyond what the parser says. */
 export const refusals = {
   anchorName: 'an anchor is named with letters, digits, - and _. Quote a value that starts with & or *.',
   noAnchor: 'this alias has no anchor above it in its document. Quote a value that starts with *.',
@@ -13,5 +13,7 @@ export const refusals = {
   nullKey: 'a key is empty or null. Quote it.',
   collectionKey: 'a key is a mapping or a list. Is a {{ template }} left unfilled?',
   unmergeable: '<< takes a mapping, or a list of mappings',
+  fence: 'this is a Markdown code fence. Remove it, and the one at the other end.',
+  noBreakSpace: 'this is a no-break space (U+00A0), as copied from a web page. Use a plain space.',
   afterEnd: 'kubectl would ignore what follows this end mark. Put --- after it.',
 };
