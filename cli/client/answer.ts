@@ -4,7 +4,6 @@ import type { Answer } from './exchange.ts';
 
 /** For answers from a gateway or a proxy, which carry no code of ours. */
 const statusCodes: Record<number, ErrorCode> = {
-  401: 'InvalidCredentials',
   403: 'AccessDenied',
   404: 'NotFound',
   413: 'ServiceLimitExceeded',
@@ -24,6 +23,10 @@ function documentIn(text: string): JsonObject | undefined {
 export function readAnswer({ status, text }: Answer, url: string): unknown {
   const document = documentIn(text);
   if (status < 300 && document) return document;
+
+  if (status === 401) {
+    throw new DavitError('InvalidCredentials', `${url} refused the token. Use the one in that server's server.json.`);
+  }
 
   const { code, detail, message, operation } = document ?? {};
   const known = errorCodes.find((candidate) => candidate === code);

@@ -84,7 +84,8 @@ export async function readSources(paths: string[], recursive = false): Promise<S
   for (const path of paths.flatMap((each) => expand(each, recursive))) {
     const source = await readSource(path, room);
     room -= source.bytes.length;
-    sources.push(source);
+    // A failed `build > app.yaml` leaves a file of no bytes. Read among others, it would have its objects pruned.
+    sources.push(source.bytes.length === 0 && paths.includes(path) ? { ...source, generated: true } : source);
   }
   return sources;
 }
