@@ -59,7 +59,8 @@ describe('the HTTP API', () => {
   });
 
   it("holds requests, once encoded, and answers to Lambda's 6 MB", async () => {
-    expect((await stack.request('/v1/resources/a', { method: 'PUT', body: Buffer.alloc(5e6) })).status).toBe(413);
+    const refused = await stack.request('/v1/resources/a', { method: 'PUT', body: Buffer.alloc(5e6) });
+    expect(refused).toMatchObject({ status: 413, body: { code: 'ServiceLimitExceeded' } });
     expect((await stack.request('/v1/types?bytes=7000000')).body.detail).toContain('ResponseSizeTooLarge');
   });
 });

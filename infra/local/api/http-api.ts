@@ -1,6 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { type IncomingMessage, type RequestListener, type ServerResponse, STATUS_CODES } from 'node:http';
 import type { ErrorCode } from '../../../shared/model/errors.ts';
+import { limits } from '../../../shared/model/limits.ts';
 import type { Functions } from '../lambda/functions.ts';
 import { readBody } from '../loopback.ts';
 import { type Answer, answerOf, eventOf } from './payload.ts';
@@ -17,7 +18,11 @@ function problem(status: number, code: ErrorCode, detail: string): Answer {
   };
 }
 
-const tooLarge = problem(413, 'InvalidRequest', 'The request is too large: at most 6 MB, once encoded, can be taken.');
+const tooLarge = problem(
+  413,
+  'ServiceLimitExceeded',
+  `The body is larger than ${limits.wireBytes / 2 ** 20} MiB, or too large for Lambda once encoded. Send it gzipped.`,
+);
 
 function problemOf({ name }: Error): Answer {
   if (name === 'RequestTooLargeException') return tooLarge;
