@@ -7,6 +7,9 @@ const env = {
   AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
 };
 
+// The global setup runs outside the projects, and its functions inherit this process's environment.
+Object.assign(process.env, env);
+
 export default defineConfig({
   test: {
     maxWorkers: 2,
@@ -16,7 +19,7 @@ export default defineConfig({
         test: {
           name: 'e2e',
           include: ['test/e2e/**/*.test.ts'],
-          globalSetup: 'test/support/shared-sandbox.ts',
+          globalSetup: 'test/support/global-setup.ts',
           env,
           testTimeout: 120_000,
           hookTimeout: 180_000,

@@ -1,25 +1,22 @@
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startCluster } from '../support/cluster.ts';
 import { corpusPath, hasCorpus } from '../support/corpus.ts';
-import { connectionTo, startDavit, temporaryFolder } from '../support/davit.ts';
+import { davitVia } from '../support/davit.ts';
 import { succeeds } from '../support/outcomes.ts';
 import { startRelay } from '../support/relay.ts';
 
 describe.runIf(hasCorpus('real install bundles'))('real install bundles', () => {
-  const folder = temporaryFolder();
-  let [cluster, relay, davit] = [];
+  const davit = davitVia('bundles');
+  let [cluster, relay] = [];
 
   // Their webhooks and APIServices never answer here, which would disturb a shared cluster.
   beforeAll(async () => {
     cluster = await startCluster();
-    relay = await startRelay(cluster, join(folder, 'kubeconfig'));
-    davit = await startDavit({ connections: { kubernetes: connectionTo(relay) } });
+    relay = await startRelay(cluster, davit.kubeconfig);
   });
   afterAll(async () => {
-    await davit?.stop();
     relay?.close();
     await cluster?.stop();
   });
@@ -33,17 +30,19 @@ describe.runIf(hasCorpus('real install bundles'))('real install bundles', () => 
   test.for(['aws-ebs-csi-driver', 'ingress-nginx', 'argo-cd', 'kube-prometheus'])(
     '%s applies the first time, is then unchanged, and leaves nothing',
     async (name) => {
-      const flags = ['-f', corpusPath(`bundles/${name}.yaml`), '-n', 'default', '--no-wait'];
-      const { summary, changes } = await succeeds(command('apply', name, ...flags));
+      const flags = ['-f', corpusPath(`bundles/${name}.yaml`), '-n', 'default', '--no-wait', '-c', 'bundles'];
+      const { summary, changes } = await succeeds(command('apply', `spare.bundles.${name}`, ...flags));
       expect(summary).toEqual({ create: changes.length });
       const written = new Set(relay.requests.filter(({ writes }) => writes).map(({ path }) => path));
       expect(written.size).toBe(changes.length);
 
       relay.requests = [];
-      expect((await succeeds(command('apply', name, ...flags))).summary).toEqual({ unchanged: changes.length });
+      expect((await succeeds(command('apply', `spare.bundles.${name}`, ...flags))).summary).toEqual({
+        unchanged: changes.length,
+      });
       expect(relay.requests.filter(({ writes }) => writes)).toEqual([]);
 
-      await succeeds(command('delete', name));
+      await succeeds(command('delete', `spare.bundles.${name}`));
       for (const path of written) expect([path, (await cluster.send('GET', path)).status]).toEqual([path, 404]);
       expect((await cluster.get('/api/v1/pods')).items).toEqual([]);
       expect(await davit.get(name)).toBeUndefined();

@@ -13,7 +13,7 @@ import {
 } from '../support/objects.ts';
 import { actionsOf, succeeds } from '../support/outcomes.ts';
 
-const { cluster, davit } = await davitOnSharedCluster();
+const { cluster, davit } = davitOnSharedCluster();
 
 /** A resource named after a new namespace, and a way to apply objects to it. */
 async function fresh(options = {}) {

@@ -4,7 +4,7 @@ import { davitOnSharedCluster, manifest } from '../support/davit.ts';
 import { configMap, paths } from '../support/objects.ts';
 import { fails, succeeds } from '../support/outcomes.ts';
 
-const { cluster, davit } = await davitOnSharedCluster();
+const { cluster, davit } = davitOnSharedCluster();
 
 const names = ['w', 'x', 'y', 'z'];
 const resources = ['a', 'b', 'c'];

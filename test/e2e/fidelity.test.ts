@@ -3,7 +3,7 @@ import { davitOnSharedCluster, manifest } from '../support/davit.ts';
 import { configMap, deployment, paths, widgetDefinition } from '../support/objects.ts';
 import { succeeds } from '../support/outcomes.ts';
 
-const { cluster, davit } = await davitOnSharedCluster();
+const { cluster, davit } = davitOnSharedCluster();
 
 const quirks = `apiVersion: quirks.test/v1
 kind: Widget

@@ -3,7 +3,7 @@ import { davitOnSharedCluster, manifest } from '../support/davit.ts';
 import { claim, configMap, namespaceObject, paths, widget, widgetDefinition } from '../support/objects.ts';
 import { actionsOf, fails, succeeds } from '../support/outcomes.ts';
 
-const { cluster, davit } = await davitOnSharedCluster();
+const { cluster, davit } = davitOnSharedCluster();
 
 const frozen = (value: string) => ({ ...configMap('frozen', { key: value }), immutable: true });
 

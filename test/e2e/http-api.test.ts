@@ -8,12 +8,12 @@ import { dump } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
 import { limits } from '../../shared/model/limits.ts';
 import { routes } from '../../shared/model/routes.ts';
-import { davitOnSharedCluster, manifest } from '../support/davit.ts';
+import { manifest, ownDavitOnSharedCluster } from '../support/davit.ts';
 import { configMap, deployment, paths } from '../support/objects.ts';
 import { contractOf } from '../support/openapi.ts';
 import { actionsOf, succeeds } from '../support/outcomes.ts';
 
-const { cluster, davit } = await davitOnSharedCluster();
+const { cluster, davit } = await ownDavitOnSharedCluster();
 const namespace = await cluster.namespace();
 const { body: openApi } = await davit.request('GET', '/v1/openapi.json');
 const contract = contractOf(openApi);

@@ -4,7 +4,7 @@ import { davitOnSharedCluster, manifest } from '../support/davit.ts';
 import { claim, configMap, deployment, paths, podTemplate, secret } from '../support/objects.ts';
 import { fails, succeeds } from '../support/outcomes.ts';
 
-const { cluster, davit } = await davitOnSharedCluster();
+const { cluster, davit } = davitOnSharedCluster();
 
 const importing = (name: string, ...ids: string[]) => davit.import(name, { type: 'kubernetes_manifest', ids });
 const declared = async (name: string) => JSON.parse((await davit.get(name)).properties.manifest).items;

@@ -1,17 +1,13 @@
-import { join } from 'node:path';
 import { afterAll, beforeEach, expect, test } from 'vitest';
-import { connectionTo, manifest, sharedCluster, startDavit, temporaryFolder } from '../support/davit.ts';
+import { davitVia, manifest, sharedCluster } from '../support/davit.ts';
 import { configMap, deployment, paths } from '../support/objects.ts';
 import { fails, succeeds } from '../support/outcomes.ts';
 import { startRelay } from '../support/relay.ts';
 
 const cluster = sharedCluster();
-const relay = await startRelay(cluster, join(temporaryFolder(), 'kubeconfig'));
-const davit = await startDavit({ connections: { kubernetes: connectionTo(relay) } });
-afterAll(async () => {
-  await davit.stop();
-  relay.close();
-});
+const davit = davitVia('relayed');
+const relay = await startRelay(cluster, davit.kubeconfig);
+afterAll(relay.close);
 
 let namespace: string;
 beforeEach(async () => {

@@ -3,7 +3,7 @@ import { davitOnSharedCluster, manifest } from '../support/davit.ts';
 import { configMap, deployment, namespaceObject, paths } from '../support/objects.ts';
 import { actionsOf, fails, succeeds } from '../support/outcomes.ts';
 
-const { cluster, davit } = await davitOnSharedCluster();
+const { cluster, davit } = davitOnSharedCluster();
 
 describe.concurrent('whose object it is', () => {
   test('an object is planned, created, left alone, updated, pruned and deleted', async () => {

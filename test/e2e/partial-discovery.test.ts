@@ -1,16 +1,15 @@
+import { copyFileSync } from 'node:fs';
 import { afterAll, expect, test } from 'vitest';
 import { startCluster } from '../support/cluster.ts';
-import { connectionTo, manifest, startDavit } from '../support/davit.ts';
+import { davitVia, manifest } from '../support/davit.ts';
 import { configMap, paths, widget, widgetDefinition } from '../support/objects.ts';
 import { fails, succeeds } from '../support/outcomes.ts';
 
 // An API that is down keeps every namespace from being deleted, so this cluster is not shared.
 const cluster = await startCluster();
-const davit = await startDavit({ connections: { kubernetes: connectionTo(cluster) } });
-afterAll(async () => {
-  await davit.stop();
-  await cluster.stop();
-});
+afterAll(cluster.stop);
+const davit = davitVia('partial');
+copyFileSync(cluster.kubeconfig, davit.kubeconfig);
 
 test('case 27: while one API is down, other kinds work and its own objects are not taken for gone', async () => {
   const namespace = 'default';

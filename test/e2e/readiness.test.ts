@@ -1,8 +1,7 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { afterAll, describe, expect, test } from 'vitest';
 import { startCluster } from '../support/cluster.ts';
-import { connectionTo, manifest, startDavit, temporaryFolder } from '../support/davit.ts';
+import { davitVia, manifest } from '../support/davit.ts';
 import {
   claim,
   configMap,
@@ -18,14 +17,11 @@ import { actionsOf, fails, succeeds } from '../support/outcomes.ts';
 // A cluster of its own: the unavailable APIService would keep every other test's namespace from being deleted.
 const cluster = await startCluster();
 afterAll(cluster.stop);
-const confined = join(temporaryFolder(), 'kubeconfig');
-const davit = await startDavit({
-  connections: { admin: connectionTo(cluster), confined: connectionTo({ kubeconfig: confined }) },
-});
-afterAll(davit.stop);
+const davit = davitVia('readiness');
+copyFileSync(cluster.kubeconfig, davit.kubeconfig);
+const confined = davitVia('confined').kubeconfig;
 
-const of = (objects, namespace?: string, options = {}) =>
-  manifest(objects, { connection: 'admin', namespace, ...options });
+const of = (objects, namespace?: string, options = {}) => manifest(objects, { namespace, ...options });
 const object = (apiVersion: string, kind: string, name: string, spec, metadata = {}) => ({
   apiVersion,
   kind,

@@ -4,9 +4,9 @@ import { davitOnSharedCluster, manifest } from '../support/davit.ts';
 import { paths } from '../support/objects.ts';
 import { fails, succeeds } from '../support/outcomes.ts';
 
-describe.runIf(hasCorpus('recorded updates')).concurrent('recorded updates', async () => {
+describe.runIf(hasCorpus('recorded updates')).concurrent('recorded updates', () => {
   if (!process.env.DAVIT_CORPUS) return;
-  const { cluster, davit } = await davitOnSharedCluster();
+  const { cluster, davit } = davitOnSharedCluster();
   const updates = JSON.parse(corpusText('kubernetes/immutable-updates.json'));
   const verdictOf = ({ name, code }) =>
     code === 200 ? 'update' : name.startsWith('immutable + invalid') ? 'refusal' : 'replace';

@@ -7,14 +7,21 @@ import { StopExecutionCommand } from '@aws-sdk/client-sfn';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { sweep } from '../../shared/engine/sweep.ts';
 import { editedAssembly, policyOf, resourcesOf } from '../support/assembly.ts';
-import { apiAt, connectionTo, davitOnSharedCluster, manifest, startDavit, temporaryFolder } from '../support/davit.ts';
+import {
+  apiAt,
+  connectionTo,
+  manifest,
+  ownDavitOnSharedCluster,
+  startDavit,
+  temporaryFolder,
+} from '../support/davit.ts';
 import { engineOn } from '../support/engine.ts';
 import { configMap, deployment, secret } from '../support/objects.ts';
 import { fails, succeeds } from '../support/outcomes.ts';
 import { startRelay } from '../support/relay.ts';
 
 const folder = temporaryFolder();
-const { cluster, davit } = await davitOnSharedCluster();
+const { cluster, davit } = await ownDavitOnSharedCluster();
 const connections = { kubernetes: connectionTo(cluster) };
 const engine = engineOn(davit.stack, connections);
 const day = 24 * 3600_000;

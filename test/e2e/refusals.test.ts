@@ -3,7 +3,7 @@ import { davitOnSharedCluster, manifest } from '../support/davit.ts';
 import { configMap, deployment, namespaceObject, paths, secret } from '../support/objects.ts';
 import { fails, succeeds } from '../support/outcomes.ts';
 
-const { cluster, davit } = await davitOnSharedCluster();
+const { cluster, davit } = davitOnSharedCluster();
 
 const fortyNine = Array.from({ length: 49 }, (_, index) => configMap(`fine-${index}`));
 

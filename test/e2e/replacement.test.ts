@@ -3,7 +3,7 @@ import { davitOnSharedCluster, manifest } from '../support/davit.ts';
 import { claim, deployment, paths, podTemplate, statefulSet, widget, widgetDefinition } from '../support/objects.ts';
 import { fails, succeeds } from '../support/outcomes.ts';
 
-const { cluster, davit } = await davitOnSharedCluster();
+const { cluster, davit } = davitOnSharedCluster();
 
 async function fresh() {
   const namespace = await cluster.namespace();

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { davitOnSharedCluster } from '../support/davit.ts';
 import { actionsOf, fails, succeeds } from '../support/outcomes.ts';
 
-const { cluster, davit } = await davitOnSharedCluster();
+const { cluster, davit } = davitOnSharedCluster();
 
 const roles = '/apis/rbac.authorization.k8s.io/v1/clusterroles';
 const drivers = '/apis/storage.k8s.io/v1/csidrivers';

@@ -3,7 +3,7 @@ import { davitOnSharedCluster, manifest } from '../support/davit.ts';
 import { configMap, namespaceObject, paths, widget, widgetDefinition } from '../support/objects.ts';
 import { actionsOf, fails, succeeds } from '../support/outcomes.ts';
 
-const { cluster, davit } = await davitOnSharedCluster();
+const { cluster, davit } = davitOnSharedCluster();
 
 /** Starts an apply, and gives it once it waits for the given reason. */
 async function waitingFor(reason: RegExp, name: string, resource) {

@@ -67,7 +67,6 @@ export function clusterAt({ kubeconfig, bin }) {
 
 /** A control plane of the caller's own, for tests that would disturb others. */
 export async function startCluster() {
-  process.env.DAVIT_NO_DOWNLOAD = '1';
   const dataDir = mkdtempSync(join(tmpdir(), 'davit-cluster-'));
   const sandbox = await startSandbox({ dataDir, log: () => {}, signal: new AbortController().signal });
   return {

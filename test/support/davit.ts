@@ -2,8 +2,11 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, inject } from 'vitest';
-import { startStack } from '../../infra/local/stack.ts';
+import { apiAt } from './api.ts';
 import { clusterAt } from './cluster.ts';
+import { startDavit } from './stack.ts';
+
+export { apiAt, startDavit };
 
 export const sharedCluster = () => clusterAt(inject('sandbox'));
 
@@ -26,72 +29,19 @@ export function manifest(objects, { namespace, connection, ...options } = {}) {
   return { type: 'kubernetes_manifest', connection, properties: { manifest: text, namespace }, options };
 }
 
-/** A client of the HTTP API. */
-export function apiAt({ url, token }) {
-  async function request(method: string, path: string, body?, headers = {}) {
-    const response = await fetch(url + path, {
-      method,
-      headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json', ...headers },
-      body: body === undefined || typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body),
-    });
-    const text = await response.text();
-    return { status: response.status, headers: response.headers, text, body: text ? JSON.parse(text) : undefined };
-  }
-
-  /** Follows an operation until it has finished, or until it passes the test. */
-  async function follow(operation, until = (_operation) => false) {
-    let current = operation;
-    while (!current.finishedAt && !until(current)) {
-      const answer = await request('GET', `/v1/operations/${current.id}?wait=20&after=${current.version}`);
-      if (answer.status !== 200) throw new Error(answer.text);
-      current = answer.body;
-    }
-    return current;
-  }
-
-  /** The finished operation. A request that is refused outright has status `refused`, and the same `error`. */
-  async function run(method: string, path: string, body?) {
-    const answer = await request(method, `/v1/resources/${path}`, body);
-    if (answer.status === 202) return follow(answer.body);
-    return { status: 'refused', error: { code: answer.body.code, message: answer.body.detail } };
-  }
-
-  return {
-    request,
-    follow,
-    /** Starts an apply, and does not wait for it. */
-    begin: async (name: string, resource?) => (await request('PUT', `/v1/resources/${name}`, resource)).body,
-    apply: (name: string, resource?) => run('PUT', name, resource),
-    plan: (name: string, resource?) => run('POST', `${name}/plan`, resource),
-    import: (name: string, body) => run('POST', `${name}/import`, body),
-    refresh: (name: string) => run('POST', `${name}/refresh`),
-    delete: (name: string, query = '') => run('DELETE', name + query),
-    /** The resource, or undefined. */
-    async get(name: string) {
-      const answer = await request('GET', `/v1/resources/${name}`);
-      return answer.status === 404 ? undefined : answer.body;
-    },
-  };
+/** The stack and the cluster that test files share, so their resources need names that no other file uses. */
+export function davitOnSharedCluster() {
+  return { cluster: sharedCluster(), davit: apiAt(inject('davit')) };
 }
 
-/** The built stack, in this process. Without `dataDir`, its data goes when it stops. */
-export async function startDavit({ connections, dataDir, assembly = 'dist/stack', log = console.error }) {
-  const folder = dataDir ?? mkdtempSync(join(tmpdir(), 'davit-data-'));
-  const worker = 'dist/cli/lambda-worker.js';
-  const stack = await startStack({ assembly, worker, dataDir: folder, port: 0, connections, log });
-  return {
-    ...apiAt(stack),
-    stack,
-    dataDir: folder,
-    async stop() {
-      await stack.stop();
-      if (!dataDir) rmSync(folder, { recursive: true, force: true });
-    },
-  };
+/** The shared stack through one of its spare connections, whose kubeconfig the caller writes. */
+export function davitVia(connection: string) {
+  const stack = inject('davit');
+  return { ...apiAt(stack, connection), stack, kubeconfig: join(stack.kubeconfigs, connection) };
 }
 
 /** For a test file's top level: a stack of its own, on the shared cluster. */
-export async function davitOnSharedCluster() {
+export async function ownDavitOnSharedCluster() {
   const cluster = sharedCluster();
   const davit = await startDavit({ connections: { kubernetes: connectionTo(cluster) } });
   afterAll(davit.stop);

@@ -1,0 +1,28 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { startStack } from '../../infra/local/stack.ts';
+import { apiAt } from './api.ts';
+
+const builtWorker = 'dist/cli/lambda-worker.js';
+
+/** The built stack, in this process. Without `dataDir`, its data goes when it stops. */
+export async function startDavit({
+  connections,
+  dataDir,
+  assembly = 'dist/stack',
+  worker = builtWorker,
+  log = console.error,
+}) {
+  const folder = dataDir ?? mkdtempSync(join(tmpdir(), 'davit-data-'));
+  const stack = await startStack({ assembly, worker, dataDir: folder, port: 0, connections, log });
+  return {
+    ...apiAt(stack),
+    stack,
+    dataDir: folder,
+    async stop() {
+      await stack.stop();
+      if (!dataDir) rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
