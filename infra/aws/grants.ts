@@ -16,12 +16,14 @@ export interface Needs {
   connects?: true;
 }
 
-const writing: Needs = {
+const objectStep: Needs = {
   table: {
     GetItem: ['operation', 'resource', 'object', 'key'],
     BatchGetItem: ['object'],
     Query: ['blob'],
     PutItem: ['operation', 'object'],
+    // A record goes with its last claim, and a pointer when its object has vanished and is made again.
+    DeleteItem: ['object'],
   },
   key: ['Decrypt'],
   connects: true,
@@ -52,7 +54,7 @@ export const needs: Record<FunctionName, Needs> = {
   },
   plan: {
     table: {
-      GetItem: ['operation', 'resource', 'key'],
+      GetItem: ['operation', 'resource', 'object', 'key'],
       BatchGetItem: ['resource', 'object'],
       Query: ['blob'],
       PutItem: ['operation', 'resource', 'object', 'blob'],
@@ -60,11 +62,10 @@ export const needs: Record<FunctionName, Needs> = {
     key: ['Decrypt'],
     connects: true,
   },
-  create: writing,
-  update: writing,
-  // An object's record goes with its last claim: in Delete, or in Read if the object lingered.
-  delete: { ...writing, table: { ...writing.table, DeleteItem: ['object'] } },
-  read: { ...writing, table: { ...writing.table, GetItem: ['operation', 'resource', 'key'], DeleteItem: ['object'] } },
+  create: objectStep,
+  read: objectStep,
+  update: objectStep,
+  delete: objectStep,
   finish: { table: settling, key: ['Decrypt'] },
   sweep: {
     table: { ...settling, UpdateItem: ['blob'], DeleteItem: ['resource', 'blob'] },

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { type Failure, isTransient } from '../model/errors.ts';
+import { type DavitError, type Failure, isTransient } from '../model/errors.ts';
 import type { Waiting } from '../model/operation.ts';
 import type { NotYet, Replan } from '../model/resource-type.ts';
 import type { Session } from './session.ts';
@@ -19,6 +19,10 @@ export interface Held extends Waiting {
   delay?: number;
   /** Set if a transient error is the cause. */
   failure?: Failure;
+}
+
+export function heldBy(id: string, { message, failure, delay }: DavitError): Held {
+  return { id, reason: message, failure, delay };
 }
 
 export interface Batch<Item> {
@@ -94,11 +98,11 @@ async function pass<Item extends { id: string }>(
       const outcome = await work(item);
       if (outcome.state === 'done') finished.add(index);
       else if (outcome.state === 'replan') early = outcome;
-      else held.push({ id: item.id, reason: outcome.reason, delay: outcome.delay });
+      else held.push({ id: item.id, reason: outcome.reason, delay: outcome.delay ?? session.type.pollSeconds });
       if (held.length === 0) await progress(`${activity}: ${finished.size} of ${items.length}`);
     } catch (error) {
       if (!isTransient(error)) return void errors.push(error);
-      held.push({ id: item.id, reason: error.message, failure: error.failure });
+      held.push(heldBy(item.id, error));
       // These hit every object alike, so there is no point in trying the rest now.
       if (error.code !== 'ServiceInternalError') early = { state: 'waiting', held };
     }

@@ -1,5 +1,5 @@
 import { DavitError } from '../model/errors.ts';
-import type { Absent, Known, Present } from '../model/resource-type.ts';
+import type { Absent, Known, Present, Sought } from '../model/resource-type.ts';
 import type { Claim, ObjectRecord } from '../store/records.ts';
 
 export function holderOf(record: ObjectRecord | undefined): string | undefined {
@@ -25,6 +25,10 @@ export function withoutClaim(record: ObjectRecord | undefined, resource: string)
 export function isRecorded(record: ObjectRecord | undefined, live: Absent | Present): boolean {
   if (!record || live.state === 'absent') return false;
   return record.uid === undefined ? record.mark === live.mark : record.uid === live.uid;
+}
+
+export function soughtOf(id: string, record: ObjectRecord | undefined): Sought {
+  return record ? knownOf(id, record) : { id };
 }
 
 export function knownOf(id: string, { mark, uid, origin, memo }: ObjectRecord): Known {

@@ -1,9 +1,27 @@
-import type { Absent, Present } from '../model/resource-type.ts';
+import type { Absent, NotYet, Present } from '../model/resource-type.ts';
+import type { ObjectRecord } from '../store/records.ts';
+import { soughtOf } from './claims.ts';
 import type { Session } from './session.ts';
 
+export type Observer = (id: string, record: ObjectRecord | undefined) => Promise<Absent | Present>;
+
+export async function observe(
+  session: Session,
+  id: string,
+  record: ObjectRecord | undefined,
+): Promise<Absent | Present> {
+  return session.type.observe(await session.client(), soughtOf(id, record));
+}
+
 /** Surveys these objects where the type can, and gives a look-up that observes the others singly. */
-export async function observeAll(session: Session, ids: string[]): Promise<(id: string) => Promise<Absent | Present>> {
-  const client = await session.client();
-  const surveyed = await session.type.survey?.(client, ids);
-  return async (id) => surveyed?.get(id) ?? session.type.observe(client, id);
+export async function observeAll(session: Session, ids: string[]): Promise<Observer> {
+  const surveyed = await session.type.survey?.(await session.client(), ids);
+  return async (id, record) => surveyed?.get(id) ?? observe(session, id, record);
+}
+
+/** The wait for an object that was not found, if an unanswered create may still bring it about. */
+export function mayStillAppear({ type, services }: Session, record: ObjectRecord | undefined): NotYet | undefined {
+  const settled = (record?.attemptedAt ?? 0) + (type.assignsIds?.settleSeconds ?? 0) * 1000;
+  if (record?.uid !== undefined || services.clock.now() >= settled) return undefined;
+  return { state: 'not-yet', reason: 'a create went unanswered, and may yet take effect' };
 }

@@ -18,7 +18,14 @@ function unknown(id: string): DavitError {
 }
 
 function summaryOf(operation: OperationRecord, version = ''): Omit<Operation, 'changes'> {
-  const { request: _request, plan: _plan, cancelRequested: _cancel, result: _result, ...shown } = operation;
+  const {
+    request: _request,
+    plan: _plan,
+    assigned: _assigned,
+    cancelRequested: _cancel,
+    result: _result,
+    ...shown
+  } = operation;
   return { ...shown, version };
 }
 
@@ -28,7 +35,9 @@ export const answerSize = (value: unknown): number => Buffer.byteLength(JSON.str
 export async function showOperation({ store }: Services, stored: Stored<OperationRecord>): Promise<Operation> {
   if (!stored.value) throw new DavitError('ResourceConflict', 'The request lost a race with another. Send it again.');
   const shown = summaryOf(stored.value, stored.version);
-  const changes = stored.value.plan ? (await store.blobs.get(stored.value.plan)).changes : [];
+  const { plan, assigned = {} } = stored.value;
+  const planned = plan ? (await store.blobs.get(plan)).changes : [];
+  const changes = planned.map((change) => ({ ...change, id: assigned[change.id] ?? change.id }));
   if (answerSize(changes) <= limits.answerBytes) return { ...shown, changes };
 
   const paths = changes.map((change) => ({ ...change, fields: change.fields.map(({ path }) => ({ path })) }));

@@ -21,7 +21,7 @@ export async function pause(session: Session, cursor: Cursor, result: BatchResul
   const held = result.state === 'waiting' ? result.held : [];
   const round = cursor.round ?? 0;
 
-  const outage = held.find(({ failure }) => failure && failure.code !== 'Throttling')?.failure;
+  const outage = held.find(({ failure, delay }) => failure && failure.code !== 'Throttling' && !delay)?.failure;
   if (outage && !session.resource?.lock?.committed && round >= impatientRounds) {
     throw new DavitError(outage.code, outage.message);
   }

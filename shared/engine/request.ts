@@ -5,6 +5,7 @@ import { readInput, tryInput } from '../model/input/read-input.ts';
 import { isObject } from '../model/json.ts';
 import { lasting, type Options } from '../model/options.ts';
 import type { ResourceType } from '../model/resource-type.ts';
+import { providerIdOf } from '../store/objects.ts';
 import type { Request, ResourceRecord } from '../store/records.ts';
 import { connectionNamed, onlyConnection, typeNamed } from './catalog.ts';
 import { inventoryOf } from './inventory.ts';
@@ -92,7 +93,9 @@ async function importing(services: Services & Catalog, subject: Subject, body: u
   if (type.single && ids.size > 1) throw new DavitError('InvalidRequest', `ids: a ${type.name} is one object.`);
 
   // An import writes the declaration, so it may only repeat itself: one that succeeded, or one that did not.
-  const held = new Set((await inventoryOf(services.store, existing)).map((entry) => entry.id));
+  const keys = (await inventoryOf(services.store, existing)).map((entry) => entry.id);
+  const recordOf = await services.store.objects(connection).getMany(keys);
+  const held = new Set(keys.map((key) => providerIdOf(key, recordOf(key).value)));
   const repeated = existing?.lastGood ? [...ids].every((id) => held.has(id)) : [...held].every((id) => ids.has(id));
   if (!repeated) {
     const advice = 'Import under a new name, or add the objects to its declaration and apply with adopt (--adopt).';

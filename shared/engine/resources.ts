@@ -2,6 +2,7 @@ import { DavitError } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
 import { limits } from '../model/limits.ts';
 import type { Page, Resource, ResourceObject, ResourceStatus, ResourceSummary } from '../model/resource.ts';
+import { providerIdOf } from '../store/objects.ts';
 import type { ObjectRecord, ResourceRecord } from '../store/records.ts';
 import { typeNamed } from './catalog.ts';
 import { claimOf, holderOf } from './claims.ts';
@@ -28,8 +29,13 @@ function summaryOf(resource: ResourceRecord): ResourceSummary {
   return { name, type, connection, status: statusOf(resource), objectCount, updatedAt, operation, drift };
 }
 
-function objectOf(id: string, record: ObjectRecord): ResourceObject {
-  return { id, uid: record.uid ?? null, holder: holderOf(record) ?? null, outputs: record.outputs };
+function objectOf(key: string, record: ObjectRecord): ResourceObject {
+  return {
+    id: providerIdOf(key, record),
+    uid: record.uid ?? null,
+    holder: holderOf(record) ?? null,
+    outputs: record.outputs,
+  };
 }
 
 export async function findResource({ store }: Services, name: string): Promise<ResourceRecord> {
@@ -73,8 +79,8 @@ export async function listResources(
 }
 
 export async function showObject({ store }: Services, connection: string, id: string): Promise<ObjectState> {
-  const { value: record } = await store.objects(connection).get(id);
+  const { key, record } = await store.objects(connection).find(id);
   if (!record) throw new DavitError('NotFound', `No resource claims ${id} on the connection ${connection}.`);
   const claims = record.claims.map(({ resource }) => ({ resource }));
-  return { ...objectOf(id, record), connection, origin: record.origin, claims };
+  return { ...objectOf(key, record), connection, origin: record.origin, claims };
 }

@@ -1,7 +1,8 @@
 import { DavitError } from '../model/errors.ts';
 import { isFinished, type Waiting } from '../model/operation.ts';
 import type { NotYet, ResourceType } from '../model/resource-type.ts';
-import type { Collection, Stored } from '../store/collection.ts';
+import type { Stored } from '../store/collection.ts';
+import type { Objects } from '../store/objects.ts';
 import type { ObjectRecord, OperationRecord, ResourceRecord } from '../store/records.ts';
 import { connectionNamed, typeNamed } from './catalog.ts';
 import type { Claimant } from './claims.ts';
@@ -21,7 +22,7 @@ export class Session {
   /** As the invocation found it. */
   readonly resource: ResourceRecord | undefined;
   readonly type: ResourceType;
-  readonly objects: Collection<ObjectRecord>;
+  readonly objects: Objects;
   readonly startedAt: number;
   readonly #invocation: Invocation;
   readonly #warnings = new Set<string>();
@@ -112,6 +113,8 @@ export class Session {
       connection,
       credential: this.services.credential,
       warn: (warning) => this.warn(warning),
+      now: this.services.clock.now,
+      digest: (text) => this.services.store.keyring.digest(text),
     });
   }
 }

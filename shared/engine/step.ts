@@ -1,6 +1,7 @@
 import type { Cursor } from '../model/cursor.ts';
 import { DavitError, isTransient } from '../model/errors.ts';
 import { isFinished, locks } from '../model/operation.ts';
+import { heldBy } from './batch.ts';
 import { onTo, pause } from './pause.ts';
 import type { StepServices } from './services.ts';
 import { Session } from './session.ts';
@@ -30,8 +31,7 @@ export async function runStep(
       return await step(session, cursor);
     } catch (error) {
       if (!isTransient(error)) throw error;
-      const held = [{ id: operation.resource, reason: error.message, failure: error.failure }];
-      return await pause(session, cursor, { state: 'waiting', held });
+      return await pause(session, cursor, { state: 'waiting', held: [heldBy(operation.resource, error)] });
     } finally {
       await session.save();
     }

@@ -28,10 +28,13 @@ export interface Failure {
 export class DavitError extends Error {
   override readonly name = 'DavitError';
   readonly code: ErrorCode;
+  /** On a transient error: it is to be waited out even before the first write, with pauses of this many seconds. */
+  readonly delay: number | undefined;
 
-  constructor(code: ErrorCode, message: string) {
+  constructor(code: ErrorCode, message: string, delay?: number) {
     super(message);
     this.code = code;
+    this.delay = delay;
   }
 
   get failure(): Failure {

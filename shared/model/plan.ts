@@ -14,6 +14,8 @@ export interface Task {
   digest?: string;
   /** Whether there is readiness to wait for. */
   polled?: boolean;
+  /** What is waited for even with `wait: false`. */
+  awaited?: 'binding' | 'ready';
   /** It may remove itself when its work is done. */
   fleeting?: boolean;
   /** For a removal: the object stays even if this is its last claim. */

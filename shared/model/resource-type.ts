@@ -13,6 +13,9 @@ export interface Access {
   signal: AbortSignal;
   credential(source: Credential): Promise<string>;
   warn(warning: string): void;
+  now(): number;
+  /** Keyed, so that a memo may hold it for a secret that the remote system never echoes. */
+  digest(text: string): Promise<string>;
 }
 
 export interface Provider<Settings = Connection, Client = unknown> {
@@ -23,7 +26,7 @@ export interface Provider<Settings = Connection, Client = unknown> {
 
 /** One object as a resource wants it. */
 export interface Desired<Body = unknown> {
-  /** The provider ID. */
+  /** Its key: the provider ID, unless the server assigns those. */
   id: string;
   /** Lower stages are written first and deleted last. */
   stage: number;
@@ -35,29 +38,40 @@ export interface Desired<Body = unknown> {
   builtIn: boolean;
   /** It removes itself when its work is done, so vanishing is no fault and no reason to make it again. */
   fleeting: boolean;
+  /** It is polled even with `wait: false`: for binding waits, and until it is ready if anything is then pruned. */
+  awaited?: boolean;
+  /** For a replacement that creates first: the existing object, under another key, that cannot become this one. */
+  supersedes?: { id: string; forcedBy: string[]; fields: FieldChange[] };
 }
 
 export interface Expansion {
   ignore: IgnoreRule[];
-  /** The resource's inventory, so that a generated name stays what it was. */
-  existing: string[];
+  /** The resource's inventory, declared objects first, so that a generated name or key stays what it was. */
+  existing: Sought[];
   /** Random, but the same each time one operation expands. */
   seed: string;
 }
 
-/** What the store has on an object. */
-export interface Known {
+/** All that there is to find an object by. With no record of it, that is only its key. */
+export interface Sought {
   id: string;
-  /** Every write puts it on the object. */
-  mark: string;
   /** Once this is known, a write must touch no other object. */
   uid?: string;
-  /** Someone other than Davit made it. */
-  foreign?: boolean;
+  mark?: string;
+  /** Whatever the type last asked to have remembered. It is stored unencrypted. */
   memo?: JsonObject;
 }
 
-export type Readiness = { state: 'ready' } | { state: 'waiting' | 'failed'; reason: string };
+/** What the store has on an object. */
+export interface Known extends Sought {
+  /** Every write puts it on the object. */
+  mark: string;
+  /** Someone other than Davit made it. */
+  foreign?: boolean;
+}
+
+/** A `binding` wait or failure counts even with `wait: false`. */
+export type Readiness = { state: 'ready' } | { state: 'waiting' | 'failed'; reason: string; binding?: boolean };
 
 /** Proven absence. Whatever only hides an object is an error. */
 export interface Absent {
@@ -77,6 +91,8 @@ export interface Present {
 export interface Inspected extends Present {
   readiness: Readiness;
   outputs: JsonObject;
+  /** Replaces the stored memo, once the waiting is over. */
+  memo?: JsonObject;
 }
 
 export interface Proposal<Body = unknown> {
@@ -92,6 +108,18 @@ export interface Casualty {
   id: string;
   /** It holds data. Without this, it counts only if a resource claims it. */
   precious: boolean;
+  /** What would be lost, in words, where the ID does not say. */
+  loss?: string;
+}
+
+/** The circumstances of a deletion. */
+export interface Removal<Body = unknown> {
+  /** With `replace`, an object is made again under the same key. */
+  purpose: 'remove' | 'replace';
+  /** What the resource consists of afterwards. All of it is written before anything is removed. */
+  staying: Desired<Body>[];
+  /** The keys of all that the operation would remove. */
+  leaving: string[];
 }
 
 export interface Verdict {
@@ -118,6 +146,8 @@ export interface Written {
   /** Only if the object is now known to equal the declaration. */
   version?: string;
   outputs: JsonObject;
+  /** Without it, the stored memo is dropped. */
+  memo?: JsonObject;
 }
 
 /** A create met an object, or an update did not meet the known one. Nothing was written. */
@@ -149,6 +179,13 @@ export interface ResourceType<Properties = unknown, Client = unknown, Body = unk
   timeouts: { create: number; update: number; delete: number };
   /** Whether it always expands to one object, whose outputs are then the resource's. */
   single: boolean;
+  /**
+   * Set if the server picks the provider ID. An object's key is then one that the type derives or generates, and its
+   * `uid` is the provider ID. For `settleSeconds` after an unanswered create, not finding the mark proves nothing.
+   */
+  assignsIds?: { settleSeconds: number };
+  /** The least pause between two looks at an object, for a service that takes minutes and counts requests. */
+  pollSeconds?: number;
 
   // Pure.
   /** The properties as they may be shown. */
@@ -162,13 +199,13 @@ export interface ResourceType<Properties = unknown, Client = unknown, Body = unk
   expand(client: Client, properties: Properties, expansion: Expansion): Promise<Desired<Body>[]>;
   /** Observes many objects in few requests. Whatever it leaves out is observed singly. */
   survey?(client: Client, ids: string[]): Promise<Map<string, Absent | Present>>;
-  observe(client: Client, id: string): Promise<Absent | Present>;
+  observe(client: Client, sought: Sought): Promise<Absent | Present>;
   /** Like `observe`, with readiness and outputs, which cost more. */
-  inspect(client: Client, id: string): Promise<Absent | Inspected>;
+  inspect(client: Client, sought: Sought): Promise<Absent | Inspected>;
   check(client: Client, proposal: Proposal<Body>): Promise<Verdict | NotYet>;
   /** Throws if the deletion would be refused. */
-  checkDelete(client: Client, known: Known): Promise<Casualty[]>;
-  /** The properties that describe these live objects. */
+  checkDelete(client: Client, known: Known, removal: Removal<Body>): Promise<Casualty[]>;
+  /** The properties that describe the live objects with these provider IDs. */
   declare(client: Client, ids: string[]): Promise<Properties>;
 
   // Writes.
@@ -176,5 +213,5 @@ export interface ResourceType<Properties = unknown, Client = unknown, Body = unk
   update(client: Client, desired: Desired<Body>, known: Known): Promise<Written | NotYet | Mismatch>;
   /** For import: takes charge of the declared fields and sets the mark, but changes no value. */
   annex(client: Client, desired: Desired<Body>, known: Known): Promise<Written | NotYet | Mismatch>;
-  delete(client: Client, known: Known, purpose: 'remove' | 'replace'): Promise<Removed | NotYet>;
+  delete(client: Client, known: Known, purpose: Removal['purpose']): Promise<Removed | NotYet>;
 }

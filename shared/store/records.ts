@@ -52,6 +52,10 @@ export interface ObjectRecord {
   origin: 'created' | 'imported' | 'adopted' | 'built-in';
   mark: string;
   uid?: string;
+  /** The server picks the provider ID, which is then the UID, and the record is kept under the type's own key. */
+  assigned?: boolean;
+  /** When a create was sent whose outcome is unknown. */
+  attemptedAt?: number;
   /** Of what was last applied. Absent while a write is under way. */
   digest?: string;
   /** The live version that was proven equal to what has that digest. */
@@ -81,6 +85,8 @@ export interface OperationRecord extends Omit<Operation, 'changes' | 'version'> 
   request: Request;
   /** The plan whose changes the operation shows. */
   plan?: BlobId<Plan>;
+  /** The provider IDs that the server picked for the objects that the plan knew only by key. */
+  assigned?: Record<string, string>;
   cancelRequested?: boolean;
   /** Saved before the lock is freed, so that whoever completes Finish reports the same. */
   result?: Result;

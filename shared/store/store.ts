@@ -7,7 +7,8 @@ import { Blobs } from './blobs.ts';
 import { Collection, decode, type Stored } from './collection.ts';
 import { Keyring } from './keyring.ts';
 import { layout } from './layout.ts';
-import type { ObjectRecord, OperationRecord, RequestRecord, ResourceRecord } from './records.ts';
+import { Objects } from './objects.ts';
+import type { OperationRecord, RequestRecord, ResourceRecord } from './records.ts';
 import { type Item, idIn, keyOf, listedAt, Table } from './table.ts';
 
 export interface StoreSettings {
@@ -56,9 +57,8 @@ export class Store {
     });
   }
 
-  /** One connection's objects, by provider ID. */
-  objects(connection: string): Collection<ObjectRecord> {
-    return new Collection(this.#table, { key: (id) => keyOf('object', `${connection}#${id}`) });
+  objects(connection: string): Objects {
+    return new Objects(this.#table, connection);
   }
 
   /** From the index, in order of name. */

@@ -138,7 +138,7 @@ describe('kubernetes_csi_driver', () => {
 
   describe('a generated name', () => {
     const first = generatedName('disk-', { existing: [], seed: 'one' });
-    const existing = [`storage.k8s.io/CSIDriver/_/${first}`];
+    const existing = [{ id: `storage.k8s.io/CSIDriver/_/${first}` }];
 
     test('follows from the seed', () => {
       expect(first).toMatch(/^disk-[a-z\d]{5}$/);

@@ -1,8 +1,9 @@
 import { DavitError } from '../../model/errors.ts';
 import { limits } from '../../model/limits.ts';
-import type { Desired } from '../../model/resource-type.ts';
+import type { Desired, Sought } from '../../model/resource-type.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { Inventory, Revision } from '../../store/records.ts';
+import { soughtOf } from '../claims.ts';
 import type { Session } from '../session.ts';
 
 export interface Declaration {
@@ -23,7 +24,7 @@ export async function declarationOf(session: Session, inventory: Inventory): Pro
     goal.kind === 'import'
       ? await session.type.declare(client, await store.blobs.get(goal.ids))
       : (await store.blobs.get(goal.revision)).properties;
-  const expansion = { ignore: options.ignore ?? [], existing: inventory.map((entry) => entry.id), seed: id };
+  const expansion = { ignore: options.ignore ?? [], existing: await existingOf(session, inventory), seed: id };
   const objects = await session.type.expand(client, properties, expansion);
   if (objects.length > limits.objects) {
     throw new DavitError('InvalidRequest', `A resource can have ${limits.objects} objects at most. Split it.`);
@@ -32,4 +33,16 @@ export async function declarationOf(session: Session, inventory: Inventory): Pro
     revision: goal.kind === 'import' ? await store.blobs.put(id, { properties }) : goal.revision,
     objects: objects.toSorted((a, b) => a.stage - b.stage),
   };
+}
+
+/** Where the server assigns IDs, only their records tell a type which objects the keys stand for. */
+async function existingOf({ type, objects, operation, services }: Session, inventory: Inventory): Promise<Sought[]> {
+  const { goal } = operation.request;
+  if (!type.assignsIds) return inventory.map(({ id }) => ({ id }));
+  if (goal.kind === 'import') {
+    const ids = await services.store.blobs.get(goal.ids);
+    return Promise.all(ids.map(async (uid) => ({ id: (await objects.find(uid)).key, uid })));
+  }
+  const recordOf = await objects.getMany(inventory.map(({ id }) => id));
+  return inventory.map(({ id }) => soughtOf(id, recordOf(id).value));
 }

@@ -9,7 +9,7 @@ import type { Judgement } from './judgement.ts';
 
 type Records = (id: string) => ObjectRecord | undefined;
 
-const doing = ({ action, id }: Task) => `${action === 'replace' ? 'Replacing' : 'Deleting'} ${id}`;
+const doing = ({ change: { action, id } }: Judgement) => `${action === 'replace' ? 'Replacing' : 'Deleting'} ${id}`;
 const because = ({ change }: Judgement) => (change.forcedBy ? ` (forced by ${change.forcedBy.join(', ')})` : '');
 
 /** Throws if `protect`, `replace: never` or the guard against data loss refuses the plan. */
@@ -35,14 +35,14 @@ export async function checkGuards(session: Session, judgements: Judgement[]): Pr
   const protections = guarded.flatMap((entry) => {
     const other = claimants(entry.task.id).find((name) => others(name).value?.options.protect);
     const protector = options.protect ? session.name : other;
-    return protector ? `${doing(entry.task)}${because(entry)} is refused, as ${protector} is protected. ${lift}.` : [];
+    return protector ? `${doing(entry)}${because(entry)} is refused, as ${protector} is protected. ${lift}.` : [];
   });
   if (protections.length > 0) throw faultsError(protections, 'Protected');
 
-  const replacements = guarded.filter(({ task }) => task.action === 'replace' && options.replace === 'never');
+  const replacements = guarded.filter(({ change }) => change.action === 'replace' && options.replace === 'never');
   if (replacements.length > 0) {
     const advice = 'and replace is never. Undo the change, or set replace: auto.';
-    const fault = (entry: Judgement) => `${entry.task.id} would have to be replaced${because(entry)}, ${advice}`;
+    const fault = (entry: Judgement) => `${entry.change.id} would have to be replaced${because(entry)}, ${advice}`;
     throw faultsError(replacements.map(fault), 'NotUpdatable');
   }
 
@@ -68,12 +68,13 @@ function dataLoss(session: Session, entry: Judgement, tasks: Map<string, Task>, 
     // What stays declared is made again after a replacement, but not after a deletion.
     return own.action === 'release' || task.action === 'delete';
   };
-  const lost = casualties.filter((casualty) => isLoss(casualty) && !allowed(casualty.id)).map(({ id }) => id);
-  if (lost.length === 0 || allowed(task.id)) return undefined;
+  const lost = casualties.filter((casualty) => isLoss(casualty) && !allowed(casualty.id));
+  if (lost.length === 0 || allowed(entry.change.id)) return undefined;
 
-  const what =
-    lost.length === 1 && lost[0] === task.id ? 'its data' : `${count(lost.length, 'object')}: ${someOf(lost)}`;
-  return `${doing(task)}${because(entry)} would destroy ${what}. Set allowDataLoss (--allow-data-loss) to go ahead.`;
+  const worded = lost.flatMap(({ id, loss }) => loss ?? (id === task.id ? 'its data' : []));
+  const ids = lost.map(({ id }) => id);
+  const what = worded.length === lost.length ? worded.join(' and ') : `${count(ids.length, 'object')}: ${someOf(ids)}`;
+  return `${doing(entry)}${because(entry)} would destroy ${what}. Set allowDataLoss (--allow-data-loss) to go ahead.`;
 }
 
 /** Declared objects that a replacement takes along have to be made again. */

@@ -1,13 +1,14 @@
 import type { Cursor } from '../../model/cursor.ts';
 import { hasCode } from '../../model/errors.ts';
 import type { Desired, NotYet } from '../../model/resource-type.ts';
-import type { InventoryEntry } from '../../store/records.ts';
+import { providerIdOf } from '../../store/objects.ts';
+import type { InventoryEntry, ObjectRecord } from '../../store/records.ts';
 import { type BatchResult, done, runBatch } from '../batch.ts';
 import { observeAll } from '../observations.ts';
 import type { Session } from '../session.ts';
 import { judgeDeclared } from './judge-declared.ts';
 import { judgeRemoval } from './judge-removal.ts';
-import { type Finding, isJudgement } from './judgement.ts';
+import { type Finding, isJudgement, type Judgement } from './judgement.ts';
 
 type Subject = Desired | InventoryEntry;
 
@@ -20,6 +21,8 @@ export function judgeAll(
 ): Promise<BatchResult> {
   const { goal } = session.operation.request;
   const forgetting = goal.kind === 'remove' && goal.retain;
+  const staying = subjects.filter((subject) => 'body' in subject);
+  const leaving = subjects.flatMap((subject) => ('body' in subject ? [] : subject.id));
 
   async function prepare(todo: Subject[]) {
     const ids = todo.map(({ id }) => id);
@@ -36,10 +39,11 @@ export function judgeAll(
 
     async function judge(subject: Subject): Promise<Finding | NotYet> {
       const stored = recordOf(subject.id);
-      const live = async () => (await observe?.(subject.id)) ?? { state: 'absent' as const };
+      const live = async () => (await observe?.(subject.id, stored.value)) ?? { state: 'absent' as const };
       try {
-        if ('body' in subject) return await judgeDeclared(session, subject, stored, await live(), changes);
-        return await judgeRemoval(session, subject, stored.value, live);
+        if ('body' in subject)
+          return await judgeDeclared(session, subject, stored, await live(), { changes, staying, leaving });
+        return await judgeRemoval(session, subject, stored.value, live, { purpose: 'remove', staying, leaving });
       } catch (error) {
         if (!hasCode(error, 'InvalidRequest', 'AlreadyExists', 'NotFound', 'AccessDenied')) throw error;
         return { refusal: error.failure };
@@ -49,7 +53,7 @@ export function judgeAll(
     return (subject: Subject) => {
       const outcome = judge(subject).then((finding) => {
         if (finding && 'state' in finding) return finding;
-        findings.set(subject.id, finding);
+        findings.set(subject.id, isJudgement(finding) ? named(session, finding, recordOf(subject.id).value) : finding);
         return done;
       });
       underWay.set(subject.id, outcome);
@@ -65,4 +69,12 @@ export function judgeAll(
     activity: 'Planning',
     prepare,
   });
+}
+
+/** A change shows the provider ID. Only an object that the server has yet to name goes by its key. */
+function named({ type, operation }: Session, judgement: Judgement, record: ObjectRecord | undefined): Judgement {
+  const { task, change } = judgement;
+  if (!type.assignsIds || (task.action === 'create' && operation.action !== 'refresh')) return judgement;
+  const id = task.live.state === 'present' ? task.live.uid : providerIdOf(task.id, record);
+  return { ...judgement, change: { ...change, id } };
 }

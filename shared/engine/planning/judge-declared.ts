@@ -3,7 +3,7 @@ import { DavitError } from '../../model/errors.ts';
 import { stringifyJson } from '../../model/json.ts';
 import { locks } from '../../model/operation.ts';
 import type { Task } from '../../model/plan.ts';
-import type { Absent, Desired, NotYet, Present, Proposal } from '../../model/resource-type.ts';
+import type { Absent, Desired, NotYet, Present, Proposal, Removal } from '../../model/resource-type.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { ObjectRecord } from '../../store/records.ts';
 import { claimOf, holderOf, isRecorded, knownOf, standing } from '../claims.ts';
@@ -20,13 +20,14 @@ export async function judgeDeclared(
   desired: Desired,
   stored: Stored<ObjectRecord>,
   live: Absent | Present,
-  changes: Proposal['changes'],
+  { changes, ...removal }: Pick<Proposal, 'changes'> & Omit<Removal, 'purpose'>,
 ): Promise<Judgement | NotYet> {
   const { id, stage, fleeting } = desired;
   const { action, request } = session.operation;
   const record = stored.value;
   const digest = await digestOf(session, desired);
-  const task = { id, stage, live, recordVersion: stored.version, digest, polled: !desired.inert, fleeting };
+  const awaited = desired.awaited ? ('binding' as const) : undefined;
+  const task = { id, stage, live, recordVersion: stored.version, digest, polled: !desired.inert, awaited, fleeting };
   const as = (outcome: Task['action']): Task => ({ ...task, action: outcome });
   const recorded = isRecorded(record, live);
   const there = live.state === 'present' && !live.leaving;
@@ -65,12 +66,23 @@ export async function judgeDeclared(
   const claimed = recorded && claimOf(record, session.name);
   const fields = claimed ? verdict.fields : verdict.fields.map(({ path }) => ({ path }));
   if (verdict.action === 'replace') {
-    return judged(as('replace'), { fields, forcedBy }, await session.type.checkDelete(client, known));
+    return judged(
+      as('replace'),
+      { fields, forcedBy },
+      await session.type.checkDelete(client, known, { ...removal, purpose: 'replace' }),
+    );
   }
   if (stands === 'takes' && there) return judged(as('adopt'), { fields, unchecked });
   if (verdict.action === 'unchanged' && action === 'apply' && record && !(await session.blocked(record))) {
     // Only a shortcut for the next plan, so losing the swap costs nothing.
-    const proven = { ...record, uid: known.uid, digest, version: verdict.version, busy: undefined };
+    const proven = {
+      ...record,
+      uid: known.uid,
+      digest,
+      version: verdict.version,
+      attemptedAt: undefined,
+      busy: undefined,
+    };
     await session.objects.swap(id, stored, proven);
   }
   return judged(as(verdict.action), { fields, unchecked });

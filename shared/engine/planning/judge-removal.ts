@@ -1,7 +1,8 @@
 import type { Task } from '../../model/plan.ts';
-import type { Absent, Present } from '../../model/resource-type.ts';
+import type { Absent, NotYet, Present, Removal } from '../../model/resource-type.ts';
 import type { InventoryEntry, ObjectRecord } from '../../store/records.ts';
 import { claimOf, isRecorded, knownOf, otherClaims } from '../claims.ts';
+import { mayStillAppear } from '../observations.ts';
 import type { Session } from '../session.ts';
 import { type Judgement, judged } from './judgement.ts';
 
@@ -21,7 +22,8 @@ export async function judgeRemoval(
   { id, stage }: InventoryEntry,
   record: ObjectRecord | undefined,
   observe: () => Promise<Absent | Present>,
-): Promise<Judgement | null> {
+  removal: Removal,
+): Promise<Judgement | NotYet | null> {
   if (!record || !claimOf(record, session.name)) return null;
   const kept = reasonToKeep(session, record);
   const release: Task = { id, stage, action: 'release', live: { state: 'absent' }, keep: kept !== undefined };
@@ -33,12 +35,13 @@ export async function judgeRemoval(
   const live = await observe();
   if (live.state === 'absent') {
     const gone = judged({ ...release, action: 'delete' }, { note: 'It is gone already.' });
-    return { ...gone, stillborn: record.uid === undefined };
+    // An object that never came to exist leaves only a claim to drop.
+    return mayStillAppear(session, record) ?? { ...gone, hidden: record.uid === undefined };
   }
   if (!isRecorded(record, live)) {
     return judged({ ...release, keep: true }, { note: "Someone else's object now has its name." });
   }
   const known = { ...knownOf(id, record), uid: live.uid };
-  const casualties = live.leaving ? undefined : await session.type.checkDelete(await session.client(), known);
+  const casualties = live.leaving ? undefined : await session.type.checkDelete(await session.client(), known, removal);
   return judged({ ...release, action: 'delete', live }, {}, casualties);
 }

@@ -9,8 +9,8 @@ export interface Judgement {
   change: Change;
   /** What deleting or replacing it would destroy. */
   casualties?: Casualty[];
-  /** Only a claim is left to drop, on an object that never came to exist. Plans do not show that. */
-  stillborn?: boolean;
+  /** Its task runs, but the plan shows no change for it. */
+  hidden?: boolean;
 }
 
 /** A refusal is kept rather than thrown, so that all are reported together. Null: there is nothing to do or show. */

@@ -32,5 +32,5 @@ export function phasesOf(action: Action, tasks: Task[], wait: boolean): Phase[] 
       ...phase('remove', within(stage, 'delete', 'release')),
       ...phase('gone', within(stage, 'delete')),
     ]);
-  return [...writes, ...phase('ready', (task) => wait && task.polled), ...removals];
+  return [...writes, ...phase('ready', (task) => task.polled && (wait || task.awaited)), ...removals];
 }

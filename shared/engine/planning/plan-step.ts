@@ -15,6 +15,7 @@ import { checkGuards, withCollateral } from './guards.ts';
 import { judgeAll } from './judge-all.ts';
 import { type Finding, isJudgement, type Judgement } from './judgement.ts';
 import { phasesOf } from './phases.ts';
+import { withSuccessions } from './succession.ts';
 
 type Draft = [string, Finding][];
 
@@ -40,7 +41,7 @@ export const planStep: Step = async (session, cursor) => {
   const refusals = found.flatMap((finding) => (finding && 'refusal' in finding ? finding.refusal : []));
   if (refusals[0]) throw faultsError([...new Set(refusals.map(({ message }) => message))], refusals[0].code);
 
-  const judgements = found.filter(isJudgement);
+  const judgements = withSuccessions(found.filter(isJudgement), declaration.objects);
   // Shown before the guards have their say, so that a refusal comes with the plan that it refuses.
   const [plan, planId] = await publish(session, declaration, withCollateral(judgements));
   if (action !== 'refresh') await checkGuards(session, judgements);
@@ -76,7 +77,7 @@ async function withEarlierChanges({ operation, services }: Session, judgements: 
   const earlier = operation.plan && !operation.rollback ? (await services.store.blobs.get(operation.plan)).changes : [];
   const changes = new Map(earlier.filter(({ action }) => action === 'delete' || action === 'release').map(byId));
   const before = new Map(earlier.map(byId));
-  for (const { change } of judgements.filter(({ stillborn }) => !stillborn)) {
+  for (const { change } of judgements.filter(({ hidden }) => !hidden)) {
     changes.set(change.id, change.action === 'unchanged' ? (before.get(change.id) ?? change) : change);
   }
   return [...changes.values()];

@@ -1,5 +1,6 @@
 import { done } from '../batch.ts';
 import { knownOf } from '../claims.ts';
+import { observe } from '../observations.ts';
 import type { Session } from '../session.ts';
 import type { Job, JobOutcome, Worker } from './phase-step.ts';
 import { remember, take } from './take.ts';
@@ -16,7 +17,7 @@ async function clear(session: Session, job: Job): Promise<JobOutcome> {
   // Only ever the object that was planned for: a late repeat of this step must spare its successor.
   const begun = stored.value?.busy?.operation === session.operation.id && stored.value.uid === task.live.uid;
   if (!begun) {
-    const live = await session.type.observe(client, task.id);
+    const live = await observe(session, task.id, stored.value);
     if (live.state === 'absent' || live.uid !== task.live.uid) return done;
     const taken = await take(session, task, await job.desired(), stored, live);
     if (taken.state !== 'taken') return taken;

@@ -1,5 +1,5 @@
 import { DavitError, hasCode } from '../../model/errors.ts';
-import type { Desired, ResourceType } from '../../model/resource-type.ts';
+import type { Desired, Known, ResourceType } from '../../model/resource-type.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { ObjectRecord } from '../../store/records.ts';
 import { done, type Outcome } from '../batch.ts';
@@ -30,7 +30,7 @@ export class HandBack {
     if (!flagged) return contended;
 
     try {
-      const [type, desired] = await this.#content(heir, id);
+      const [type, desired] = await this.#content(heir, knownOf(id, record));
       const digest = await digestOf(session, desired);
       if (digest === record.digest) restored = record;
       else if (record.uid !== undefined) {
@@ -46,7 +46,8 @@ export class HandBack {
     return (await session.objects.swap(id, flagged, withoutClaim(restored, session.name))) ? done : contended;
   }
 
-  async #content(name: string, id: string): Promise<[ResourceType, Desired]> {
+  async #content(name: string, known: Known): Promise<[ResourceType, Desired]> {
+    const { id } = known;
     const { services } = this.#session;
     const { value: resource } = await services.store.resources.get(name);
     const inventory = await inventoryOf(services.store, resource);
@@ -57,7 +58,7 @@ export class HandBack {
     const type = typeNamed(services, resource.type);
     const expand = async () => {
       const { properties } = await services.store.blobs.get(revision);
-      const expansion = { ignore: resource.options.ignore ?? [], existing: [id], seed: revision };
+      const expansion = { ignore: resource.options.ignore ?? [], existing: [known], seed: revision };
       return type.expand(await this.#session.client(), properties, expansion);
     };
     if (!this.#expansions.has(revision)) this.#expansions.set(revision, expand());

@@ -2,6 +2,7 @@ import type { Stored } from '../../store/collection.ts';
 import type { ObjectRecord } from '../../store/records.ts';
 import { done } from '../batch.ts';
 import { claimOf, holderOf, isRecorded, knownOf, otherClaims, withoutClaim } from '../claims.ts';
+import { mayStillAppear, observe } from '../observations.ts';
 import type { Session } from '../session.ts';
 import { HandBack } from './hand-back.ts';
 import type { Job, JobOutcome, Worker } from './phase-step.ts';
@@ -38,8 +39,8 @@ async function remove(session: Session, { task, stored }: Job, handBack: HandBac
   const client = await session.client();
   let { uid } = record;
   if (uid === undefined) {
-    const live = await session.type.observe(client, task.id);
-    if (live.state === 'absent' || !isRecorded(record, live)) return release(stored);
+    const live = await observe(session, task.id, record);
+    if (live.state === 'absent' || !isRecorded(record, live)) return mayStillAppear(session, record) ?? release(stored);
     uid = live.uid;
   }
 

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { DavitError, hasCode } from '../../model/errors.ts';
 import type { Task } from '../../model/plan.ts';
 import type { Absent, Desired, NotYet, Present } from '../../model/resource-type.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { ObjectRecord } from '../../store/records.ts';
 import { done, type Outcome } from '../batch.ts';
 import { claimOf, isRecorded, otherClaims, standing } from '../claims.ts';
+import { mayStillAppear, observe } from '../observations.ts';
 import type { Session } from '../session.ts';
 
 export interface Taken {
@@ -19,7 +21,7 @@ export const contended: NotYet = { state: 'not-yet', reason: 'it changed while i
 export async function liveFor(session: Session, task: Task, stored: Stored<ObjectRecord>): Promise<Absent | Present> {
   const settled = task.live.state === 'absent' || !task.live.leaving;
   if (settled && stored.version === task.recordVersion && task.action !== 'replace') return task.live;
-  return session.type.observe(await session.client(), task.id);
+  return observe(session, task.id, stored.value);
 }
 
 /** Saves the intent to write: the claim, the mark and the flag. `live` must be no older than `stored`. */
@@ -39,9 +41,14 @@ export async function take(
   }
   if (blocked) return blocked;
   if (live.state === 'present' && live.leaving) return { state: 'not-yet', reason: live.leaving };
+  const unsettled = live.state === 'absent' && mayStillAppear(session, current);
+  if (unsettled) return unsettled;
 
+  const { assignsIds } = session.type;
   const record: ObjectRecord = {
     ...identity(session, task, desired, current, live),
+    assigned: assignsIds && true,
+    attemptedAt: assignsIds && live.state === 'absent' ? session.services.clock.now() : undefined,
     busy: { operation: session.operation.id, purpose: 'write' },
   };
   const swapped = await session.objects.swap(task.id, stored, record);
@@ -96,7 +103,23 @@ export async function remember(
   wait: NotYet,
   stored: Stored<ObjectRecord>,
 ): Promise<NotYet> {
-  const { memo } = wait;
-  if (memo) await session.objects.change(id, (record) => record && { ...record, memo }, stored);
+  if (wait.memo || stored.value?.attemptedAt) {
+    // It has answered, so nothing that it sent is in doubt.
+    const noted = (record: ObjectRecord) => ({ ...record, memo: wait.memo ?? record.memo, attemptedAt: undefined });
+    await session.objects.change(id, (record) => record && noted(record), stored);
+  }
   return wait;
+}
+
+/** After a create has thrown: only one that got no proper answer may still take effect, counted from now. */
+export async function noteFailure(
+  session: Session,
+  id: string,
+  error: unknown,
+  { record, stored }: Taken,
+): Promise<void> {
+  if (!record.attemptedAt) return;
+  const inDoubt = !(error instanceof DavitError) || hasCode(error, 'NetworkFailure', 'ServiceInternalError');
+  const attemptedAt = inDoubt ? session.services.clock.now() : undefined;
+  await session.objects.change(id, (current) => current && { ...current, attemptedAt }, stored);
 }

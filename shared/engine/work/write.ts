@@ -4,17 +4,22 @@ import type { Stored } from '../../store/collection.ts';
 import type { ObjectRecord } from '../../store/records.ts';
 import { done, type Outcome } from '../batch.ts';
 import { holderOf, isRecorded, knownOf } from '../claims.ts';
+import { observe } from '../observations.ts';
 import type { Session } from '../session.ts';
 import type { Job, Worker } from './phase-step.ts';
-import { contended, liveFor, remember, take } from './take.ts';
+import { contended, liveFor, noteFailure, remember, take } from './take.ts';
 
 /** Makes each object as declared. The plan says whether that is a create or an update, but what is there decides. */
 export function writer(activity: string): Worker {
   return { activity, prepare: async (session) => (job) => write(session, job) };
 }
 
-export function withResult(record: ObjectRecord, { uid, version, outputs }: Written, digest?: string): ObjectRecord {
-  return { ...record, uid, digest, version, outputs, memo: undefined, busy: undefined };
+export function withResult(
+  record: ObjectRecord,
+  { uid, version, outputs, memo }: Written,
+  digest?: string,
+): ObjectRecord {
+  return { ...record, uid, digest, version, outputs, memo, attemptedAt: undefined, busy: undefined };
 }
 
 async function write(session: Session, job: Job): Promise<Outcome> {
@@ -25,7 +30,7 @@ async function write(session: Session, job: Job): Promise<Outcome> {
   const first = await attempt(session, job, stored, live);
   if (first !== contended) return first;
   const reread = await session.objects.get(task.id);
-  return attempt(session, job, reread, await session.type.observe(await session.client(), task.id));
+  return attempt(session, job, reread, await observe(session, task.id, reread.value));
 }
 
 async function attempt(session: Session, job: Job, stored: Stored<ObjectRecord>, live: Absent | Present) {
@@ -40,8 +45,12 @@ async function attempt(session: Session, job: Job, stored: Stored<ObjectRecord>,
   if (taken.state !== 'taken') return taken;
 
   const verb = importing ? 'annex' : live.state === 'present' ? 'update' : 'create';
-  const result = await session.type[verb](await session.client(), desired, knownOf(task.id, taken.record));
-  if (result.state === 'mismatch') return contended;
+  const writing = session.type[verb](await session.client(), desired, knownOf(task.id, taken.record));
+  const result = await writing.catch(async (error) => {
+    await noteFailure(session, task.id, error, taken);
+    throw error;
+  });
+  if (result.state === 'mismatch') return remember(session, task.id, contended, taken.stored);
   if (result.state === 'replan') return result;
   if (result.state === 'not-yet') return remember(session, task.id, result, taken.stored);
 
@@ -52,6 +61,9 @@ async function attempt(session: Session, job: Job, stored: Stored<ObjectRecord>,
     (record) => (record && isOurs(record) ? withResult(record, result, digest) : record),
     taken.stored,
   );
+  if (session.type.assignsIds && task.action === 'create') {
+    await session.save({ assigned: { ...session.operation.assigned, [task.id]: result.uid } });
+  }
   return done;
 }
 

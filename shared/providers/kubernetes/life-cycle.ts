@@ -36,8 +36,8 @@ export function lifeCycle(outputsOf: (live: LiveObject) => JsonObject): Pick<Kub
   return {
     provider: kubernetes,
     survey,
-    observe,
-    async inspect(cluster, id) {
+    observe: (cluster, { id }) => observe(cluster, id),
+    async inspect(cluster, { id }) {
       const live = await cluster.get(parseId(id));
       return live
         ? { ...presenceOf(live), readiness: await readinessOf(cluster, live), outputs: outputsOf(live) }

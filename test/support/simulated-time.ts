@@ -1,0 +1,26 @@
+import { setEnvironmentData } from 'node:worker_threads';
+import { afterAll } from 'vitest';
+import { startDavit } from './davit.ts';
+
+/**
+ * A stack whose Wait states take no time, but move `Date.now` on: in this process and in every function alike. Only
+ * Wait states do, so time that passes was not spent in a function. One file's tests share the clock, and run in turn.
+ */
+export async function davitInSimulatedTime(connections) {
+  const skipped = new Int32Array(new SharedArrayBuffer(4));
+  const realNow = Date.now;
+  setEnvironmentData('skipped milliseconds', skipped);
+  Date.now = () => realNow() + Atomics.load(skipped, 0);
+
+  const davit = await startDavit({ connections, worker: 'test/support/simulated-time-worker.mjs' });
+  afterAll(async () => {
+    await davit.stop();
+    Date.now = realNow;
+  });
+  return {
+    ...davit,
+    /** The seconds that have passed in Wait states and in `skip`. */
+    waited: () => Atomics.load(skipped, 0) / 1000,
+    skip: (seconds: number) => void Atomics.add(skipped, 0, seconds * 1000),
+  };
+}
