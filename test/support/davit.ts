@@ -5,6 +5,8 @@ import { afterAll, inject } from 'vitest';
 import { startStack } from '../../infra/local/stack.ts';
 import { clusterAt } from './cluster.ts';
 
+const builtWorker = 'dist/cli/lambda-worker.js';
+
 export const sharedCluster = () => clusterAt(inject('sandbox'));
 
 export const connectionTo = ({ kubeconfig }, context?: string) => ({
@@ -75,7 +77,7 @@ export function apiAt({ url, token }) {
 }
 
 /** The built stack, in this process. Without `dataDir`, its data goes when it stops. */
-export async function startDavit({ connections, dataDir, assembly = 'dist/stack', log = console.error }) {
+export async function startDavit({ connections, dataDir, assembly = 'dist/stack', worker = builtWorker }) {
   const folder = dataDir ?? mkdtempSync(join(tmpdir(), 'davit-data-'));
   const stack = await startStack({ assembly, worker, dataDir: folder, port: 0, connections, log });
   return {
