@@ -77,7 +77,13 @@ export function apiAt({ url, token }) {
 }
 
 /** The built stack, in this process. Without `dataDir`, its data goes when it stops. */
-export async function startDavit({ connections, dataDir, assembly = 'dist/stack', worker = builtWorker }) {
+export async function startDavit({
+  connections,
+  dataDir,
+  assembly = 'dist/stack',
+  worker = builtWorker,
+  log = console.error,
+}) {
   const folder = dataDir ?? mkdtempSync(join(tmpdir(), 'davit-data-'));
   const stack = await startStack({ assembly, worker, dataDir: folder, port: 0, connections, log });
   return {
