@@ -10,8 +10,7 @@ parentPort.postMessage = (message) => {
   const cursor = message.payload && JSON.parse(message.payload);
   if (!(cursor?.wait > 0)) return post(message);
   Atomics.add(skipped, 0, cursor.wait * 1000);
-  // Still above zero, so that the flow goes through its Wait state.
-  post({ ...message, payload: JSON.stringify({ ...cursor, wait: 0.001 }) });
+  post({ ...message, payload: JSON.stringify({ ...cursor, wait: 0 }) });
 };
 
 await import('../../dist/cli/lambda-worker.js');
