@@ -1,3 +1,4 @@
+import { subscribe } from 'node:diagnostics_channel';
 import { setEnvironmentData } from 'node:worker_threads';
 import { afterAll } from 'vitest';
 import { startDavit } from './davit.ts';
@@ -11,6 +12,8 @@ export async function davitInSimulatedTime(connections) {
   const realNow = Date.now;
   setEnvironmentData('skipped milliseconds', skipped);
   Date.now = () => realNow() + Atomics.load(skipped, 0);
+  // Node dates its answers by the real clock, and the AWS SDK would set its own by that.
+  subscribe('http.server.request.start', ({ response }) => Object.assign(response, { sendDate: false }));
 
   const davit = await startDavit({ connections, worker: 'test/support/simulated-time-worker.mjs' });
   afterAll(async () => {
