@@ -1,7 +1,7 @@
 import type { Successors } from './flow.ts';
 
 /**
- * Plan -> for each stage: [Delete -> Read (until gone)] -> Create -> Update
+ * Plan -> for each stage: [Delete (what is replaced)] -> Create (each once it is gone) -> Update
  *      -> Read (until ready) -> Delete -> Read (prune) -> Finish
  *
  * Steps with nothing to do are skipped. The ways back to Plan are a plan that proved out of date, and a rollback.
@@ -11,6 +11,6 @@ export const createThenPoll: Successors = {
   delete: ['read', 'create', 'plan'],
   create: ['update', 'read', 'delete', 'plan'],
   update: ['create', 'read', 'delete', 'plan'],
-  read: ['create', 'delete'],
+  read: ['delete'],
   finish: ['plan'],
 };

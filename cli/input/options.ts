@@ -8,7 +8,7 @@ export async function optionsFrom(flags: OptionFlags): Promise<JsonObject | unde
   const { wait, timeout, adopt, allowDataLoss, rollback } = flags;
   const flagged: Options = {
     wait: wait === false ? false : undefined,
-    timeouts: timeout ? { create: timeout, update: timeout, delete: timeout } : undefined,
+    timeouts: timeout ? { create: timeout, update: timeout } : undefined,
     adopt,
     allowDataLoss,
     onFailure: rollback ? 'rollback' : undefined,

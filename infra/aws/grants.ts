@@ -65,7 +65,8 @@ export const needs: Record<FunctionName, Needs> = {
   create: objectStep,
   read: objectStep,
   update: objectStep,
-  delete: objectStep,
+  // It checks the guards again, and so reads whether other resources are protected.
+  delete: { ...objectStep, table: { ...objectStep.table, BatchGetItem: ['resource', 'object'] } },
   finish: { table: settling, key: ['Decrypt'] },
   sweep: {
     table: { ...settling, UpdateItem: ['blob'], DeleteItem: ['resource', 'blob'] },

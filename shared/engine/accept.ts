@@ -35,7 +35,11 @@ export async function accept(
 
   if (locks(action)) await checkFree(services, resource.value, id);
   const existing = resource.value?.revision ? resource.value : undefined;
-  const { request, timeoutSeconds, moot } = await resolve(services, { name, operation: id, existing }, command);
+  const { request, timeoutSeconds, moot, warning } = await resolve(
+    services,
+    { name, operation: id, existing },
+    command,
+  );
 
   const now = clock.now();
   const pending: OperationRecord = {
@@ -51,7 +55,7 @@ export async function accept(
     message: 'Starting',
     summary: {},
     waitingOn: [],
-    warnings: [],
+    warnings: warning ? [warning] : [],
     error: null,
     rollback: null,
     request,

@@ -1,6 +1,6 @@
 import { DavitError } from '../model/errors.ts';
 import type { Absent, Known, Present, Sought } from '../model/resource-type.ts';
-import type { Claim, ObjectRecord } from '../store/records.ts';
+import type { Claim, ObjectRecord, ResourceRecord } from '../store/records.ts';
 
 export function holderOf(record: ObjectRecord | undefined): string | undefined {
   return record?.claims.at(-1)?.resource;
@@ -12,6 +12,11 @@ export function claimOf(record: ObjectRecord | undefined, resource: string): Cla
 
 export function otherClaims(record: ObjectRecord | undefined, resource: string): Claim[] {
   return record?.claims.filter((claim) => claim.resource !== resource) ?? [];
+}
+
+/** Whether the resource made the object in an operation that has not succeeded, and none has since. */
+export function madeSinceSuccess(record: ObjectRecord | undefined, resource: ResourceRecord | undefined): boolean {
+  return claimOf(record, resource?.name ?? '')?.madeAfter === (resource?.lastGood?.operation ?? '');
 }
 
 /** The record goes with its last claim. */

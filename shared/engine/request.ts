@@ -19,7 +19,7 @@ export interface Subject {
 }
 
 /** `moot` says why there is nothing to run. */
-export type Resolved = { request: Request; timeoutSeconds: number; moot?: string };
+export type Resolved = { request: Request; timeoutSeconds: number; moot?: string; warning?: string };
 
 export const unknownResource = (name: string): DavitError =>
   new DavitError('NotFound', `There is no resource called ${name}. See davit list.`);
@@ -53,7 +53,11 @@ async function declare(services: Services & Catalog, subject: Subject, body: unk
   const { properties, options } = input.value;
   if (properties === undefined && input.value.type === undefined) {
     if (subject.existing) target(services, subject, input.value);
-    return again(services, subject, options);
+    const stored = again(services, subject, options);
+    const hasty = options?.wait === undefined && stored.request.options.wait === false;
+    return hasty
+      ? { ...stored, warning: 'Readiness is not checked, as the resource is stored with wait: false.' }
+      : stored;
   }
 
   const [type, connection] = target(services, subject, input.value);
@@ -131,8 +135,16 @@ function resolved(
   goal: Request['goal'],
 ): Resolved {
   const phase = goal.kind === 'remove' ? 'delete' : existing?.lastGood ? 'update' : 'create';
+  const { protect, deletionPolicy } = existing?.options ?? {};
   return {
-    request: { type: type.name, connection, options, goal, after: existing?.lastOperation },
+    request: {
+      type: type.name,
+      connection,
+      options,
+      goal,
+      earlier: { protect, deletionPolicy },
+      after: existing?.lastOperation,
+    },
     timeoutSeconds: parseDuration(options.timeouts?.[phase] ?? '') ?? type.timeouts[phase],
   };
 }

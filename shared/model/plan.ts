@@ -20,6 +20,8 @@ export interface Task {
   fleeting?: boolean;
   /** For a removal: the object stays even if this is its last claim. */
   keep?: boolean;
+  /** The plan's check must be repeated before the object is deleted. */
+  recheck?: boolean;
   /** For a replacement: it goes along with another object, and only has to be made again. */
   collateral?: boolean;
 }

@@ -76,6 +76,8 @@ export type Readiness = { state: 'ready' } | { state: 'waiting' | 'failed'; reas
 /** Proven absence. Whatever only hides an object is an error. */
 export interface Absent {
   state: 'absent';
+  /** From `inspect`, for a fleeting object: how far it got, if that is on record anywhere. */
+  ending?: Readiness;
 }
 
 export interface Present {
@@ -203,7 +205,10 @@ export interface ResourceType<Properties = unknown, Client = unknown, Body = unk
   /** Like `observe`, with readiness and outputs, which cost more. */
   inspect(client: Client, sought: Sought): Promise<Absent | Inspected>;
   check(client: Client, proposal: Proposal<Body>): Promise<Verdict | NotYet>;
-  /** Throws if the deletion would be refused. */
+  /**
+   * Throws if the deletion would be refused. An object that may come to take others along lists at least itself, and is
+   * then checked again just before it is deleted.
+   */
   checkDelete(client: Client, known: Known, removal: Removal<Body>): Promise<Casualty[]>;
   /** The properties that describe the live objects with these provider IDs. */
   declare(client: Client, ids: string[]): Promise<Properties>;

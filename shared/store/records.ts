@@ -54,6 +54,10 @@ export interface ObjectRecord {
   uid?: string;
   /** The server picks the provider ID, which is then the UID, and the record is kept under the type's own key. */
   assigned?: boolean;
+  /** Its deletion for a replacement was accepted. */
+  cleared?: boolean;
+  /** A fleeting object was seen to do its work. */
+  completed?: boolean;
   /** When a create was sent whose outcome is unknown. */
   attemptedAt?: number;
   /** Of what was last applied. Absent while a write is under way. */
@@ -75,6 +79,8 @@ export interface Request {
     | { kind: 'declare'; revision: BlobId<Revision> }
     | { kind: 'import'; ids: BlobId<string[]> }
     | { kind: 'remove'; retain: boolean };
+  /** The safeguards that the stored resource had. Only saying otherwise lifts one within the same operation. */
+  earlier?: Pick<StoredOptions, 'protect' | 'deletionPolicy'>;
   /** The resource's last operation when this one was accepted. */
   after?: string;
 }

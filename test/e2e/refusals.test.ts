@@ -87,7 +87,7 @@ describe.concurrent('input that is refused', () => {
     const shown = [
       await davit.apply('hush', manifest([{ ...secret('a', { key: value }), immutable: value }], { namespace })),
       await davit.apply('hush', manifest([{ ...secret('a', { key: value }), type: { is: value } }], { namespace })),
-      await davit.apply('hush', manifest([{ ...secret('a', { [`${value} `]: value }) }], { namespace })),
+      await davit.apply('hush', manifest([{ ...secret('a', { [`key:${value}`]: null }) }], { namespace })),
       await davit.apply('hush', manifest([secret('a', { key: [value] })], { namespace })),
     ];
     for (const operation of shown) await fails(operation, 'InvalidRequest');

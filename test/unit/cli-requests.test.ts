@@ -19,7 +19,7 @@ describe('flags', () => {
     expect((await applyRequest('shop', flags)).body).toEqual({
       options: {
         wait: false,
-        timeouts: { create: '90s', update: '90s', delete: '90s' },
+        timeouts: { create: '90s', update: '90s' },
         adopt: true,
         allowDataLoss: true,
         onFailure: 'rollback',

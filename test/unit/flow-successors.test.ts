@@ -13,7 +13,7 @@ import { inspect } from '../../statemachines/inspect.ts';
 const flows = { 'create-then-poll': createThenPoll, 'delete-then-wait': deleteThenWait, inspect };
 
 /** What each kind of work can answer besides `done` and `not-yet`. An update of a vanished object is a create. */
-const unusual = { clear: ['deleting'], create: ['replan'], update: ['replan'], remove: ['deleting', 'replan'] };
+const unusual = { clear: ['replan'], create: ['replan'], update: ['replan'], remove: ['deleting', 'replan'] };
 
 const taskFor = (action: string) =>
   fc

@@ -82,17 +82,22 @@ describe('manifestObjects', () => {
   });
 
   it('is idempotent, and does not change its input', () => {
-    const strings = fc.dictionary(fc.constantFrom('a', 'b', 'davit/mark', '__proto__'), fc.string());
+    const strings = (...more: string[]) => fc.dictionary(fc.constantFrom('a', 'b', '__proto__', ...more), fc.string());
     fc.assert(
-      fc.property(strings, strings, fc.constantFrom('', 'shop', null), (annotations, stringData, namespace) => {
-        const given = list([
-          configMap({ annotations, namespace, uid: 'u' }, { kind: 'Secret', stringData, status: {} }),
-        ]);
-        const before = JSON.stringify(given);
-        const once = objects(given);
-        expect(objects(...once)).toStrictEqual(once);
-        expect(JSON.stringify(given)).toBe(before);
-      }),
+      fc.property(
+        strings('davit/mark'),
+        strings(),
+        fc.constantFrom('', 'shop', null),
+        (annotations, stringData, namespace) => {
+          const given = list([
+            configMap({ annotations, namespace, uid: 'u' }, { kind: 'Secret', stringData, status: {} }),
+          ]);
+          const before = JSON.stringify(given);
+          const once = objects(given);
+          expect(objects(...once)).toStrictEqual(once);
+          expect(JSON.stringify(given)).toBe(before);
+        },
+      ),
       { seed: 6 },
     );
   });

@@ -45,7 +45,7 @@ export function judgeAll(
           return await judgeDeclared(session, subject, stored, await live(), { changes, staying, leaving });
         return await judgeRemoval(session, subject, stored.value, live, { purpose: 'remove', staying, leaving });
       } catch (error) {
-        if (!hasCode(error, 'InvalidRequest', 'AlreadyExists', 'NotFound', 'AccessDenied')) throw error;
+        if (!hasCode(error, 'InvalidRequest', 'AlreadyExists', 'NotFound', 'AccessDenied', 'NotUpdatable')) throw error;
         return { refusal: error.failure };
       }
     }

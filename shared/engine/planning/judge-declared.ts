@@ -44,7 +44,8 @@ export async function judgeDeclared(
     const note = `The resource ${holderOf(record)} holds it, and only the holder writes to it.`;
     if (!there) session.warn(`${id} is missing. ${note}`);
     else if (record?.digest !== digest) session.warn(`${id} is not as ${session.name} declares it. ${note}`);
-    return judged({ ...as('unchanged'), polled: task.polled || !there }, { note });
+    const missed = action === 'refresh' && !there;
+    return judged({ ...as(missed ? 'create' : 'unchanged'), polled: task.polled || !there }, { note });
   }
   if (request.goal.kind === 'import') {
     if (!there) throw new DavitError('NotFound', `${id} does not exist, so it cannot be imported. Check the ID.`);
@@ -52,8 +53,9 @@ export async function judgeDeclared(
   }
   if (stands === 'holds' && record?.digest === digest) {
     if (there && record.version === live.version) return judged(as('unchanged'));
-    if (!there && fleeting)
+    if (!there && fleeting && (await hasRun(session, id, record))) {
       return judged({ ...as('unchanged'), polled: false }, { note: 'It ran and removed itself.' });
+    }
   }
 
   const client = await session.client();
@@ -66,11 +68,8 @@ export async function judgeDeclared(
   const claimed = recorded && claimOf(record, session.name);
   const fields = claimed ? verdict.fields : verdict.fields.map(({ path }) => ({ path }));
   if (verdict.action === 'replace') {
-    return judged(
-      as('replace'),
-      { fields, forcedBy },
-      await session.type.checkDelete(client, known, { ...removal, purpose: 'replace' }),
-    );
+    const casualties = await session.type.checkDelete(client, known, { ...removal, purpose: 'replace' });
+    return judged({ ...as('replace'), recheck: unchecked !== undefined }, { fields, forcedBy, unchecked }, casualties);
   }
   if (stands === 'takes' && there) return judged(as('adopt'), { fields, unchecked });
   if (verdict.action === 'unchanged' && action === 'apply' && record && !(await session.blocked(record))) {
@@ -86,4 +85,12 @@ export async function judgeDeclared(
     await session.objects.swap(id, stored, proven);
   }
   return judged(as(verdict.action), { fields, unchecked });
+}
+
+/** Whether a fleeting object that is gone did its work. With no word on it, an apply that succeeded is believed. */
+async function hasRun(session: Session, id: string, record: ObjectRecord): Promise<boolean> {
+  if (record.completed) return true;
+  const last = await session.type.inspect(await session.client(), knownOf(id, record));
+  const { state } = (last.state === 'present' ? last.readiness : last.ending) ?? {};
+  return state === 'ready' || (state !== 'failed' && session.resource?.status !== 'failed');
 }

@@ -1,18 +1,23 @@
 import type { Task } from '../../model/plan.ts';
 import type { Absent, NotYet, Present, Removal } from '../../model/resource-type.ts';
 import type { InventoryEntry, ObjectRecord } from '../../store/records.ts';
-import { claimOf, isRecorded, knownOf, otherClaims } from '../claims.ts';
+import { claimOf, isRecorded, knownOf, madeSinceSuccess, otherClaims } from '../claims.ts';
 import { mayStillAppear } from '../observations.ts';
 import type { Session } from '../session.ts';
 import { type Judgement, judged } from './judgement.ts';
 
 /** Why the object outlives its last claim, if it does. */
-function reasonToKeep({ operation: { request } }: Session, { origin }: ObjectRecord): string | undefined {
-  const policy = request.options.deletionPolicy;
-  if (request.goal.kind === 'remove' && request.goal.retain) return 'It is only forgotten.';
-  if (origin === 'built-in') return 'It is built in.';
+function reasonToKeep({ operation, resource }: Session, record: ObjectRecord): string | undefined {
+  const { goal, options, earlier } = operation.request;
+  if (goal.kind === 'remove' && goal.retain) return 'It is only forgotten.';
+  if (record.origin === 'built-in') return 'It is built in.';
+  // A rollback undoes the failed attempt, whatever the policy: what that made goes, and what it found stays.
+  const undoing = operation.rollback && (record.origin === 'adopted' || madeSinceSuccess(record, resource));
+  const policy = undoing
+    ? undefined
+    : (options.deletionPolicy ?? (earlier?.deletionPolicy === 'retain' ? 'retain' : undefined));
   if (policy === 'retain') return 'deletionPolicy is retain.';
-  if (origin === 'adopted' && policy !== 'delete') return 'It was adopted from outside Davit.';
+  if (record.origin === 'adopted' && policy !== 'delete') return 'It was adopted from outside Davit.';
   return undefined;
 }
 
@@ -30,6 +35,7 @@ export async function judgeRemoval(
 
   const heir = otherClaims(record, session.name).at(-1);
   if (heir) return judged(release, { note: `The resource ${heir.resource} still claims it.` });
+  if (kept && session.operation.rollback) session.warn(`${id} is released as the failed apply left it. ${kept}`);
   if (kept) return judged(release, { note: kept });
 
   const live = await observe();
@@ -43,5 +49,5 @@ export async function judgeRemoval(
   }
   const known = { ...knownOf(id, record), uid: live.uid };
   const casualties = live.leaving ? undefined : await session.type.checkDelete(await session.client(), known, removal);
-  return judged({ ...release, action: 'delete', live }, {}, casualties);
+  return judged({ ...release, action: 'delete', live, recheck: Boolean(casualties?.length) }, {}, casualties);
 }

@@ -20,8 +20,8 @@ export function phasesOf(action: Action, tasks: Task[], wait: boolean): Phase[] 
   const writes = stages.flatMap((stage) => {
     const cleared = (task: Task) => within(stage, 'replace')(task) && !task.collateral;
     return [
+      // Create waits for each old object by itself, so that one that lingers keeps no other from coming back.
       ...phase('clear', cleared),
-      ...phase('gone', cleared),
       ...phase('create', within(stage, 'create', 'replace')),
       ...phase('update', within(stage, 'update', 'adopt')),
     ];

@@ -1,14 +1,22 @@
-import { done } from '../batch.ts';
+import type { Known } from '../../model/resource-type.ts';
+import { done, type Outcome } from '../batch.ts';
 import { knownOf } from '../claims.ts';
 import { observe } from '../observations.ts';
 import type { Session } from '../session.ts';
-import type { Job, JobOutcome, Worker } from './phase-step.ts';
+import type { Job, Worker } from './phase-step.ts';
 import { remember, take } from './take.ts';
 
-/** The first half of a replacement: deletes the old object, and keeps its claims and its flag for the new one. */
-export const clearer: Worker = { activity: 'Replacing', prepare: async (session) => (job) => clear(session, job) };
+/** Begins every replacement. One that has to wait is taken up again by Create, and so holds back no other. */
+export const clearer: Worker = {
+  activity: 'Replacing',
+  prepare: async (session) => async (job) => {
+    const outcome = await clear(session, job);
+    return outcome.state === 'not-yet' ? done : outcome;
+  },
+};
 
-async function clear(session: Session, job: Job): Promise<JobOutcome> {
+/** Deletes the old object, and keeps its claims and its flag for the new one. Done once the deletion is accepted. */
+export async function clear(session: Session, job: Job): Promise<Outcome> {
   const { task } = job;
   if (task.live.state === 'absent') return done;
   const client = await session.client();
@@ -19,13 +27,28 @@ async function clear(session: Session, job: Job): Promise<JobOutcome> {
   if (!begun) {
     const live = await observe(session, task.id, stored.value);
     if (live.state === 'absent' || live.uid !== task.live.uid) return done;
+    const known =
+      stored.value?.uid === live.uid ? knownOf(task.id, stored.value) : { id: task.id, mark: live.uid, foreign: true };
+    const unproven = task.recheck && (await checkSuccessor(session, job, { ...known, uid: live.uid }));
+    if (unproven) return unproven;
     const taken = await take(session, task, await job.desired(), stored, live);
     if (taken.state !== 'taken') return taken;
     stored = taken.stored;
   }
-  if (!stored.value) return done;
+  const record = stored.value;
+  if (!record || record.cleared) return done;
 
-  const result = await session.type.delete(client, knownOf(task.id, stored.value), 'replace');
+  const result = await session.type.delete(client, knownOf(task.id, record), 'replace');
   if (result.state === 'not-yet') return remember(session, task.id, result, stored);
-  return result.state === 'gone' ? done : { state: 'deleting' };
+  await session.objects.swap(task.id, stored, { ...record, cleared: true });
+  return done;
+}
+
+/** The plan could not check the new object for want of a prerequisite. The old one stays until it can. */
+async function checkSuccessor(session: Session, job: Job, known: Known): Promise<Outcome | undefined> {
+  const proposal = { desired: await job.desired(), known, changes: async () => false };
+  const verdict = await session.type.check(await session.client(), proposal);
+  if ('state' in verdict) return verdict;
+  if (verdict.unchecked) return { state: 'not-yet', reason: verdict.unchecked };
+  return verdict.action === 'replace' ? undefined : { state: 'replan' };
 }

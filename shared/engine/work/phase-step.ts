@@ -16,6 +16,7 @@ export interface Job {
   /** The object's record when the pass began. */
   stored: Stored<ObjectRecord>;
   desired(): Promise<Desired>;
+  plan: Plan;
 }
 
 /** `deleting` ends the job, and leaves the object to the phase that waits until it is gone. */
@@ -68,7 +69,7 @@ async function runPhase(session: Session, cursor: Cursor, workers: Partial<Recor
       const recordOf = await session.objects.getMany(tasks.map(({ id }) => id));
       const work = await worker.prepare(session, tasks);
       return async (task) => {
-        const outcome = await work({ task, stored: recordOf(task.id), desired: () => desiredOf(task.id) });
+        const outcome = await work({ task, plan, stored: recordOf(task.id), desired: () => desiredOf(task.id) });
         if (outcome.state !== 'deleting') return outcome;
         lingering = true;
         return done;

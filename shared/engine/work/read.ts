@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { DavitError } from '../../model/errors.ts';
 import type { Inspected } from '../../model/resource-type.ts';
 import { providerIdOf } from '../../store/objects.ts';
+import type { ObjectRecord } from '../../store/records.ts';
 import { done } from '../batch.ts';
 import { claimOf, holderOf, isRecorded, soughtOf, withoutClaim } from '../claims.ts';
 import { observeAll } from '../observations.ts';
@@ -16,14 +17,21 @@ export const readinessReader: Worker = {
     const { task, stored } = job;
     const record = stored.value;
     const live = await inspect(session, job);
-    if (live.state === 'absent' || !isRecorded(record, live)) {
-      if (task.fleeting) return done;
+    const there = live.state === 'present' && isRecorded(record, live);
+    const readiness = there ? live.readiness : live.state === 'absent' && task.fleeting ? live.ending : undefined;
+    if (!there && task.fleeting && !readiness) {
+      session.warn(`${task.id} removed itself before its outcome could be read.`);
+      return done;
+    }
+    if (!readiness || (!there && readiness.state === 'waiting')) {
       const cause = `${providerIdOf(task.id, record)} was deleted by someone else before it was ready.`;
       throw new DavitError('NotFound', `${cause} Apply ${holderOf(record) ?? session.name} again to recreate it.`);
     }
-    const { readiness } = live;
     const wanted = session.operation.request.options.wait !== false || task.awaited === 'ready';
-    if (readiness.state === 'ready' || !(wanted || readiness.binding)) return saveOutputs(session, job, live);
+    if (readiness.state === 'ready' || !(wanted || readiness.binding)) {
+      const completed = (task.fleeting && readiness.state === 'ready') || undefined;
+      return save(session, job, { ...(there && findingsIn(live)), completed });
+    }
     if (readiness.state === 'waiting') return { state: 'not-yet', reason: readiness.reason };
     // Once it has removed itself, only the missing digest tells the next apply that it has to run again.
     if (task.fleeting && record) await session.objects.swap(task.id, stored, { ...record, digest: undefined });
@@ -39,7 +47,7 @@ export const outputsReader: Worker = {
   activity: 'Reading',
   prepare: async (session) => async (job) => {
     const live = await inspect(session, job);
-    return live.state === 'present' && isRecorded(job.stored.value, live) ? saveOutputs(session, job, live) : done;
+    return live.state === 'present' && isRecorded(job.stored.value, live) ? save(session, job, findingsIn(live)) : done;
   },
 };
 
@@ -56,7 +64,6 @@ export const absenceReader: Worker = {
       if (live.state === 'present' && live.uid === record.uid) {
         return { state: 'not-yet', reason: live.leaving ?? 'still being deleted' };
       }
-      if (task.action === 'replace') return done;
       return (await session.objects.swap(task.id, stored, withoutClaim(record, session.name))) ? done : contended;
     };
   },
@@ -66,16 +73,14 @@ async function inspect(session: Session, { task, stored }: Job) {
   return session.type.inspect(await session.client(), soughtOf(task.id, stored.value));
 }
 
-async function saveOutputs(session: Session, { task, stored }: Job, live: Inspected) {
+const findingsIn = ({ outputs, memo }: Inspected): Partial<ObjectRecord> => ({ outputs, ...(memo && { memo }) });
+
+async function save(session: Session, { task, stored }: Job, findings: Partial<ObjectRecord>) {
   const record = stored.value;
-  const { outputs, memo = record?.memo } = live;
-  if (
-    record &&
-    !isDeepStrictEqual([record.outputs, record.memo], [outputs, memo]) &&
-    !(await session.blocked(record))
-  ) {
+  const known = ([key, value]: [string, unknown]) => isDeepStrictEqual(record?.[key as keyof ObjectRecord], value);
+  if (record && !Object.entries(findings).every(known) && !(await session.blocked(record))) {
     // If the record has changed meanwhile, whoever changed it knows better.
-    await session.objects.swap(task.id, stored, { ...record, outputs, memo });
+    await session.objects.swap(task.id, stored, { ...record, ...findings });
   }
   return done;
 }

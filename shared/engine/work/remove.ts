@@ -1,8 +1,12 @@
+import type { Plan, Task } from '../../model/plan.ts';
 import type { Stored } from '../../store/collection.ts';
+import { providerIdOf } from '../../store/objects.ts';
 import type { ObjectRecord } from '../../store/records.ts';
 import { done } from '../batch.ts';
 import { claimOf, holderOf, isRecorded, knownOf, otherClaims, withoutClaim } from '../claims.ts';
 import { mayStillAppear, observe } from '../observations.ts';
+import { checkGuards } from '../planning/guards.ts';
+import { judged } from '../planning/judgement.ts';
 import type { Session } from '../session.ts';
 import { HandBack } from './hand-back.ts';
 import type { Job, JobOutcome, Worker } from './phase-step.ts';
@@ -17,7 +21,7 @@ export const remover: Worker = {
   },
 };
 
-async function remove(session: Session, { task, stored }: Job, handBack: HandBack): Promise<JobOutcome> {
+async function remove(session: Session, { task, plan, stored }: Job, handBack: HandBack): Promise<JobOutcome> {
   const record = stored.value;
   if (!record || !claimOf(record, session.name)) return done;
   const blocked = await session.blocked(record);
@@ -44,6 +48,10 @@ async function remove(session: Session, { task, stored }: Job, handBack: HandBac
     uid = live.uid;
   }
 
+  if (task.recheck && record.busy?.operation !== session.operation.id) {
+    await recheck(session, plan, task, { ...record, uid });
+  }
+
   const busy = { operation: session.operation.id, purpose: 'delete' as const };
   const doomed = { ...record, uid, digest: undefined, version: undefined, busy };
   const flagged = await session.objects.swap(task.id, stored, doomed);
@@ -52,4 +60,13 @@ async function remove(session: Session, { task, stored }: Job, handBack: HandBac
   const result = await session.type.delete(client, knownOf(task.id, doomed), 'remove');
   if (result.state === 'not-yet') return remember(session, task.id, result, flagged);
   return result.state === 'gone' ? release(flagged) : { state: 'deleting' };
+}
+
+/** A removal may come long after its plan, and what would go along with the object may have changed since. */
+async function recheck(session: Session, { tasks }: Plan, task: Task, record: ObjectRecord): Promise<void> {
+  const leaving = tasks.filter(({ action }) => action === 'delete').map(({ id }) => id);
+  const removal = { purpose: 'remove' as const, staying: [], leaving };
+  const casualties = await session.type.checkDelete(await session.client(), knownOf(task.id, record), removal);
+  const others = tasks.filter(({ id }) => id !== task.id).map((other) => judged(other));
+  await checkGuards(session, [judged(task, { id: providerIdOf(task.id, record) }, casualties), ...others]);
 }

@@ -86,7 +86,7 @@ function identity(
   // An earlier create may still land, and must then be recognised.
   const pending = current?.uid === undefined ? current : undefined;
   // Replacing an object does not make it ours to delete.
-  const borrowed = task.action === 'replace' && current?.origin === 'adopted';
+  const borrowed = (task.action === 'replace' || current?.cleared) && current?.origin === 'adopted';
   return {
     claims: [...others, { resource, madeAfter: session.resource?.lastGood?.operation ?? '' }],
     origin: builtIn ? 'built-in' : borrowed ? 'adopted' : 'created',

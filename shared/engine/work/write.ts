@@ -6,6 +6,7 @@ import { done, type Outcome } from '../batch.ts';
 import { holderOf, isRecorded, knownOf } from '../claims.ts';
 import { observe } from '../observations.ts';
 import type { Session } from '../session.ts';
+import { clear } from './clear.ts';
 import type { Job, Worker } from './phase-step.ts';
 import { contended, liveFor, noteFailure, remember, take } from './take.ts';
 
@@ -23,7 +24,13 @@ export function withResult(
 }
 
 async function write(session: Session, job: Job): Promise<Outcome> {
-  const { task, stored } = job;
+  const { task } = job;
+  let { stored } = job;
+  if (task.action === 'replace' && !task.collateral && !stored.value?.cleared) {
+    const cleared = await clear(session, job);
+    if (cleared.state !== 'done') return cleared;
+    stored = await session.objects.get(task.id);
+  }
   const live = await liveFor(session, task, stored);
   // An object that was leaving may have taken others along, which the plan still saw in place.
   if (task.live.state === 'present' && task.live.leaving && live.state === 'absent') return { state: 'replan' };

@@ -3,7 +3,7 @@ import { DavitError } from '../../model/errors.ts';
 import { isObject, type Json, type JsonObject, parseJson } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
 import type { Cluster, LiveObject } from './api/cluster.ts';
-import { fieldsOf, find, type ManagedEntry } from './fields/managed-fields.ts';
+import { fieldsOf, find, isControlPlane, type ManagedEntry } from './fields/managed-fields.ts';
 import { childOf, type Path, pathIn, pointerOf, without } from './fields/paths.ts';
 import type { KubeObject } from './manifest/objects.ts';
 import { withoutServerFields } from './manifest/server-fields.ts';
@@ -41,8 +41,12 @@ function lastApplied(live: LiveObject): KubeObject | undefined {
   }
 }
 
-const isController = ({ manager = '', subresource }: ManagedEntry) =>
-  subresource !== undefined || /^kube-(controller-manager|scheduler)$|-controller$/.test(manager);
+/** Flux and Argo CD, which declare whole objects, go by controllers' names too. */
+function isController(entry: ManagedEntry): boolean {
+  const annotates =
+    /-controller$/.test(entry.manager ?? '') && fieldsOf(entry).every(([root]) => root === 'f:metadata');
+  return entry.subresource !== undefined || isControlPlane(entry) || annotates;
+}
 
 const neverDeclared = [
   '/metadata/finalizers',

@@ -8,6 +8,7 @@ import { absent, observe, presenceOf, survey, versionOf } from './observe.ts';
 import { checkDelete } from './planning/casualties.ts';
 import { check } from './planning/check.ts';
 import { kubernetes } from './provider.ts';
+import { jobEnding } from './readiness/job-ending.ts';
 import { readinessOf } from './readiness/readiness.ts';
 import { type Applied, create } from './writing/create.ts';
 import { deleteForReplacement, deleteObject } from './writing/delete.ts';
@@ -37,11 +38,10 @@ export function lifeCycle(outputsOf: (live: LiveObject) => JsonObject): Pick<Kub
     provider: kubernetes,
     survey,
     observe: (cluster, { id }) => observe(cluster, id),
-    async inspect(cluster, { id }) {
+    async inspect(cluster, { id, uid }) {
       const live = await cluster.get(parseId(id));
-      return live
-        ? { ...presenceOf(live), readiness: await readinessOf(cluster, live), outputs: outputsOf(live) }
-        : absent;
+      if (!live) return { ...absent, ending: await jobEnding(cluster, parseId(id), uid) };
+      return { ...presenceOf(live), readiness: await readinessOf(cluster, live), outputs: outputsOf(live) };
     },
     check,
     checkDelete,

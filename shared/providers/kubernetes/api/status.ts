@@ -18,6 +18,9 @@ export interface Status {
 export const statusOf = ({ body }: Answer): Status => (body.kind === 'Status' ? (body as Status) : {});
 export const messageOf = (answer: Answer): string => statusOf(answer).message ?? '';
 
+/** The steps of a field as a refusal names it, such as `spec.ports[1].name`. */
+export const pathOfField = (field: string): string[] => field.match(/(?<=\[)[^\]]+|[^.[\]]+/g) ?? [];
+
 /** The server answers 500 to a field that its schema does not have, or has with another type. */
 export const breaksSchema = (answer: Answer): boolean =>
   messageOf(answer).includes('failed to create typed patch object');

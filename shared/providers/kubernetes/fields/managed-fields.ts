@@ -23,6 +23,9 @@ export type Field = string[];
 export const isOurs = ({ manager, operation, subresource }: ManagedEntry): boolean =>
   manager === fieldManager && operation === 'Apply' && !subresource;
 
+export const isControlPlane = ({ manager = '' }: ManagedEntry): boolean =>
+  /^(kube-(apiserver|controller-manager|scheduler)|clusterrole-aggregation-controller)$/.test(manager);
+
 export const keyOf = (field: Field): string => field.join('\n');
 
 export const startsWith = (field: Field, prefix: Field): boolean => prefix.every((step, at) => field[at] === step);

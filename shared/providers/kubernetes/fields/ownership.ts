@@ -58,9 +58,8 @@ export function managersOf(live: LiveObject): (pointer: string) => string | unde
       }),
     );
   return (pointer) => {
-    const near = owners.filter(
-      (owner) => owner.pointer === pointer || (owner.isLeaf && isWithin(pointer, owner.pointer)),
-    );
+    const exact = owners.filter((owner) => owner.pointer === pointer);
+    const near = exact.length > 0 ? exact : owners.filter((owner) => owner.isLeaf && isWithin(pointer, owner.pointer));
     if (near.some(({ manager }) => manager === fieldManager)) return undefined;
     return (near[0] ?? owners.find((owner) => owner.manager !== fieldManager && isWithin(owner.pointer, pointer)))
       ?.manager;

@@ -1,10 +1,13 @@
 import type { LiveObject } from '../api/cluster.ts';
+import { isMadeByKubernetes } from '../kinds.ts';
 import type { KubeObject } from '../manifest/objects.ts';
+import { identityOf } from '../object-id.ts';
 import {
   type Field,
   fieldManager,
   fieldsOf,
   find,
+  isControlPlane,
   isOurs,
   keyOf,
   type ManagedEntry,
@@ -33,22 +36,32 @@ export interface Wanted {
   ignored: string[];
   /** Someone other than Davit made the object. */
   foreign: boolean;
+  /** JSON pointers to the parts in which the server refuses what others have set beside what is declared. */
+  contested?: string[];
 }
 
 /** An apply removes only what we alone own. These are the fields that it should remove too, and would not. */
-export function strayFields(live: LiveObject, { object, ignored, foreign }: Wanted): Field[] {
+export function strayFields(live: LiveObject, { object, ignored, foreign, contested = [] }: Wanted): Field[] {
   const entries = live.metadata.managedFields ?? [];
   const others = entries.filter((entry) => !entry.subresource && !isOurs(entry));
-  const ours = foreign ? fieldsOf(entries.find(isOurs)) : [];
-  const dropped = ours.filter((field) => !find(object, field));
+  const ours = entries.find(isOurs);
+  const dropped = fieldsOf(foreign ? ours : undefined).filter((field) => !find(object, field));
+  // Declaring such an object takes no consent, so it must not undo what an administrator has set on it.
+  const communal = isMadeByKubernetes(identityOf(live));
+  const isPredecessor = (entry: ManagedEntry) =>
+    foreign &&
+    !ours &&
+    !isControlPlane(entry) &&
+    fieldsOf(entry).some((field) => !isMetadataMap(field) && find(object, field));
+  const isContested = (field: Field) => contested.some((part) => isWithin(pointerOf(find(live, field) ?? []), part));
 
   const candidates = others.flatMap((entry) => {
     const fields = fieldsOf(entry);
-    if (isPerson(entry)) return fields;
+    if (!communal && (isPerson(entry) || isPredecessor(entry))) return fields;
     // Whoever made an adopted object shares the declared fields with us, and alone owns the defaults around them.
     const owned = new Set(fields.map(keyOf));
     const roots = dropped.filter((field) => owned.has(keyOf(field))).map((field) => droppedBlock(object, field));
-    return fields.filter((field) => roots.some((root) => startsWith(field, root)));
+    return fields.filter((field) => roots.some((root) => startsWith(field, root)) || isContested(field));
   });
 
   const spared = [...neverRemoved, ...ignored];
@@ -62,6 +75,7 @@ export function strayFields(live: LiveObject, { object, ignored, foreign }: Want
   });
 }
 
+const isMetadataMap = (field: Field) => field[0] === 'f:metadata' && field.length <= 2;
 const present = (live: LiveObject, pointer: string) => valueAt(live, pathIn(pointer)) !== undefined;
 
 /** The outermost block that went with a field, such as a whole probe. Shared maps like `data` and `labels` never are. */

@@ -9,6 +9,16 @@ function isSecret({ apiVersion, kind }: JsonObject): boolean {
 /** Checked here because the server's own refusal would quote the value. */
 export function secretFaults(object: JsonObject): string[] {
   if (!isSecret(object)) return [];
+  // A key that cannot be one is never quoted: with the space after its colon missing, it holds the value.
+  const misnamed = ['data', 'stringData'].filter((map) => {
+    const entries = object[map];
+    return isObject(entries) && Object.keys(entries).some((key) => !/^[\w.-]+$/.test(key));
+  });
+  if (misnamed.length > 0) {
+    return misnamed.map(
+      (map) => `${map} has a key that is not only letters, digits, "-", "_" and "."; a colon may lack its space`,
+    );
+  }
   const undecodable = Object.entries(isObject(object.data) ? object.data : {})
     .filter(([, value]) => typeof value === 'string' && !isBase64(value) && !value.includes(secretReference))
     .map(([key]) => `data${step(key)} is not valid base64. Encode it, or move it to stringData.`);

@@ -14,6 +14,8 @@ const serverMetadata = [
 const bookkeeping = [
   'kubectl.kubernetes.io/last-applied-configuration',
   'kustomization.kubestack.com/last-applied-config-gzip',
+  'deployment.kubernetes.io/revision',
+  'deprecated.daemonset.template.generation',
   'davit/mark',
 ];
 

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { hasCode } from '../../../model/errors.ts';
-import type { Casualty, Known } from '../../../model/resource-type.ts';
+import type { Casualty, Known, Removal } from '../../../model/resource-type.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { definitionKind, servedBy } from '../api/definitions.ts';
 import type { Served } from '../api/discovery.ts';
@@ -9,23 +9,27 @@ import { refusal } from '../api/status.ts';
 import { markKey } from '../declared.ts';
 import { idOf, kindKey, parseId } from '../object-id.ts';
 import { sendDelete } from '../writing/delete.ts';
+import { checkUnused, claimsLostWith } from './volumes.ts';
 
 /** Rehearses a deletion, and lists what would go with it. */
-export async function checkDelete(cluster: Cluster, { id, uid }: Known): Promise<Casualty[]> {
+export async function checkDelete(cluster: Cluster, { id, uid }: Known, { purpose }: Removal): Promise<Casualty[]> {
   const identity = parseId(id);
   const answer = await sendDelete(cluster, identity, { uid, dryRun: true });
   if (!answer || answer.status === 404 || answer.status === 409) return [];
   if (!answer.ok && !whyUnchecked(answer)) throw refusal(`${id} cannot be deleted`, answer);
 
   const kind = kindKey(identity);
+  const itself = { id, precious: false };
+  if (kind === '_/PersistentVolumeClaim' && purpose === 'replace') await checkUnused(cluster, identity);
   if (kind === '_/PersistentVolumeClaim' || kind === '_/PersistentVolume') return [{ id, precious: true }];
-  if (kind === '_/Namespace') return contentsOf(cluster, identity.name);
+  if (kind === 'apps/StatefulSet' && purpose === 'remove') return claimsLostWith(cluster, identity);
+  if (kind === '_/Namespace') return [itself, ...(await contentsOf(cluster, identity.name))];
   if (kind !== definitionKind) return [];
 
   const definition = await cluster.get(identity);
   const served = definition && servedBy(definition);
   const instances = served ? await cluster.list(served, { form: 'metadata' }) : [];
-  return instances.map((instance) => ({ id: idOf(instance), precious: !hasOwner(instance) }));
+  return [itself, ...instances.map((instance) => ({ id: idOf(instance), precious: !hasOwner(instance) }))];
 }
 
 const hasOwner = ({ metadata }: LiveObject) => (metadata.ownerReferences ?? []).length > 0;

@@ -1,10 +1,15 @@
+import { DavitError } from '../../../model/errors.ts';
+import type { JsonObject } from '../../../model/json.ts';
 import type { Proposal, Verdict } from '../../../model/resource-type.ts';
 import type { Answer } from '../api/client.ts';
-import type { Cluster } from '../api/cluster.ts';
+import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { lacksNamespace, whyUnchecked } from '../api/prerequisites.ts';
 import { breaksSchema, messageOf, refusal } from '../api/status.ts';
 import { createOnly, marked, Writes } from '../api/writes.ts';
 import type { Declared } from '../declared.ts';
+import { groupOf } from '../object-id.ts';
+import { optional } from '../readiness/look-up.ts';
+import { objectsAt, textAt } from '../readiness/rules/status.ts';
 
 export async function checkCreate(cluster: Cluster, { desired, known, changes }: Proposal<Declared>): Promise<Verdict> {
   const { definedBy } = desired.body;
@@ -17,6 +22,7 @@ export async function checkCreate(cluster: Cluster, { desired, known, changes }:
   if (served?.namespaced !== (namespace !== undefined)) {
     return verdict(redefined ? 'its CRD comes first' : `the cluster has no ${object.kind} in ${object.apiVersion} yet`);
   }
+  await checkOwners(cluster, desired.id, object as LiveObject);
   const dryRuns = new Writes(cluster, served, 'dry run');
 
   if (!namespace || !cluster.missingNamespaces.has(namespace)) {
@@ -42,4 +48,22 @@ export async function checkCreate(cluster: Cluster, { desired, known, changes }:
 function isInvalidAnywhere(answer: Answer): boolean {
   if (/admission ?(webhook|policy)|namespace/i.test(messageOf(answer)) && !breaksSchema(answer)) return false;
   return breaksSchema(answer) || [400, 413, 422].includes(answer.status);
+}
+
+/** An export from another cluster names owners by UIDs that mean nothing here. */
+async function checkOwners(cluster: Cluster, id: string, { metadata }: LiveObject): Promise<void> {
+  const exists = async (reference: JsonObject) => {
+    const [apiVersion = '', kind = '', name = ''] = ['apiVersion', 'kind', 'name'].map((key) => textAt(reference, key));
+    const served = await cluster.discovery.any(groupOf(apiVersion), kind);
+    const namespace = (served?.namespaced && metadata.namespace) || '';
+    const owner =
+      served && (await cluster.get({ group: groupOf(apiVersion), kind, namespace, name }, 'metadata', served));
+    return owner?.metadata.uid === reference.uid;
+  };
+  const found = await Promise.all(
+    objectsAt(metadata, 'ownerReferences').map((reference) => optional(exists(reference))),
+  );
+  if (found.length === 0 || found.some((one) => one !== false)) return;
+  const cause = `${id}: none of its ownerReferences exists, so the cluster would delete it at once.`;
+  throw new DavitError('InvalidRequest', `${cause} Remove them.`);
 }

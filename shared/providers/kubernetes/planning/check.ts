@@ -1,7 +1,7 @@
 import type { NotYet, Proposal, Verdict } from '../../../model/resource-type.ts';
 import type { Answer } from '../api/client.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
-import { whyUnchecked } from '../api/prerequisites.ts';
+import { missingPrerequisite, whyUnchecked } from '../api/prerequisites.ts';
 import { refusal, statusOf } from '../api/status.ts';
 import { marked, Writes } from '../api/writes.ts';
 import type { Declared } from '../declared.ts';
@@ -55,11 +55,13 @@ export async function check(cluster: Cluster, proposal: Proposal<Declared>): Pro
   }
 
   const successor = await dryRuns.post(marked(object, known.mark));
-  if (!successor.ok && successor.status !== 409 && !wantsOnlyWhatItHas(successor, live)) {
+  const unchecked = missingPrerequisite(successor);
+  if (!successor.ok && successor.status !== 409 && !unchecked && !wantsOnlyWhatItHas(successor, live)) {
     throw refusal(`${id} would have to be replaced, but the new object cannot be made`, successor, object);
   }
-  const fields = changesTo(live, estimate(live, update.object, update.stray));
-  return { action: 'replace', fields, forcedBy: forcing(blamed, fields) };
+  const forcedBy = forcing(blamed, changesTo(live, estimate(live, update.object, update.stray)));
+  // The new object is made as declared, so ignored fields lose their live values.
+  return { action: 'replace', fields: changesTo(live, estimate(live, object, update.stray)), forcedBy, unchecked };
 }
 
 /** Whether a write with a UID met no object, or another one. */

@@ -2,7 +2,7 @@ import { isObject } from '../../../model/json.ts';
 import type { FieldChange } from '../../../model/operation.ts';
 import type { Answer } from '../api/client.ts';
 import type { LiveObject } from '../api/cluster.ts';
-import { messageOf, statusOf } from '../api/status.ts';
+import { messageOf, pathOfField, statusOf } from '../api/status.ts';
 import { isWithin, pathIn, pointerOf, valueAt } from '../fields/paths.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 
@@ -11,6 +11,7 @@ const wordings = [
   /^Forbidden: updates to .* are forbidden/,
   /cannot change roleRef$/,
   /may not change once set$/,
+  /may not be set to 'None' for \w+ services$/,
   /may not be changed in an update/,
   /^Forbidden: pod updates may not /,
   /can not be less than (status\.capacity|previous value)$/,
@@ -45,7 +46,7 @@ export function immutableFields(answer: Answer, live: LiveObject, declared: Kube
     // A policy names no field, and is not to be got around by deleting. A UID differs when it is another object.
     if (!field || field === 'metadata.uid' || !wordings.some((wording) => wording.test(verdict))) return undefined;
 
-    const named = pointerOf(field.match(/(?<=\[)[^\]]+|[^.[\]]+/g) ?? []);
+    const named = pointerOf(pathOfField(field));
     const exists = valueAt(live, pathIn(named)) !== undefined || valueAt(declared, pathIn(named)) !== undefined;
     const pointer = (exists && named !== '/spec/clusterIPs/0' ? undefined : spellings[named]) ?? named;
     const coarse = pointer === '/spec' && /^(Pod|StatefulSet|PersistentVolume(Claim)?)$/.test(live.kind);

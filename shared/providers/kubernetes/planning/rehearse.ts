@@ -2,13 +2,14 @@ import type { JsonObject } from '../../../model/json.ts';
 import type { Known } from '../../../model/resource-type.ts';
 import type { Answer } from '../api/client.ts';
 import type { LiveObject } from '../api/cluster.ts';
+import { pathOfField, statusOf } from '../api/status.ts';
 import { marked, type Writes } from '../api/writes.ts';
 import type { Declared } from '../declared.ts';
 import { mergePatch } from '../fields/diff.ts';
 import { withLiveValues } from '../fields/ignore.ts';
 import type { Field } from '../fields/managed-fields.ts';
 import { removals } from '../fields/ownership.ts';
-import { type Path, without } from '../fields/paths.ts';
+import { type Path, pointerOf, without } from '../fields/paths.ts';
 import { strayFields } from '../fields/stray-fields.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { estimate } from './estimate.ts';
@@ -30,9 +31,14 @@ export interface Rehearsal {
   kept: string[];
 }
 
-export function updateOf({ object: declared, ignored: pointers }: Declared, live: LiveObject, known: Known): Update {
+export function updateOf(
+  { object: declared, ignored: pointers }: Declared,
+  live: LiveObject,
+  known: Known,
+  contested?: string[],
+): Update {
   const { object, ignored } = withLiveValues(marked(declared, known.mark, { uid: live.metadata.uid }), live, pointers);
-  const stray = strayFields(live, { object, ignored, foreign: known.foreign === true });
+  const stray = strayFields(live, { object, ignored, foreign: known.foreign === true, contested });
   return { stray, object, pinned: ignored.length > 0 };
 }
 
@@ -45,7 +51,13 @@ export async function rehearse(
 ): Promise<Rehearsal> {
   const update = updateOf(declared, live, known);
   const answer = await preview(dryRuns, update, live);
-  const blamed = immutableFields(answer, live, declared.object) ?? [];
+  const blamed = immutableFields(answer, live, declared.object);
+  if (!blamed) {
+    // Another manager's field may clash with a declared one, as when it has moved a named port to another number.
+    const firmer = answer.status === 422 ? updateOf(declared, live, known, partsIn(answer)) : update;
+    const second = firmer.stray.length > update.stray.length ? await preview(dryRuns, firmer, live) : answer;
+    return second.ok ? { update: firmer, answer: second, kept: [] } : { update, answer, kept: [] };
+  }
   const kept = omittedAmong(blamed, live, declared.object).filter((pointer) => !declared.ignored.includes(pointer));
   if (kept.length === 0) return { update, answer, kept };
 
@@ -64,6 +76,14 @@ async function preview(dryRuns: Writes, update: Update, live: LiveObject): Promi
   const result = applied.body as LiveObject;
   const paths = removals(result, result.metadata.managedFields ?? [], stray, object);
   return paths.length === 0 ? applied : dryRuns.merge(object, patchTo(live, without(result, paths) as JsonObject));
+}
+
+/** The block or list around each field that a refusal names, if that is less than a whole spec. */
+function partsIn(answer: Answer): string[] {
+  return (statusOf(answer).details?.causes ?? []).flatMap(({ field = '' }) => {
+    const part = pathOfField(field.replace(/(\[\d+\])?(\.[^.[\]]+)?$/, ''));
+    return part.length >= 2 ? pointerOf(part) : [];
+  });
 }
 
 const bookkeeping = ['managedFields', 'resourceVersion', 'generation'].map((key): Path => ['metadata', key]);

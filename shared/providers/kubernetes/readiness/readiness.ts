@@ -1,7 +1,8 @@
 import type { Readiness } from '../../../model/resource-type.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
+import { valueAt } from '../fields/paths.ts';
 import { isWorkload } from '../kinds.ts';
-import { identityOf, kindOf } from '../object-id.ts';
+import { identityOf, idOf, kindOf } from '../object-id.ts';
 import { aggregationOf } from './aggregation.ts';
 import { pendingClaim } from './pending-claim.ts';
 import { latestWarning, podCause } from './pod-cause.ts';
@@ -22,6 +23,9 @@ export async function readinessOf(cluster: Cluster, live: LiveObject): Promise<R
   const own = judge(live);
   const kind = kindOf(live);
   if (own.state === 'ready') {
+    if (kind === 'apps/Deployment' && valueAt(live, ['spec', 'paused']) === true) {
+      cluster.warn(`${idOf(live)} is paused, so nothing rolls out and its pods were not checked.`);
+    }
     if (kind === 'rbac.authorization.k8s.io/ClusterRole') return aggregationOf(cluster, live);
     const undecided = ruleFor(kind) === custom && mayYetReport(live, Date.now());
     return undecided && (await hasReadyColumn(cluster, live)) ? unseen(live) : own;
@@ -29,7 +33,9 @@ export async function readinessOf(cluster: Cluster, live: LiveObject): Promise<R
   if (live.metadata.deletionTimestamp) return own;
   if (kind === '_/PersistentVolumeClaim' && own.state === 'waiting') return pendingClaim(cluster, live, own.reason);
   const cause = await causeOf(cluster, live);
-  return cause ? { ...own, reason: `${own.reason} (${cause})` } : own;
+  const advice =
+    kind === 'batch/Job' && own.state === 'failed' ? '; it runs again only once it is changed or deleted' : '';
+  return { ...own, reason: `${own.reason}${cause ? ` (${cause})` : ''}${advice}` };
 }
 
 async function causeOf(cluster: Cluster, live: LiveObject): Promise<string | undefined> {

@@ -43,7 +43,7 @@ export function update(cluster: Cluster, desired: Desired<Declared>, known: Know
     const plain = updateOf(desired.body, live, known);
     if (plain.stray.length === 0) {
       const answer = await carryOut(real, plain, live);
-      if (!immutableFields(answer, live, desired.body.object)) return answer;
+      if (answer.status !== 422 && !immutableFields(answer, live, desired.body.object)) return answer;
     }
     // No field is taken from another manager, which cannot be undone, for an update that would be refused.
     const rehearsal = await rehearse(dryRuns, desired.body, live, known);
