@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { waitProperty } from '../../wait-property.ts';
 import { despiteFaults, labelMap, labelValue, metadataMaps, qualifiedName, text } from '../typed/fields.ts';
-import { waitProperty } from '../wait-property.ts';
 
 const name = text
   .regex(/^(?!\.\.?$)[^/%]+$/, 'cannot be empty, "." or "..", nor hold "/" or "%"')

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { waitProperty } from '../../wait-property.ts';
 import { despiteFaults, metadataMaps, text } from '../typed/fields.ts';
-import { waitProperty } from '../wait-property.ts';
 import { longestPrefix } from './generated-name.ts';
 
 const metadata = z

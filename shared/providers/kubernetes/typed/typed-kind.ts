@@ -2,13 +2,13 @@ import type { ZodType } from 'zod';
 import { DavitError } from '../../../model/errors.ts';
 import type { JsonObject } from '../../../model/json.ts';
 import type { Expansion } from '../../../model/resource-type.ts';
+import { waitOption } from '../../wait-property.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { expandObjects } from '../expand.ts';
 import { type KubernetesType, lifeCycle } from '../life-cycle.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { withoutServerFields } from '../manifest/server-fields.ts';
 import { formatId, groupOf, parseId } from '../object-id.ts';
-import { waitOption } from '../wait-property.ts';
 import { importedProperties } from './imported.ts';
 
 /** What sets one cluster-scoped kind with a schema of its own apart from a manifest. */

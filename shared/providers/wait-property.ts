@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Options } from '../../model/options.ts';
+import type { Options } from '../model/options.ts';
 
 export const waitProperty = { wait: z.boolean().optional().describe('Sets the option of the same name.') };
 
