@@ -20,6 +20,8 @@ export interface Task {
   fleeting?: boolean;
   /** For a removal: the object stays even if this is its last claim. */
   keep?: boolean;
+  /** For a deletion that the guards let pass because others stay: of each list of keys, one has to. */
+  reliesOn?: string[][];
   /** For a replacement: it goes along with another object, and only has to be made again. */
   collateral?: boolean;
 }

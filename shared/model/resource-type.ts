@@ -110,6 +110,8 @@ export interface Casualty {
   precious: boolean;
   /** What would be lost, in words, where the ID does not say. */
   loss?: string;
+  /** The keys of other objects, any one of which prevents the loss by staying. That is checked again at the deletion. */
+  sparedBy?: string[];
 }
 
 /** The circumstances of a deletion. */

@@ -59,7 +59,8 @@ function dataLoss(session: Session, entry: Judgement, tasks: Map<string, Task>, 
   const { allowDataLoss = false } = options;
   const allowed = (id: string) => (typeof allowDataLoss === 'boolean' ? allowDataLoss : allowDataLoss.includes(id));
 
-  const isLoss = ({ id, precious }: Casualty): boolean => {
+  const isLoss = ({ id, precious, sparedBy }: Casualty): boolean => {
+    if (sparedBy?.length) return false;
     if (id === task.id) return precious && goal.kind !== 'remove';
     if (otherClaims(recordOf(id), session.name).length > 0) return true;
     const own = tasks.get(id);

@@ -43,5 +43,6 @@ export async function judgeRemoval(
   }
   const known = { ...knownOf(id, record), uid: live.uid };
   const casualties = live.leaving ? undefined : await session.type.checkDelete(await session.client(), known, removal);
-  return judged({ ...release, action: 'delete', live }, {}, casualties);
+  const reliesOn = casualties?.flatMap(({ sparedBy }) => (sparedBy?.length ? [sparedBy] : []));
+  return judged({ ...release, action: 'delete', live, reliesOn }, {}, casualties);
 }

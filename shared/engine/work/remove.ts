@@ -6,6 +6,7 @@ import { mayStillAppear, observe } from '../observations.ts';
 import type { Session } from '../session.ts';
 import { HandBack } from './hand-back.ts';
 import type { Job, JobOutcome, Worker } from './phase-step.ts';
+import { withoutSurvivor } from './survivors.ts';
 import { contended, remember } from './take.ts';
 
 /** Lets go of each object. Only its last claim deletes it, and only if it is still the same object. */
@@ -48,6 +49,11 @@ async function remove(session: Session, { task, stored }: Job, handBack: HandBac
   const doomed = { ...record, uid, digest: undefined, version: undefined, busy };
   const flagged = await session.objects.swap(task.id, stored, doomed);
   if (!flagged) return contended;
+  const obstacle = await withoutSurvivor(session, task);
+  if (obstacle) {
+    await session.objects.swap(task.id, flagged, { ...record, busy: undefined });
+    return obstacle;
+  }
 
   const result = await session.type.delete(client, knownOf(task.id, doomed), 'remove');
   if (result.state === 'not-yet') return remember(session, task.id, result, flagged);
