@@ -1,0 +1,68 @@
+import * as z from 'zod';
+
+// Scaleway keeps adding fields and deprecating others, so only what identifies an object is insisted on.
+
+const or = <Value>(schema: z.ZodType<Value>, absent: Value) => schema.nullish().transform((value) => value ?? absent);
+
+const text = or(z.string(), '');
+const flag = or(z.boolean(), false);
+const count = or(z.number(), 0);
+const map = or(z.record(z.string(), z.string()), {});
+const taints = or(z.array(z.object({ key: z.string(), value: text, effect: z.string() })), []);
+
+export const clusterAnswer = z.object({ id: z.string(), status: z.string(), type: text, version: text });
+
+export const poolAnswer = z.object({
+  id: z.string(),
+  region: z.string(),
+  cluster_id: z.string(),
+  name: z.string(),
+  status: z.string(),
+  node_type: z.string(),
+  version: text,
+  created_at: text,
+  updated_at: text,
+  error_message: text,
+  size: count,
+  min_size: count,
+  max_size: count,
+  autoscaling: flag,
+  autohealing: flag,
+  tags: or(z.array(z.string()), []),
+  container_runtime: text,
+  placement_group_id: text,
+  zone: text,
+  root_volume_type: text,
+  root_volume_size: count,
+  public_ip_disabled: flag,
+  security_group_id: text,
+  kubelet_args: map,
+  upgrade_policy: z.object({ max_unavailable: count, max_surge: count }).nullish(),
+  labels: map,
+  taints,
+  startup_taints: taints,
+});
+
+const nodeAnswer = z.object({
+  name: z.string(),
+  status: z.string(),
+  error_message: text,
+  public_ip_v4: text,
+  public_ip_v6: text,
+});
+
+export const poolPage = z
+  .object({ total_count: z.number(), pools: z.array(poolAnswer) })
+  .transform(({ total_count, pools }) => ({ total: total_count, items: pools }));
+
+export const nodePage = z
+  .object({ total_count: z.number(), nodes: z.array(nodeAnswer) })
+  .transform(({ total_count, nodes }) => ({ total: total_count, items: nodes }));
+
+export const versionsAnswer = z.object({
+  versions: z.array(z.object({ name: z.string(), available_container_runtimes: or(z.array(z.string()), []) })),
+});
+
+export type Cluster = z.infer<typeof clusterAnswer>;
+export type Pool = z.infer<typeof poolAnswer>;
+export type PoolNode = z.infer<typeof nodeAnswer>;

@@ -1,0 +1,59 @@
+import { DavitError, faultsError } from '../../../model/errors.ts';
+import type { Proposal, Verdict } from '../../../model/resource-type.ts';
+import type { Cluster } from '../api/answers.ts';
+import { parseId, regionOfZone } from '../ids.ts';
+import type { Account } from '../provider.ts';
+import { compared, versionOf } from './differences.ts';
+import { liveSpec, type Spec } from './spec.ts';
+
+const tooSmall = /^(?:dev1_s|play2_pico|stardust.*)$/;
+
+export async function check(account: Account, { desired: { body }, known }: Proposal<Spec>): Promise<Verdict> {
+  const pool = known.uid === undefined ? undefined : await account.api.pool(parseId(known.uid));
+  if (!pool) {
+    await checkCreate(account, body);
+    return { action: 'create', fields: [] };
+  }
+  const live = liveSpec(pool);
+  const { fields, forcedBy } = compared(body, live);
+  if (forcedBy.length > 0) {
+    await checkCreate(account, body);
+    account.warn(
+      `Pool ${body.name} has to be deleted before Scaleway can say whether it accepts the new one. Change or leave out its name, and the new one is made first.`,
+    );
+    return { action: 'replace', fields, forcedBy };
+  }
+  return fields.length > 0 ? { action: 'update', fields } : { action: 'unchanged', fields, version: versionOf(live) };
+}
+
+/** The cluster, provided that it can take a pool, now or once it has settled. */
+export async function hostCluster({ api }: Account, { clusterId }: Spec): Promise<Cluster> {
+  const cluster = await api.cluster(parseId(clusterId));
+  if (!cluster) {
+    throw new DavitError('NotFound', `Cluster ${clusterId} does not exist. Check clusterId, and its region.`);
+  }
+  if (cluster.status === 'deleting' || cluster.status === 'locked') {
+    throw new DavitError('InvalidRequest', `Cluster ${clusterId} is ${cluster.status}, and takes no new pool.`);
+  }
+  return cluster;
+}
+
+/** Scaleway has no dry run, so this is all that can be known before a create. */
+async function checkCreate(account: Account, spec: Spec): Promise<void> {
+  const { type, version } = await hostCluster(account, spec);
+  const { region } = parseId(spec.clusterId);
+  const { zone, nodeType, containerRuntime = 'containerd' } = spec;
+  const faults: string[] = [];
+  if (zone && regionOfZone(zone) !== region && !type.startsWith('multicloud')) {
+    faults.push(`properties.zone: ${zone} is outside ${region}, which only a multicloud cluster allows`);
+  }
+  if (tooSmall.test(nodeType)) faults.push(`properties.nodeType: ${nodeType} has too little memory to be a node`);
+  if (spec.rootVolumeType === 'b_ssd') faults.push('properties.rootVolumeType: b_ssd is retired; set it to sbs_5k');
+
+  const offered = containerRuntime === 'containerd' ? undefined : await account.api.runtimes(region, version);
+  if (offered && !offered.includes(containerRuntime)) {
+    const choice = `set it to ${offered.join(' or ')}`;
+    faults.push(`properties.containerRuntime: Kubernetes ${version} does not offer ${containerRuntime}; ${choice}`);
+  }
+  if (faults.length > 0) throw faultsError(faults);
+}

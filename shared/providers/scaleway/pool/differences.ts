@@ -1,0 +1,45 @@
+import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { FieldChange } from '../../../model/operation.ts';
+import type { Spec } from './spec.ts';
+
+export type Field = keyof Spec;
+
+const fixed = new Set<Field>([
+  'clusterId',
+  'name',
+  'nodeType',
+  'containerRuntime',
+  'placementGroupId',
+  'zone',
+  'rootVolumeType',
+  'rootVolumeSizeInGb',
+  'publicIpDisabled',
+]);
+
+function isLeftToScaleway(wanted: Spec, field: Field): boolean {
+  if (field === 'size') return wanted.autoscaling;
+  // It reads back as whatever type Scaleway chose.
+  if (field === 'rootVolumeType' && wanted[field] === 'default_volume_type') return true;
+  return wanted[field] === undefined;
+}
+
+export function differing(wanted: Spec, live: Spec): Field[] {
+  const fields = Object.keys(wanted) as Field[];
+  return fields.filter((field) => !isLeftToScaleway(wanted, field) && !isDeepStrictEqual(wanted[field], live[field]));
+}
+
+/** `forcedBy` is empty if the live pool can become the wanted one. */
+export function compared(wanted: Spec, live: Spec): { fields: FieldChange[]; forcedBy: string[] } {
+  const fields = differing(wanted, live);
+  return {
+    fields: fields.map((field) => ({ path: `/${field}`, before: live[field], after: wanted[field] })),
+    forcedBy: fields.filter((field) => fixed.has(field)).map((field) => `/${field}`),
+  };
+}
+
+/** Scaleway has no version for a pool's settings, and `updated_at` also moves with its status. */
+export function versionOf(live: Spec): string {
+  const settings = { ...live, size: live.autoscaling ? undefined : live.size };
+  return createHash('sha256').update(JSON.stringify(settings)).digest('base64url');
+}

@@ -1,0 +1,98 @@
+import { createHash } from 'node:crypto';
+import { DavitError } from '../../../model/errors.ts';
+import type { Desired, Expansion, Sought } from '../../../model/resource-type.ts';
+import type { Pool } from '../api/answers.ts';
+import { formatId, formatKey, parseId, parseKey, type Regional, regionOfZone, splitId } from '../ids.ts';
+import type { Account } from '../provider.ts';
+import { compared } from './differences.ts';
+import { markOf } from './mark.ts';
+import { findPool } from './observe.ts';
+import type { PoolProperties } from './schema.ts';
+import { declaredSpec, keyOf, liveSpec, type Spec } from './spec.ts';
+
+/** Picks the existing pool that can become the declaration, or else the key of the one to make. */
+export async function expand(account: Account, given: PoolProperties, expansion: Expansion): Promise<Desired<Spec>[]> {
+  const { existing, ignore } = expansion;
+  if (ignore.length > 0) account.warn('The option ignore is for Kubernetes fields, and does nothing to a pool.');
+  const cluster = clusterFor(account, given, existing);
+  const named = (name: string) => declaredSpec(given, { cluster, name });
+  const lives = (await heldPools(account, existing)).map(liveSpec);
+  const kept = lives.find((live) => fits(named(given.name ?? live.name), live));
+  if (kept) return [desired(named(kept.name))];
+
+  const wanted = named(given.name ?? generatedName(cluster, lives, expansion));
+  // Ours or one to adopt: either way it has to go before another can have its name.
+  const namesake = await findPool(account, { id: keyOf(wanted) });
+  if (namesake && namesake.status !== 'deleting') {
+    const live = liveSpec(namesake);
+    return [desired(fits(wanted, live) ? wanted : inheriting(wanted, live))];
+  }
+  const [old] = lives;
+  if (!old) return [desired(wanted)];
+  const successor = inheriting(wanted, old);
+  if (keyOf(old) === keyOf(wanted)) return [desired(successor)];
+
+  const { fields } = compared(successor, old);
+  const { forcedBy } = compared({ ...wanted, name: given.name ?? old.name }, old);
+  return [{ ...desired(successor), supersedes: { id: keyOf(old), fields, forcedBy } }];
+}
+
+const fits = (wanted: Spec, live: Spec) => compared(wanted, live).forcedBy.length === 0;
+
+function desired(body: Spec): Desired<Spec> {
+  return { id: keyOf(body), stage: 0, body, inert: false, builtIn: false, fleeting: false, awaited: true };
+}
+
+function clusterFor(account: Account, given: PoolProperties, existing: Sought[]): Regional {
+  const { prefix, id } = splitId(given.clusterId);
+  // A cluster does not move when the connection's default does.
+  const known = existing.map((sought) => parseId(sought.id)).find((cluster) => cluster.id === id)?.region;
+  const region = given.region ?? prefix ?? known ?? account.region ?? (account.zone && regionOfZone(account.zone));
+  if (region) return { region, id };
+  const advice = 'Set it, or write clusterId as REGION/UUID.';
+  throw new DavitError('InvalidRequest', `properties.region: is required, as the connection has none. ${advice}`);
+}
+
+/** The resource's own pools that are there to stay. Those that are ready come before a successor that never was. */
+async function heldPools(account: Account, existing: Sought[]): Promise<Pool[]> {
+  const pools = await Promise.all(
+    existing.map(async (sought) => {
+      if (sought.uid !== undefined) return account.api.pool(parseId(sought.uid));
+      const pool = sought.mark === undefined ? undefined : await findPool(account, sought);
+      return pool && markOf(pool) === sought.mark ? pool : undefined;
+    }),
+  );
+  return pools
+    .flatMap((pool) => (pool && pool.status !== 'deleting' ? pool : []))
+    .sort((a, b) => Number(b.status === 'ready') - Number(a.status === 'ready'));
+}
+
+/** A key that has no pool is used again: its pool has vanished, or an interrupted operation was about to make it. */
+function generatedName(cluster: Regional, lives: Spec[], { existing, seed }: Expansion): string {
+  const taken = new Set(lives.map(keyOf));
+  const vacant = existing.find(({ id }) => !taken.has(id) && id.startsWith(`${formatId(cluster)}/`));
+  if (vacant) return parseKey(vacant.id).name;
+  for (let attempt = 0; ; attempt++) {
+    const name = `pool-${createHash('sha256').update(`${seed}#${attempt}`).digest('hex').slice(0, 10)}`;
+    if (!taken.has(formatKey({ cluster, name }))) return name;
+  }
+}
+
+/** What the declaration omits keeps its live value through a replacement, as far as it can go where the new pool is. */
+function inheriting(wanted: Spec, old: Spec): Spec {
+  const sameRegion = parseId(wanted.clusterId).region === parseId(old.clusterId).region;
+  const zone = wanted.zone ?? (sameRegion ? old.zone : undefined);
+  const inSameZone = zone === old.zone ? old : undefined;
+  return {
+    ...wanted,
+    zone,
+    containerRuntime: wanted.containerRuntime ?? old.containerRuntime,
+    rootVolumeType: wanted.rootVolumeType ?? old.rootVolumeType,
+    rootVolumeSizeInGb: wanted.rootVolumeSizeInGb ?? old.rootVolumeSizeInGb,
+    publicIpDisabled: wanted.publicIpDisabled ?? old.publicIpDisabled,
+    upgradePolicy: wanted.upgradePolicy ?? old.upgradePolicy,
+    placementGroupId: wanted.placementGroupId ?? inSameZone?.placementGroupId,
+    securityGroupId:
+      wanted.securityGroupId ?? (wanted.clusterId === old.clusterId ? inSameZone?.securityGroupId : undefined),
+  };
+}

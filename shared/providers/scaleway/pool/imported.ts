@@ -1,0 +1,24 @@
+import { DavitError } from '../../../model/errors.ts';
+import { parseId, regionPattern, uuidPattern } from '../ids.ts';
+import type { Account } from '../provider.ts';
+import type { PoolProperties } from './schema.ts';
+import { liveSpec } from './spec.ts';
+
+const providerId = new RegExp(`^${regionPattern}/${uuidPattern}$`);
+
+export function identify(text: string): string {
+  if (providerId.test(text)) return text.toLowerCase();
+  const form = 'Write REGION/UUID, such as fr-par/11111111-2222-4333-8444-555555555555.';
+  throw new DavitError('InvalidRequest', `${JSON.stringify(text.slice(0, 300))} is not a pool's ID. ${form}`);
+}
+
+export async function declare({ api }: Account, [id = '']: string[]): Promise<PoolProperties> {
+  const pool = await api.pool(parseId(id));
+  if (!pool) throw new DavitError('NotFound', `${id} does not exist, so it cannot be imported. Check the ID.`);
+  const live = liveSpec(pool);
+  // An autoscaler may be on its way back within its bounds.
+  const size = live.autoscaling ? Math.min(Math.max(live.size, live.minSize), live.maxSize) : live.size;
+  const isEmpty = (value: unknown) =>
+    value === undefined || value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
+  return Object.fromEntries(Object.entries({ ...live, size }).filter(([, value]) => !isEmpty(value))) as PoolProperties;
+}

@@ -1,0 +1,58 @@
+import type { JsonObject } from '../../../model/json.ts';
+import type { Absent, Inspected, Present, Sought } from '../../../model/resource-type.ts';
+import type { Pool, PoolNode } from '../api/answers.ts';
+import { clusterOf } from '../api/kapsule.ts';
+import { formatId, parseId, parseKey } from '../ids.ts';
+import type { Account } from '../provider.ts';
+import { versionOf } from './differences.ts';
+import { markOf } from './mark.ts';
+import { readinessOf } from './readiness.ts';
+import { liveSpec } from './spec.ts';
+
+/** Whichever pool has the key's name. A list may lag, so the known pool is asked for directly, and that answer counts. */
+export async function findPool({ api }: Account, { id, uid }: Sought): Promise<Pool | undefined> {
+  const known = uid === undefined ? undefined : await api.pool(parseId(uid));
+  if (known) return known;
+  const { cluster, name } = parseKey(id);
+  return (await api.pools(cluster, name)).find((pool) => formatId(pool) !== uid);
+}
+
+export async function observe(account: Account, sought: Sought): Promise<Absent | Present> {
+  const pool = await findPool(account, sought);
+  return pool ? presenceOf(pool) : { state: 'absent' };
+}
+
+export async function inspect(account: Account, sought: Sought): Promise<Absent | Inspected> {
+  const pool = await findPool(account, sought);
+  if (!pool) return { state: 'absent' };
+  const [cluster, nodes] = await Promise.all([account.api.cluster(clusterOf(pool)), account.api.nodes(pool)]);
+  return { ...presenceOf(pool), readiness: readinessOf(pool, nodes, cluster), outputs: outputsOf(pool, nodes) };
+}
+
+function presenceOf(pool: Pool): Present {
+  return {
+    state: 'present',
+    uid: formatId(pool),
+    mark: markOf(pool),
+    version: versionOf(liveSpec(pool)),
+    leaving: pool.status === 'deleting' ? 'Scaleway is deleting its nodes' : undefined,
+  };
+}
+
+export function outputsOf(pool: Pool, nodes: PoolNode[]): JsonObject {
+  return {
+    id: formatId(pool),
+    name: pool.name,
+    status: pool.status,
+    version: pool.version,
+    currentSize: pool.size,
+    createdAt: pool.created_at,
+    updatedAt: pool.updated_at,
+    nodes: nodes.map(({ name, status, public_ip_v4, public_ip_v6 }) => ({
+      name,
+      status,
+      publicIp: public_ip_v4,
+      publicIpV6: public_ip_v6,
+    })),
+  };
+}

@@ -1,0 +1,31 @@
+import type { Readiness } from '../../../model/resource-type.ts';
+import type { Cluster, Pool, PoolNode } from '../api/answers.ts';
+
+const errorsShown = 5;
+
+/**
+ * A first pool takes its cluster from `pool_required` through `creating` to `ready`, which is waited for even with
+ * `wait: false`. The cluster's own status says so, so nothing has to be remembered from a create that went unanswered.
+ */
+export function readinessOf(pool: Pool, nodes: PoolNode[], cluster: Cluster | undefined): Readiness {
+  // A pool with no nodes may never start its cluster.
+  const binding = cluster?.status === 'creating' || (cluster?.status === 'pool_required' && pool.size > 0);
+  if (pool.status === 'warning' || pool.status === 'locked') {
+    return { state: 'failed', reason: `its status is ${pool.status}${errorsOf(pool, nodes)}`, binding };
+  }
+  if (binding) return { state: 'waiting', reason: `its cluster is ${cluster.status}, not yet ready`, binding };
+  if (pool.status === 'ready') return { state: 'ready' };
+  if (cluster?.status === 'locked') return { state: 'failed', reason: 'Scaleway has locked its cluster' };
+  const ready = nodes.filter(({ status }) => status === 'ready').length;
+  return { state: 'waiting', reason: `${pool.status}, ${ready} of ${pool.size} nodes ready${errorsOf(pool, nodes)}` };
+}
+
+function errorsOf(pool: Pool, nodes: PoolNode[]): string {
+  const failed = nodes.filter(({ status, error_message }) => error_message || /error|locked|not_ready/.test(status));
+  const errors = failed
+    .slice(0, errorsShown)
+    .map(({ name, status, error_message }) => `node ${name}: ${error_message || status}`);
+  if (failed.length > errorsShown) errors.push(`and ${failed.length - errorsShown} more nodes`);
+  if (pool.error_message) errors.unshift(pool.error_message);
+  return errors.length > 0 ? ` (${errors.join('; ')})` : '';
+}

@@ -1,0 +1,127 @@
+import * as z from 'zod';
+import { isObject } from '../../../model/json.ts';
+import { regionPattern, splitId, uuidPattern, zonePattern } from '../ids.ts';
+import { markPrefix } from './mark.ts';
+
+const secretReference = '{{resolve:secretsmanager:';
+
+const text = z
+  .string()
+  .refine(
+    (value) => !value.includes(secretReference),
+    `holds a ${secretReference}...}} reference, which is not resolved and would reach Scaleway as text. Put the value in its place.`,
+  );
+
+const matching = (pattern: string, form: string) => text.regex(new RegExp(`^(?:${pattern})$`), `must be ${form}`);
+const zonalId = `(?:${zonePattern}/)?${uuidPattern}`;
+// Not `z.int`, whose fault would stop the checks across fields.
+const count = z
+  .number()
+  .multipleOf(1, 'must be a whole number')
+  .min(0)
+  .max(2 ** 32 - 1);
+const map = z.record(text.min(1), text);
+
+const name = text
+  .min(1)
+  .max(100)
+  .refine((value) => !/[\p{Cc}\p{Cs}]/u.test(value), 'holds a line break or another unprintable character');
+
+const tag = text
+  .min(1)
+  .refine((value) => !value.startsWith(markPrefix), `cannot start with ${markPrefix}, Davit's own`);
+
+const taints = z.array(
+  z.strictObject({
+    key: text.min(1),
+    value: text.optional(),
+    effect: z.enum(['NoSchedule', 'PreferNoSchedule', 'NoExecute']),
+  }),
+);
+
+const fields = z.strictObject({
+  clusterId: matching(`(?:${regionPattern}/)?${uuidPattern}`, 'a UUID, or REGION/UUID').describe('Forces replacement.'),
+  name: name.optional().describe('Forces replacement. Default: generated, which lets a replacement create first.'),
+  nodeType: matching('[A-Za-z\\d][\\w.-]{0,63}', 'a node type such as DEV1-M').describe('Forces replacement.'),
+  size: count.describe('The number of nodes. With autoscaling, only the number to start with.'),
+  minSize: count.optional().describe('Default: 1, or 0 when size is 0.'),
+  maxSize: count.optional().describe('Default: size.'),
+  autoscaling: z.boolean().optional().describe('Default: false.'),
+  autohealing: z.boolean().optional().describe('Default: false.'),
+  tags: z.array(tag).optional(),
+  containerRuntime: z
+    .enum(['containerd', 'docker', 'crio'])
+    .optional()
+    .describe('Forces replacement. Default: containerd.'),
+  placementGroupId: matching(`${zonalId}|`, 'a UUID, ZONE/UUID, or "" for none')
+    .optional()
+    .describe('Forces replacement.'),
+  region: matching(regionPattern, 'a region such as fr-par')
+    .optional()
+    .describe("Default: that of clusterId, then the connection's."),
+  zone: matching(zonePattern, 'a zone such as fr-par-1')
+    .optional()
+    .describe("Forces replacement. Default: the placement group's, then the connection's, then the region's first."),
+  rootVolumeType: z
+    .enum(['default_volume_type', 'l_ssd', 'b_ssd', 'sbs_5k', 'sbs_15k'])
+    .optional()
+    .describe('Forces replacement.'),
+  rootVolumeSizeInGb: z.number().min(20).max(1e6).optional().describe('Forces replacement.'),
+  publicIpDisabled: z.boolean().optional().describe('Forces replacement. It needs a Public Gateway.'),
+  kubeletArgs: map.optional(),
+  upgradePolicy: z
+    .strictObject({
+      maxUnavailable: count.optional().describe('Default: 1.'),
+      maxSurge: count.optional().describe('Default: 0.'),
+    })
+    .optional()
+    .describe('Without it, the live policy is left alone.'),
+  securityGroupId: matching(zonalId, 'a UUID, or ZONE/UUID').optional().describe('Without it, Scaleway chooses.'),
+  labels: map.optional().describe('For every node.'),
+  taints: taints.optional().meta({ aliases: ['taint'], description: 'For every node.' }),
+  startupTaints: taints.optional().meta({ aliases: ['startupTaint'], description: 'For a node as it starts.' }),
+  wait: z.boolean().optional().describe('Sets the option of the same name.'),
+  waitForPoolReady: z.boolean().optional().describe('The same as wait.'),
+});
+
+export type PoolProperties = z.infer<typeof fields>;
+
+type Contradiction = [key: keyof PoolProperties, message: string];
+
+// These run even if a field is at fault, so that all faults come together. So each looks at its values' form first.
+
+function* sizeFaults(given: PoolProperties): Generator<Contradiction> {
+  const [size, min, max] = [given.size, given.minSize, given.maxSize].map((value) => count.safeParse(value).data);
+  if (min !== undefined && max !== undefined && min > max) yield ['minSize', `is ${min}, more than maxSize (${max})`];
+  if (size === undefined) return;
+  if (min !== undefined && size < min) yield ['size', `is ${size}, less than minSize (${min})`];
+  if (max !== undefined && size > max) yield ['size', `is ${size}, more than maxSize (${max})`];
+}
+
+function* placeFaults(given: PoolProperties): Generator<Contradiction> {
+  const valid = (key: 'clusterId' | 'region' | 'zone' | 'placementGroupId' | 'securityGroupId') =>
+    fields.shape[key].safeParse(given[key]).data;
+  const [region, clusterRegion] = [valid('region'), splitId(valid('clusterId') ?? '').prefix];
+  if (region && clusterRegion && region !== clusterRegion) {
+    yield ['region', `is ${region}, but clusterId is in ${clusterRegion}`];
+  }
+  let zone = valid('zone');
+  for (const key of ['placementGroupId', 'securityGroupId'] as const) {
+    const { prefix } = splitId(valid(key) ?? '');
+    zone ??= prefix;
+    if (prefix && prefix !== zone) yield [key, `is in ${prefix}, but the pool is in ${zone}`];
+  }
+}
+
+function* waitFaults({ wait, waitForPoolReady }: PoolProperties): Generator<Contradiction> {
+  if (typeof wait === 'boolean' && waitForPoolReady === !wait) yield ['waitForPoolReady', 'contradicts wait; keep one'];
+}
+
+export const poolSchema = fields.superRefine(
+  (given, context) => {
+    for (const [key, message] of [...sizeFaults(given), ...placeFaults(given), ...waitFaults(given)]) {
+      context.addIssue({ code: 'custom', path: [key], message });
+    }
+  },
+  { when: ({ value }) => isObject(value) },
+);

@@ -1,0 +1,40 @@
+import type { ResourceType } from '../../../model/resource-type.ts';
+import { type Account, scaleway } from '../provider.ts';
+import { casualtiesOf } from './casualties.ts';
+import { check } from './check.ts';
+import { expand } from './expand.ts';
+import { declare, identify } from './imported.ts';
+import { inspect, observe } from './observe.ts';
+import { type PoolProperties, poolSchema } from './schema.ts';
+import type { Spec } from './spec.ts';
+import { annex, create, remove, update } from './writes.ts';
+
+const halfAnHour = 30 * 60;
+
+export const poolType: ResourceType<PoolProperties, Account, Spec> = {
+  name: 'scaleway_k8s_pool',
+  aliases: ['scaleway_k8s_pool_beta'],
+  description: 'A pool of nodes in a Scaleway Kubernetes cluster.',
+  provider: scaleway,
+  schema: poolSchema,
+  timeouts: { create: halfAnHour, update: halfAnHour, delete: halfAnHour },
+  single: true,
+  assignsIds: { settleSeconds: 30 },
+  pollSeconds: 5,
+
+  mask: (properties) => properties,
+  options: ({ waitForPoolReady, wait = waitForPoolReady }) => (wait === undefined ? {} : { wait }),
+  identify,
+
+  expand,
+  observe,
+  inspect,
+  check,
+  checkDelete: casualtiesOf,
+  declare,
+
+  create,
+  update,
+  annex,
+  delete: remove,
+};

@@ -1,0 +1,90 @@
+import { DavitError, hasCode } from '../../../model/errors.ts';
+import type { Desired, Known, Mismatch, NotYet, Removed, Written } from '../../../model/resource-type.ts';
+import type { Pool, PoolNode } from '../api/answers.ts';
+import { formatId, parseId } from '../ids.ts';
+import type { Account } from '../provider.ts';
+import { hostCluster } from './check.ts';
+import { compared, differing, versionOf } from './differences.ts';
+import { markOf, withMark } from './mark.ts';
+import { outputsOf } from './observe.ts';
+import { changesOf, creationOf } from './requests.ts';
+import { liveSpec, type Spec } from './spec.ts';
+
+type Outcome = Promise<Written | NotYet | Mismatch>;
+
+const mismatch: Mismatch = { state: 'mismatch' };
+
+export async function create(account: Account, { body }: Desired<Spec>, { mark }: Known): Outcome {
+  const { status } = await hostCluster(account, body);
+  if (status === 'creating' || status === 'updating') return { state: 'not-yet', reason: `its cluster is ${status}` };
+  try {
+    // Nothing is asked after this, as a failure would then lose the new pool's ID.
+    const pool = await account.api.createPool(parseId(body.clusterId), creationOf(body, mark, account.zone));
+    return written(body, pool, []);
+  } catch (error) {
+    return hasCode(error, 'AlreadyExists') ? mismatch : waitIfPassing(error);
+  }
+}
+
+export function update(account: Account, { body }: Desired<Spec>, known: Known): Outcome {
+  return rewrite(account, body, known, async (pool) => {
+    const live = liveSpec(pool);
+    const { forcedBy } = compared(body, live);
+    if (forcedBy.length > 0) {
+      const cause = `${formatId(pool)} cannot change ${forcedBy.join(', ')} in place.`;
+      throw new DavitError('NotUpdatable', `${cause} Apply again to plan its replacement.`);
+    }
+    const fields = differing(body, live);
+    if (markOf(pool) !== known.mark) fields.push('tags');
+    // The autoscaler may move the size until the moment that it is turned off.
+    if (live.autoscaling && !body.autoscaling) fields.push('size');
+
+    const { patch, separate } = changesOf(body, known.mark, fields);
+    let result = Object.keys(patch).length > 0 ? await account.api.patchPool(pool, patch) : pool;
+    for (const [field, value] of Object.entries(separate)) {
+      if (value !== undefined) result = await account.api.setOnPool(pool, field, value);
+    }
+    const ignored = differing(body, liveSpec(result));
+    if (ignored.length > 0) account.warn(`${formatId(pool)}: Scaleway did not keep ${ignored.join(', ')} as declared.`);
+    return result;
+  });
+}
+
+export function annex(account: Account, { body }: Desired<Spec>, known: Known): Outcome {
+  return rewrite(account, body, known, (pool) =>
+    account.api.patchPool(pool, { tags: withMark(pool.tags, known.mark) }),
+  );
+}
+
+export async function remove({ api }: Account, { uid }: Known): Promise<Removed | NotYet> {
+  if (uid === undefined) throw new DavitError('InternalFailure', 'A pool can be deleted only by its ID.');
+  try {
+    return { state: (await api.deletePool(parseId(uid))) ? 'deleting' : 'gone' };
+  } catch (error) {
+    return waitIfPassing(error);
+  }
+}
+
+async function rewrite({ api }: Account, spec: Spec, { uid }: Known, change: (pool: Pool) => Promise<Pool>): Outcome {
+  const pool = uid === undefined ? undefined : await api.pool(parseId(uid));
+  if (!pool || pool.status === 'deleting') return mismatch;
+  try {
+    const result = await change(pool);
+    return written(spec, result, await api.nodes(result));
+  } catch (error) {
+    // What is missing may be something that the request names, such as a security group.
+    return hasCode(error, 'NotFound') && !(await api.pool(pool)) ? mismatch : waitIfPassing(error);
+  }
+}
+
+function written(spec: Spec, pool: Pool, nodes: PoolNode[]): Written {
+  const live = liveSpec(pool);
+  const version = differing(spec, live).length === 0 ? versionOf(live) : undefined;
+  return { state: 'written', uid: formatId(pool), version, outputs: outputsOf(pool, nodes) };
+}
+
+/** Scaleway refuses some writes while a pool or its cluster is between two states. */
+function waitIfPassing(error: unknown): NotYet {
+  if (hasCode(error, 'ResourceConflict')) return { state: 'not-yet', reason: error.message };
+  throw error;
+}
