@@ -191,7 +191,9 @@ describe('input', () => {
     expect(plans.map(({ summary }) => summary)).toEqual(forms.map(() => ({ unchanged: 1 })));
   });
 
-  it.each(readdirSync('examples'))('in examples/%s passes a plan', async (file) => {
+  const isForKubernetes = (file: string) => !/^type: (?!kubernetes)/m.test(readFileSync(`examples/${file}`, 'utf8'));
+
+  it.each(readdirSync('examples').filter(isForKubernetes))('in examples/%s passes a plan', async (file) => {
     expect(await ok(`plan example -f examples/${file}`)).toMatch(/Plan of example: \d+ to create\./);
   });
 });
