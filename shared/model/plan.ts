@@ -22,6 +22,8 @@ export interface Task {
   keep?: boolean;
   /** The plan's check must be repeated before the object is deleted. */
   recheck?: boolean;
+  /** For a deletion that the guards let pass because others stay: of each list of keys, one has to. */
+  reliesOn?: string[][];
   /** For a replacement: it goes along with another object, and only has to be made again. */
   collateral?: boolean;
 }

@@ -21,7 +21,8 @@ export function lossOf(
   const allowed = (id: string) => (typeof allowDataLoss === 'boolean' ? allowDataLoss : allowDataLoss.includes(id));
   const disposable = madeSinceSuccess(recordOf(task.id), session.resource);
 
-  const isLoss = ({ id, precious }: Casualty): boolean => {
+  const isLoss = ({ id, precious, sparedBy }: Casualty): boolean => {
+    if (sparedBy?.length) return false;
     if (id !== task.id && otherClaims(recordOf(id), session.name).length > 0) return true;
     if (disposable) return false;
     if (id === task.id) return precious && goal.kind !== 'remove';

@@ -49,5 +49,7 @@ export async function judgeRemoval(
   }
   const known = { ...knownOf(id, record), uid: live.uid };
   const casualties = live.leaving ? undefined : await session.type.checkDelete(await session.client(), known, removal);
-  return judged({ ...release, action: 'delete', live, recheck: Boolean(casualties?.length) }, {}, casualties);
+  const reliesOn = casualties?.flatMap(({ sparedBy }) => (sparedBy?.length ? [sparedBy] : []));
+  const recheck = casualties?.some(({ sparedBy }) => !sparedBy);
+  return judged({ ...release, action: 'delete', live, reliesOn, recheck }, {}, casualties);
 }
