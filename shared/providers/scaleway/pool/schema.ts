@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isObject } from '../../../model/json.ts';
+import { waitProperty } from '../../wait-property.ts';
 import { regionPattern, splitId, uuidPattern, zonePattern } from '../ids.ts';
 import { markPrefix } from './mark.ts';
 
@@ -80,7 +81,7 @@ const fields = z.strictObject({
   labels: map.optional().describe('For every node.'),
   taints: taints.optional().meta({ aliases: ['taint'], description: 'For every node.' }),
   startupTaints: taints.optional().meta({ aliases: ['startupTaint'], description: 'For a node as it starts.' }),
-  wait: z.boolean().optional().describe('Sets the option of the same name.'),
+  ...waitProperty,
   waitForPoolReady: z.boolean().optional().describe('The same as wait.'),
 });
 

@@ -1,4 +1,5 @@
 import type { ResourceType } from '../../../model/resource-type.ts';
+import { waitOption } from '../../wait-property.ts';
 import { type Account, scaleway } from '../provider.ts';
 import { casualtiesOf } from './casualties.ts';
 import { check } from './check.ts';
@@ -23,7 +24,7 @@ export const poolType: ResourceType<PoolProperties, Account, Spec> = {
   pollSeconds: 5,
 
   mask: (properties) => properties,
-  options: ({ waitForPoolReady, wait = waitForPoolReady }) => (wait === undefined ? {} : { wait }),
+  options: ({ waitForPoolReady, wait = waitForPoolReady }) => waitOption({ wait }),
   identify,
 
   expand,
