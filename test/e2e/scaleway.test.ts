@@ -1,51 +1,11 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { load } from 'js-yaml';
-import { afterEach, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { simulatedClusterId } from '../../infra/local/simulated/scaleway/scaleway.ts';
-import { temporaryFolder } from '../support/davit.ts';
 import { actionsOf, fails, succeeds } from '../support/outcomes.ts';
-import { secretKey, simulatedScaleway } from '../support/scaleway.ts';
-import { davitInSimulatedTime } from '../support/simulated-time.ts';
+import { davitOnScaleway, pool } from '../support/pool-stack.ts';
 
-const usual = { clusterSeconds: 4, scalingSeconds: 4, deletingSeconds: 4, failingTypes: ['gp1_xl'] };
-const scaleway = await simulatedScaleway(usual);
-const file = join(temporaryFolder(), 'secret-key');
-writeFileSync(file, `${secretKey}\n`);
-const davit = await davitInSimulatedTime({
-  scaleway: { provider: 'scaleway', url: scaleway.url, secretKey: { file }, region: 'fr-par' },
-});
-
-afterEach(() => {
-  scaleway.interference = undefined;
-  Object.assign(scaleway.behaviour, usual);
-});
-
-const pool = (clusterId: string, properties = {}, options = {}) => ({
-  type: 'scaleway_k8s_pool',
-  properties: { clusterId, nodeType: 'DEV1-M', size: 1, ...properties },
-  options,
-});
-
-const idOf = async (name: string) => (await davit.get(name)).outputs.id;
-const ours = async (cluster: string) => (await scaleway.pools(cluster)).filter(({ name }) => name !== 'base');
-const clusterStatus = async (id: string) => (await scaleway.send('GET', `/clusters/${id}`)).body.status;
-
-/** A resource that has been applied, in a cluster of its own beside a pool called `base`. */
-async function applied(name: string, properties = {}) {
-  const cluster = await scaleway.cluster('base');
-  await succeeds(davit.apply(name, pool(cluster, properties)));
-  return { cluster, id: await idOf(name) };
-}
-
-/** Has the next request with this method, and only that, end otherwise. */
-function once(method: string, instead) {
-  scaleway.interference = (call, answer) => {
-    if (call.method !== method) return answer();
-    scaleway.interference = undefined;
-    return instead(answer);
-  };
-}
+const { davit, scaleway, idOf, ours, clusterStatus, applied, once } = await davitOnScaleway();
 
 const loseAnswer = (answer) => answer() && 'lost';
 
