@@ -1,0 +1,35 @@
+import { DavitError, type ErrorCode } from '../../../model/errors.ts';
+import { masked } from '../../../model/operation.ts';
+import type { Access } from '../../../model/resource-type.ts';
+import type { Answer } from '../../http/json-api.ts';
+
+const codes: Record<number, ErrorCode> = { 403: 'AccessDenied', 409: 'ResourceConflict' };
+const telltaleLength = 6;
+
+/** Rancher's own words may echo a value, so they are quoted only if `secrets` lists all that they could hold. */
+export function refusal({ connection }: Access, doing: string, answer: Answer, secrets?: string[]): DavitError {
+  const { status, body } = answer;
+  const names = [body.code, body.fieldName].filter(
+    (name) => typeof name === 'string' && /^[a-z\d.]{1,60}$/i.test(name),
+  );
+  const said = secrets && typeof body.message === 'string' ? redacted(body.message, secrets) : undefined;
+  const cause = `${[status, ...names].join(' ')}${said ? `: ${said}` : ''}`;
+  const advice = status === 403 ? "Give the token's user that right." : 'Correct the cause, then try again.';
+  const message = `Rancher (connection ${connection}) refused to ${doing} (${cause}). ${advice}`;
+  return new DavitError(codes[status] ?? 'InvalidRequest', message);
+}
+
+/** Undefined if a piece of a secret is left, as when the server has cut it short or escaped it in its own way. */
+function redacted(message: string, secrets: string[]): string | undefined {
+  const spellings = secrets
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), Buffer.from(secret).toString('base64')])
+    .filter(Boolean)
+    .sort((a, b) => b.length - a.length);
+  const parts = spellings.reduce((pieces, secret) => pieces.flatMap((piece) => piece.split(secret)), [message]);
+  const text = parts.join(masked).slice(0, 500);
+  for (let start = 0; start + telltaleLength <= text.length; start++) {
+    const piece = text.slice(start, start + telltaleLength);
+    if (spellings.some((secret) => secret.includes(piece))) return undefined;
+  }
+  return text;
+}

@@ -1,0 +1,33 @@
+import { isObject, type Json } from '../../../model/json.ts';
+import type { Rancher } from '../api/rancher.ts';
+import type { Field } from './field.ts';
+import type { Driver } from './table.ts';
+import { wireValue } from './values.ts';
+
+/** A driver's field as one server has it. */
+export interface ServedField {
+  key: string;
+  wire: string;
+  field: Field;
+  /** False if the server's release of the driver lacks it, and would drop it without a word. */
+  exists: boolean;
+  echoed: boolean;
+  serverDefault: Json;
+  /** What it is when it is not declared. */
+  fallback: Json;
+}
+
+/** Defaults and passwords vary with the driver's release and registration, so what the server states comes first. */
+export async function servedFields(rancher: Rancher, { name, fields }: Driver): Promise<ServedField[]> {
+  const schema = await rancher.fieldsOf(`${name}config`);
+  return Object.entries(fields).flatMap(([key, field]) => {
+    if (field.wire === null) return [];
+    const wire = field.wire ?? key;
+    const entry = schema?.[wire];
+    const stated = isObject(entry) ? entry : undefined;
+    const echoed = stated ? stated.type !== 'password' : field.secret !== 'password';
+    const serverDefault = wireValue(field, stated ? stated.default : field.serverDefault);
+    const fallback = field.preset ?? serverDefault;
+    return { key, wire, field, exists: !schema || stated !== undefined, echoed, serverDefault, fallback };
+  });
+}

@@ -1,0 +1,54 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { JsonObject } from '../../../model/json.ts';
+import { mapOf, wireValue } from '../drivers/values.ts';
+import { commonFields, isRanchers, isReserved, mapNames, taintsOf } from './common-fields.ts';
+import { type Body, type Comparison, changeOf, isIgnored } from './comparison.ts';
+
+/** Compares all that is outside the driver's block and can change in place. */
+export function compareCommon(body: Body, live: JsonObject | undefined): Comparison {
+  const isLeft = (path: string) => live !== undefined && isIgnored(body, path);
+  const fields = Object.entries(commonFields).map(([key, field]): Comparison => {
+    const before = wireValue(field, live?.[key]);
+    const after = isLeft(`/${key}`) ? before : wireValue(field, body.properties[key]);
+    return { request: { [key]: after }, changes: changeOf(`/${key}`, field, before, after) };
+  });
+  const maps = mapNames.map((name) => compareMap(name, mapOf(body.properties[name]), mapOf(live?.[name]), isLeft));
+  const parts = [...fields, ...maps, ...(isLeft('/nodeTaints') ? [] : [compareTaints(body, live)])];
+  return {
+    request: Object.fromEntries(parts.flatMap(({ request }) => Object.entries(request))),
+    changes: parts.flatMap(({ changes }) => changes),
+  };
+}
+
+/** A PUT replaces a map whole, so what is not ours to change is sent back. */
+function compareMap(
+  name: string,
+  declaredMap: Record<string, string>,
+  liveMap: Record<string, string>,
+  isLeft: (path: string) => boolean,
+): Comparison {
+  const [declared, live] = [new Map(Object.entries(declaredMap)), new Map(Object.entries(liveMap))];
+  const entries = [...new Set([...declared.keys(), ...live.keys()])].map((key) => {
+    const path = `/${name}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+    const kept = isReserved(name, key) || isLeft(path) || (isRanchers(name, key) && !declared.has(key));
+    return { key, path, before: live.get(key), after: (kept ? live : declared).get(key) };
+  });
+  const wanted = entries.flatMap(({ key, after }) => (after === undefined ? [] : [[key, after]]));
+  return {
+    request: { [name]: Object.fromEntries(wanted) },
+    changes: entries.flatMap(({ path, before, after }) => (before === after ? [] : { path, before, after })),
+  };
+}
+
+function compareTaints({ properties }: Body, live: JsonObject | undefined): Comparison {
+  const before = taintsOf(live?.nodeTaints);
+  const after = taintsOf(properties.nodeTaints).map((taint) => ({
+    // A time that is not declared stays what it is.
+    ...before.find(({ key, effect }) => key === taint.key && effect === taint.effect),
+    ...taint,
+  }));
+  return {
+    request: { nodeTaints: after },
+    changes: isDeepStrictEqual(before, after) ? [] : [{ path: '/nodeTaints', before, after }],
+  };
+}

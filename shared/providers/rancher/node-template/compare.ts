@@ -1,0 +1,26 @@
+import type { JsonObject } from '../../../model/json.ts';
+import type { FieldChange } from '../../../model/operation.ts';
+import type { Rancher } from '../api/rancher.ts';
+import { compareBlock } from './compare-block.ts';
+import { compareCommon } from './compare-common.ts';
+import { type Body, type Comparison, isIgnored } from './comparison.ts';
+import type { Memo } from './memo.ts';
+
+/** Compares all that can change in place. `remembered` stands in for what Rancher does not return. */
+export async function compare(
+  rancher: Rancher,
+  body: Body,
+  live: JsonObject | undefined,
+  remembered: Memo['sent'],
+): Promise<Comparison & Pick<Memo, 'sent'>> {
+  const common = compareCommon(body, live);
+  const { request, changes, sent } = await compareBlock(rancher, body, live, remembered);
+  return { request: { ...common.request, ...request }, changes: [...common.changes, ...changes], sent };
+}
+
+/** The change that only a new template can bring, since Rancher ignores it in a PUT. */
+export function forcingChange(body: Body, live: JsonObject): FieldChange | undefined {
+  const path = '/useInternalIpAddress';
+  const [before, after] = [live.useInternalIpAddress !== false, body.properties.useInternalIpAddress];
+  return after === undefined || after === before || isIgnored(body, path) ? undefined : { path, before, after };
+}

@@ -1,0 +1,32 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Json, JsonObject } from '../../../model/json.ts';
+import { type FieldChange, masked } from '../../../model/operation.ts';
+import type { Field } from '../drivers/field.ts';
+import { declaredValue, isEmpty } from '../drivers/values.ts';
+import type { Properties } from './schema.ts';
+
+export interface Body {
+  properties: Properties;
+  /** JSON pointers into the properties. */
+  ignored: string[];
+}
+
+/** How a declaration stands to a live template, or to none. */
+export interface Comparison {
+  /** What to POST or PUT. A PUT merges, so it spells out every value, empty ones too. */
+  request: JsonObject;
+  changes: FieldChange[];
+}
+
+export const isIgnored = ({ ignored }: Body, path: string): boolean =>
+  ignored.some((pointer) => `${path}/`.startsWith(`${pointer}/`));
+
+/** The change from one of Rancher's values to another, as a plan may show it. */
+export function changeOf(path: string, field: Field, before: Json | undefined, after: Json): FieldChange[] {
+  if (isDeepStrictEqual(before, after)) return [];
+  const shown = (value: Json | undefined) => {
+    if (value === undefined || (field.kind !== 'flag' && isEmpty(value))) return undefined;
+    return field.secret ? masked : declaredValue(field, value);
+  };
+  return [{ path, before: shown(before), after: shown(after) }];
+}

@@ -1,0 +1,55 @@
+import { hasCode } from '../../../model/errors.ts';
+import type { Casualty, Known, NotYet, Removed } from '../../../model/resource-type.ts';
+import type { Rancher } from '../api/rancher.ts';
+import { refusal } from '../api/refusal.ts';
+import { lookUp, templatePath, unread } from './look-up.ts';
+import { memoOf } from './memo.ts';
+import { isLeaving } from './observe.ts';
+import { hasGone } from './requests.ts';
+
+const named = 10;
+
+/** Nothing goes along with a template, and one that is in use is waited for rather than refused. */
+export async function checkDelete(rancher: Rancher, { uid = '' }: Known): Promise<Casualty[]> {
+  const users = await usersOf(rancher, uid);
+  if (users) rancher.access.warn(`${uid} is in use by ${users}. Its deletion waits until it no longer is.`);
+  return [];
+}
+
+export async function remove(rancher: Rancher, known: Known): Promise<Removed | NotYet> {
+  const found = await lookUp(rancher, known);
+  if (found.state !== 'found') return found.state === 'unread' ? unread : { state: 'gone' };
+  const { sent, unreadSince } = memoOf(known);
+  // Or else its absence would pass for that of a template that is too new to be seen.
+  if (unreadSince) return { state: 'not-yet', reason: 'it is about to be deleted', delay: 0, memo: { sent } };
+  if (isLeaving(found.template)) return { state: 'deleting' };
+
+  const { id } = found.template;
+  const answer = await rancher.send('DELETE', templatePath(id));
+  if (answer.ok) return { state: answer.status === 204 ? 'gone' : 'deleting' };
+  if (answer.status === 409) return { state: 'not-yet', reason: 'someone else is changing it' };
+  if (answer.status === 405 && /in use/i.test(String(answer.body.message))) {
+    const users = (await usersOf(rancher, id)) || 'a node pool or a node that the token cannot see';
+    return { state: 'not-yet', reason: `${id} is in use by ${users}`, delay: 5 };
+  }
+  if (await hasGone(rancher, id, answer)) return { state: 'gone' };
+  throw refusal(rancher.access, `delete the node template ${id}`, answer);
+}
+
+/** The pools, or else the nodes, which outlive their pool for a while. Empty if the token sees none. */
+async function usersOf(rancher: Rancher, nodeTemplateId: string): Promise<string> {
+  for (const [collection, noun] of Object.entries({ nodepools: 'node pool', nodes: 'node' })) {
+    const users = await rancher.list(collection, { nodeTemplateId }).catch((error) => {
+      if (hasCode(error, 'AccessDenied', 'InvalidRequest')) return [];
+      throw error;
+    });
+    if (users.length === 0) continue;
+    const names = users.slice(0, named).map(({ id, name, hostnamePrefix, hostname }) => {
+      const label = name || hostnamePrefix || hostname;
+      return label ? `${label} (${id})` : id;
+    });
+    const more = users.length > named ? ` and ${users.length - named} more` : '';
+    return `the ${noun}${users.length > 1 ? 's' : ''} ${names.join(', ')}${more}`;
+  }
+  return '';
+}

@@ -1,0 +1,71 @@
+import { isDeepStrictEqual } from 'node:util';
+import { DavitError } from '../../../model/errors.ts';
+import { isObject, type JsonObject } from '../../../model/json.ts';
+import type { Known, Mismatch, NotYet, Written } from '../../../model/resource-type.ts';
+import type { Rancher } from '../api/rancher.ts';
+import { servedFields } from '../drivers/served.ts';
+import { type Driver, driverNamed } from '../drivers/table.ts';
+import { declaredValue, isEmpty, mapOf, textOf, wireValue } from '../drivers/values.ts';
+import { commonFields, isRanchers, isReserved, mapNames, taintsOf } from './common-fields.ts';
+import { lookUp, markOn, type Template, unread } from './look-up.ts';
+import { outputsOf } from './observe.ts';
+import { put } from './requests.ts';
+import type { Properties } from './schema.ts';
+import { withMark } from './write.ts';
+
+/** Whatever differs from an empty declaration. Passwords cannot be read, and so are left to whoever set them. */
+export async function declare(rancher: Rancher, [id = '']: string[]): Promise<Properties> {
+  const found = await lookUp(rancher, { id });
+  if (found.state !== 'found') {
+    throw new DavitError('NotFound', `${id} does not exist, or the token cannot see it. Check the ID.`);
+  }
+  const { template } = found;
+  const { driver, block } = blockOf(template);
+
+  const own = (map: string) =>
+    Object.entries(mapOf(template[map])).filter(([key]) => !isReserved(map, key) && !isRanchers(map, key));
+  const common = Object.entries({
+    ...Object.fromEntries(Object.entries(commonFields).map(([key, field]) => [key, wireValue(field, template[key])])),
+    ...Object.fromEntries(mapNames.map((map) => [map, Object.fromEntries(own(map))])),
+    nodeTaints: taintsOf(template.nodeTaints),
+  });
+  const fields = (await servedFields(rancher, driver)).flatMap(({ key, wire, field, exists, echoed, fallback }) => {
+    const value = wireValue(field, block[wire]);
+    const telling = exists && echoed && !isDeepStrictEqual(value, fallback);
+    return telling || field.required ? [[key, declaredValue(field, value)]] : [];
+  });
+  return {
+    name: textOf(template.name),
+    ...Object.fromEntries(common.filter(([, value]) => !isEmpty(value))),
+    useInternalIpAddress: template.useInternalIpAddress !== false,
+    [driver.block]: Object.fromEntries(fields),
+  };
+}
+
+export async function annex(rancher: Rancher, known: Known): Promise<Written | NotYet | Mismatch> {
+  const found = await lookUp(rancher, known);
+  if (found.state !== 'found') return found.state === 'unread' ? unread : { state: 'mismatch' };
+  const { template } = found;
+  if (markOn(template) !== known.mark) {
+    const { driver, block } = blockOf(template);
+    // Every PUT needs a block with a key that Rancher knows. It cannot alter a boolean, as it could trim a string.
+    const entries = Object.entries(block);
+    const filler = entries.find(([, value]) => typeof value === 'boolean') ?? entries.find(([, value]) => value === '');
+    const request = { annotations: template.annotations, [driver.wire]: filler ? { [filler[0]]: filler[1] } : block };
+    const held = await put(rancher, template.id, withMark(request, known.mark));
+    if (held) return held;
+  }
+  return { state: 'written', uid: template.id, outputs: outputsOf(template) };
+}
+
+function blockOf(template: Template): { driver: Driver; block: JsonObject } {
+  const driver = driverNamed(template.driver);
+  const subject = `${template.id} uses the node driver ${template.driver}`;
+  if (!driver) throw new DavitError('InvalidRequest', `${subject}, which this type has no block for.`);
+  const block = template[driver.wire];
+  if (isObject(block)) return { driver, block };
+  throw new DavitError(
+    'InvalidRequest',
+    `${subject}, which is inactive, so Rancher hides its values. Activate it first.`,
+  );
+}

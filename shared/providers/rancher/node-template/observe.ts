@@ -1,0 +1,59 @@
+import { type JsonObject, stringifyJson } from '../../../model/json.ts';
+import type { Absent, Inspected, Readiness, Sought } from '../../../model/resource-type.ts';
+import type { Rancher } from '../api/rancher.ts';
+import { commonFields, mapNames } from './common-fields.ts';
+import { lookUp, markOn, type Template, unread } from './look-up.ts';
+import { memoOf } from './memo.ts';
+
+const declarable = [...Object.keys(commonFields), ...mapNames, 'nodeTaints', 'useInternalIpAddress', 'driver'];
+
+export const isLeaving = ({ state }: Template): boolean => state === 'removing';
+
+export const outputsOf = ({ id, driver, state }: Template): JsonObject => ({ id, driver, state });
+
+/** Rancher shows no version. The digest is keyed, as the values include secrets. */
+export function versionOf({ access }: Rancher, template: Template): Promise<string> {
+  return access.digest(stringifyJson([...declarable, `${template.driver}Config`].map((key) => template[key])));
+}
+
+export async function inspect(rancher: Rancher, sought: Sought): Promise<Absent | Inspected> {
+  const found = await lookUp(rancher, sought);
+  if (found.state === 'absent') return found;
+  if (found.state === 'unread') {
+    const readiness = { state: 'waiting' as const, reason: unread.reason, binding: true };
+    return { state: 'present', uid: found.uid, version: 'unread', readiness, outputs: { id: found.uid } };
+  }
+  const { template } = found;
+  return {
+    state: 'present',
+    uid: template.id,
+    mark: markOn(template),
+    version: await versionOf(rancher, template),
+    leaving: isLeaving(template) ? 'Rancher is removing it' : undefined,
+    readiness: readinessOf(template),
+    outputs: outputsOf(template),
+    memo: { sent: memoOf(sought).sent },
+  };
+}
+
+/** What the plan stores of an observation. */
+export async function observe(rancher: Rancher, sought: Sought) {
+  const live = await inspect(rancher, sought);
+  if (live.state === 'absent') return live;
+  const { readiness: _readiness, outputs: _outputs, memo: _memo, ...present } = live;
+  return present;
+}
+
+/** Rancher's own message is left out, as it may quote a password. */
+function readinessOf(template: Template): Readiness {
+  const { state, transitioning } = template;
+  if (state === 'active') return { state: 'ready' };
+  if (state === 'error' || transitioning === 'error') {
+    return {
+      state: 'failed',
+      reason: 'Rancher reports an error, which its page for the template shows',
+      binding: true,
+    };
+  }
+  return { state: isLeaving(template) ? 'failed' : 'waiting', reason: `it is ${state}`, binding: true };
+}

@@ -1,0 +1,66 @@
+import type { Desired, Expansion, NotYet, Proposal, Verdict } from '../../../model/resource-type.ts';
+import type { Rancher } from '../api/rancher.ts';
+import { inactiveDriver } from '../drivers/activation.ts';
+import { driverIn } from '../drivers/table.ts';
+import { compare, forcingChange } from './compare.ts';
+import type { Body } from './comparison.ts';
+import { newKey } from './id.ts';
+import { lookUp, unread } from './look-up.ts';
+import { memoOf } from './memo.ts';
+import { isLeaving, versionOf } from './observe.ts';
+import type { Properties } from './schema.ts';
+
+/** Keeps the first existing template that can become the declaration. Failing that, a new one succeeds the old. */
+export async function expand(rancher: Rancher, declared: Properties, expansion: Expansion): Promise<Desired<Body>[]> {
+  await rancher.requireTemplates();
+  const { wait: _wait, ...properties } = declared;
+  const rules = expansion.ignore.filter(({ name = properties.name }) => name === properties.name);
+  const body = { properties, ignored: rules.map(({ path }) => path) };
+  const desired = { stage: 0, body, inert: false, builtIn: false, fleeting: false, awaited: true };
+  warnOfUnsent(rancher, properties);
+
+  let vacant: string | undefined;
+  let supersedes: Desired['supersedes'];
+  for (const sought of expansion.existing) {
+    const found = await lookUp(rancher, sought);
+    if (found.state === 'absent' || (found.state === 'found' && isLeaving(found.template))) {
+      // Its record knows of a create that may still land.
+      vacant ??= sought.id;
+      continue;
+    }
+    const forcing = found.state === 'found' && forcingChange(body, found.template);
+    if (!forcing) return [{ ...desired, id: sought.id }];
+    const { changes } = await compare(rancher, body, found.template, memoOf(sought).sent);
+    supersedes ??= { id: sought.id, forcedBy: [forcing.path], fields: [forcing, ...changes] };
+  }
+  return [{ ...desired, id: vacant ?? newKey(properties.name, expansion), supersedes }];
+}
+
+function warnOfUnsent({ access }: Rancher, properties: Properties): void {
+  const { driver, block } = driverIn(properties);
+  for (const [key, { wire, inCredential, secret }] of Object.entries(driver.fields)) {
+    if (!block[key]) continue;
+    if (wire === null) access.warn(`${driver.block}.${key} is not sent, as Rancher takes only sshKeyContents.`);
+    if (inCredential && secret && properties.cloudCredentialId) {
+      access.warn(`Rancher discards ${driver.block}.${key} if the cloud credential holds it.`);
+    }
+  }
+}
+
+export async function check(rancher: Rancher, { desired, known }: Proposal<Body>): Promise<Verdict | NotYet> {
+  const { body } = desired;
+  const found = known.uid === undefined ? undefined : await lookUp(rancher, known);
+  if (found?.state === 'unread') return unread;
+  const live = found?.state === 'found' ? found.template : undefined;
+  // It could not be read when its key was chosen. The next round of planning chooses again.
+  if (live && forcingChange(body, live)) return unread;
+
+  const { changes } = await compare(rancher, body, live, memoOf(known).sent);
+  if (live && changes.length === 0) return { action: 'unchanged', fields: [], version: await versionOf(rancher, live) };
+
+  const { driver } = driverIn(body.properties);
+  if (!live?.[driver.wire] && (await inactiveDriver(rancher, driver, body.properties.driverId))) {
+    rancher.access.warn(`The node driver ${driver.name} is not active. An apply activates it, for all of Rancher.`);
+  }
+  return live ? { action: 'update', fields: changes } : { action: 'create', fields: [] };
+}

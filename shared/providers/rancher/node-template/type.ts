@@ -1,0 +1,38 @@
+import type { ResourceType } from '../../../model/resource-type.ts';
+import { waitOption } from '../../wait-property.ts';
+import type { Rancher } from '../api/rancher.ts';
+import { rancher } from '../provider.ts';
+import type { Body } from './comparison.ts';
+import { checkDelete, remove } from './delete.ts';
+import { identify } from './id.ts';
+import { annex, declare } from './import.ts';
+import { inspect, observe } from './observe.ts';
+import { check, expand } from './plan.ts';
+import { nodeTemplateSchema, type Properties } from './schema.ts';
+import { mask } from './secrets.ts';
+import { create, update } from './write.ts';
+
+export const nodeTemplateType: ResourceType<Properties, Rancher, Body> = {
+  name: 'rancher2_node_template',
+  aliases: [],
+  description: 'A node template of Rancher 2.11 or older, for one of ten node drivers.',
+  provider: rancher,
+  schema: nodeTemplateSchema,
+  timeouts: { create: 600, update: 600, delete: 600 },
+  single: true,
+  assignsIds: { settleSeconds: 30 },
+  pollSeconds: 2,
+  mask,
+  options: waitOption,
+  identify,
+  expand,
+  observe,
+  inspect,
+  check,
+  checkDelete,
+  declare,
+  create,
+  update,
+  annex: (client, _desired, known) => annex(client, known),
+  delete: remove,
+};

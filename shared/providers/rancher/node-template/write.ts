@@ -1,0 +1,94 @@
+import { DavitError } from '../../../model/errors.ts';
+import type { JsonObject } from '../../../model/json.ts';
+import type { Desired, Known, Mismatch, NotYet, Written } from '../../../model/resource-type.ts';
+import type { Rancher } from '../api/rancher.ts';
+import { activate } from '../drivers/activation.ts';
+import { driverIn } from '../drivers/table.ts';
+import { mapOf } from '../drivers/values.ts';
+import { markKey } from './common-fields.ts';
+import { compare, forcingChange } from './compare.ts';
+import type { Body } from './comparison.ts';
+import { asTemplate, lookUp, markOn, type Template, unread } from './look-up.ts';
+import { inDoubt, type Memo, memoOf } from './memo.ts';
+import { outputsOf, versionOf } from './observe.ts';
+import { put, waitOrThrow } from './requests.ts';
+import { secretsIn } from './secrets.ts';
+
+/** A note of intent that is older than this is renewed, so that it still covers the time after the POST. */
+const noteMs = 60_000;
+
+export const withMark = (request: JsonObject, mark: string): JsonObject => ({
+  ...request,
+  annotations: { ...mapOf(request.annotations), [markKey]: mark },
+});
+
+/** Has the memo stored before a write, whose answer may be lost. */
+const noting = (memo: Memo): NotYet => ({ state: 'not-yet', reason: 'it is about to be written', delay: 0, memo });
+
+const doubting = (paths: string[]) => Object.fromEntries(paths.map((path) => [path, inDoubt]));
+
+export async function create(rancher: Rancher, { body }: Desired<Body>, known: Known): Promise<Written | NotYet> {
+  const { name, driverId, useInternalIpAddress = true } = body.properties;
+  const activating = await activate(rancher, driverIn(body.properties).driver, driverId);
+  if (activating) return activating;
+
+  const { request, sent } = await compare(rancher, body, undefined, {});
+  const now = rancher.access.now();
+  const { unreadSince = 0, sent: noted } = memoOf(known);
+  const paths = Object.keys(sent);
+  if (now > unreadSince + noteMs || paths.some((path) => !noted[path])) {
+    return noting({ sent: doubting(paths), unreadSince: now });
+  }
+
+  const content = withMark({ ...request, useInternalIpAddress }, known.mark);
+  const answer = await rancher.send('POST', '/nodetemplates', content);
+  if (!answer.ok) return waitOrThrow(rancher, `create the node template ${name}`, answer, secretsIn(request));
+  const template = asTemplate(rancher, answer.body);
+  const ignored = await ignoredPaths(rancher, body, template, sent);
+  if (ignored) rancher.access.warn(`Rancher did not store ${ignored} of ${template.id} as declared.`);
+  const version = ignored ? undefined : await versionOf(rancher, template);
+  const memo = { sent, unreadSince: rancher.access.now() };
+  return { state: 'written', uid: template.id, version, outputs: outputsOf(template), memo };
+}
+
+export async function update(
+  rancher: Rancher,
+  { body }: Desired<Body>,
+  known: Known,
+): Promise<Written | NotYet | Mismatch> {
+  let found = await lookUp(rancher, known);
+  if (found.state !== 'found') return found.state === 'unread' ? unread : { state: 'mismatch' };
+  const live = found.template;
+  const { driver } = driverIn(body.properties);
+  const activating = live[driver.wire] ? undefined : await activate(rancher, driver, body.properties.driverId);
+  if (activating) return activating;
+
+  const remembered = memoOf(known).sent;
+  const { request, changes, sent } = await compare(rancher, body, live, remembered);
+  const changing = Object.keys({ ...remembered, ...sent }).filter((path) => remembered[path] !== sent[path]);
+  if (changing.some((path) => remembered[path] !== inDoubt)) {
+    return noting({ sent: { ...remembered, ...doubting(changing) } });
+  }
+
+  if (changes.length > 0 || markOn(live) !== known.mark) {
+    // A password that is being replaced, or that someone else set, could not be told in an error.
+    const secrets = known.foreign || changing.length > 0 ? undefined : [request, live].flatMap(secretsIn);
+    const held = await put(rancher, live.id, withMark(request, known.mark), secrets);
+    if (held) return held;
+    found = await lookUp(rancher, known);
+    if (found.state !== 'found') return found.state === 'unread' ? unread : { state: 'mismatch' };
+  }
+  const { template } = found;
+  const ignored = await ignoredPaths(rancher, body, template, sent);
+  if (ignored) {
+    const advice = 'Undo that change, or delete the template and make it again.';
+    throw new DavitError('NotUpdatable', `Rancher ignored the change to ${ignored} of ${template.id}. ${advice}`);
+  }
+  const version = await versionOf(rancher, template);
+  return { state: 'written', uid: template.id, version, outputs: outputsOf(template), memo: { sent } };
+}
+
+async function ignoredPaths(rancher: Rancher, body: Body, template: Template, sent: Memo['sent']): Promise<string> {
+  const { changes } = await compare(rancher, body, template, sent);
+  return [...changes, forcingChange(body, template)].flatMap((change) => change?.path ?? []).join(', ');
+}

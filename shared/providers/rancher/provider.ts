@@ -1,0 +1,27 @@
+import type { Credential } from '../../model/connection.ts';
+import type { Access, Provider } from '../../model/resource-type.ts';
+import { tokenFrom } from '../http/settings.ts';
+import { Rancher } from './api/rancher.ts';
+import { connectionSchema, type RancherConnection } from './connection.ts';
+
+export const rancher: Provider<RancherConnection, Rancher> = {
+  name: 'rancher',
+  schema: connectionSchema,
+  async connect(settings, access) {
+    // Loaded on first use: the API needs this provider's schemas, but never a server.
+    const { JsonApi } = await import('../http/json-api.ts');
+    const { url, caCerts, insecure } = settings;
+    const service = {
+      name: 'Rancher',
+      baseUrl: `${new URL(url).origin}/v3`,
+      headers: { Authorization: `Bearer ${await bearerOf(settings, access)}` },
+      tls: { ca: typeof caCerts === 'object' ? await access.credential(caCerts) : caCerts, insecure },
+    };
+    return new Rancher(new JsonApi(service, access), access);
+  },
+};
+
+async function bearerOf({ token, accessKey, secretKey }: RancherConnection, access: Access): Promise<string> {
+  const sources = token ? [token] : [accessKey, secretKey].filter((key): key is Credential => key !== undefined);
+  return (await Promise.all(sources.map((source) => tokenFrom(access, source)))).join(':');
+}
