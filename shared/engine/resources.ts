@@ -54,8 +54,9 @@ export async function showResource(services: Services & Catalog, name: string): 
     const record = recordOf(id).value;
     return record && claimOf(record, name) ? objectOf(id, record) : [];
   });
+  // Until the successor of a replaced object exists, the outputs are still those of the old one.
   const outputs: JsonObject = type.single
-    ? (objects[0]?.outputs ?? {})
+    ? ((objects.find(({ uid }) => uid !== null) ?? objects[0])?.outputs ?? {})
     : Object.fromEntries(objects.map((object) => [object.id, object.outputs]));
   const properties = resource.revision ? type.mask((await store.blobs.get(resource.revision)).properties) : null;
 
