@@ -1,5 +1,6 @@
 import { DavitError } from '../model/errors.ts';
 import type { Absent, Known, Present, Sought } from '../model/resource-type.ts';
+import { providerIdOf } from '../store/objects.ts';
 import type { Claim, ObjectRecord, ResourceRecord } from '../store/records.ts';
 
 export function holderOf(record: ObjectRecord | undefined): string | undefined {
@@ -67,7 +68,7 @@ export function standing(
     if (builtIn) return 'takes';
     throw new DavitError(
       'AlreadyExists',
-      `${id} is held by the resource ${holder}. Set adopt (--adopt) to take it over, or leave it out.`,
+      `${providerIdOf(id, record)} is held by the resource ${holder}. Set adopt (--adopt) to take it over, or leave it out.`,
     );
   }
   if (live.state === 'absent' || live.leaving || isRecorded(record, live)) return 'holds';
