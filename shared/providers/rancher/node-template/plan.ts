@@ -62,5 +62,8 @@ export async function check(rancher: Rancher, { desired, known }: Proposal<Body>
   if (!live?.[driver.wire] && (await inactiveDriver(rancher, driver, body.properties.driverId))) {
     rancher.access.warn(`The node driver ${driver.name} is not active. An apply activates it, for all of Rancher.`);
   }
+  if (live && !live.cloudCredentialId && body.properties.cloudCredentialId) {
+    rancher.access.warn(`Rancher keeps the credentials that ${live.id} has inline, beside the cloud credential.`);
+  }
   return live ? { action: 'update', fields: changes } : { action: 'create', fields: [] };
 }
