@@ -28,7 +28,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
     const lines = [
       `Davit is serving at ${stack.url}. Ctrl-C stops it.`,
       `  Data:        ${dataDir}`,
-      `  Connections: ${Object.keys(connections).join(', ')}`,
+      `  Connections: ${Object.keys(services.connections).sort().join(', ')}`,
       ...(sandbox ? [`  Sandbox:     ${sandbox.kubeconfig} (a real control plane; pods are simulated)`] : []),
     ];
     if (flags.json) printJson({ url: stack.url, data: dataDir, kubeconfig: sandbox?.kubeconfig ?? null });

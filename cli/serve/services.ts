@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { writeAtomically } from '../../infra/local/data-folder.ts';
 import type { Sandbox } from '../../infra/local/sandbox/sandbox.ts';
+import { type SimulatedServices, startSimulatedServices } from '../../infra/local/simulated/services.ts';
 import { assertNotServed, createDataFolder, type LocalStack, startStack } from '../../infra/local/stack.ts';
 import type { Connections } from '../../shared/model/connection.ts';
 import { hasCode } from '../../shared/model/errors.ts';
@@ -12,6 +13,8 @@ import { tell } from '../terminal/streams.ts';
 export interface Services {
   stack: LocalStack;
   sandbox?: Sandbox;
+  /** The given ones, and the simulated ones that come with the sandbox. */
+  connections: Connections;
 }
 
 export interface Setup {
@@ -53,18 +56,22 @@ export async function withServices(setup: Setup, use: (services: Services) => Pr
   const sandbox = setup.sandbox
     ? await (await import('../../infra/local/sandbox/sandbox.ts')).startSandbox({ dataDir, log, signal })
     : undefined;
+  let simulated: SimulatedServices | undefined;
   try {
     signal.throwIfAborted();
-    const stack = await startStackFor(setup);
+    simulated = sandbox && (await startSimulatedServices(dataDir, setup.connections));
+    const connections = { ...simulated?.connections, ...setup.connections };
+    const stack = await startStackFor({ ...setup, connections });
     try {
       signal.throwIfAborted();
       writeAtomically(file, `${JSON.stringify({ url: stack.url, token: stack.token, aws: stack.aws }, null, 2)}\n`);
-      await use({ stack, sandbox });
+      await use({ stack, sandbox, connections });
     } finally {
       rmSync(file, { force: true });
       await stack.stop();
     }
   } finally {
+    await simulated?.stop();
     await sandbox?.stop();
   }
 }

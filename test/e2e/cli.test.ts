@@ -206,11 +206,21 @@ describe('serve', () => {
     expect(existsSync(serverFile)).toBe(false);
   });
 
-  it('applies the example in a sandbox, says what to try, and leaves no process behind', async () => {
+  it('applies the examples in a sandbox, says what to try, and leaves no process behind', async () => {
     const sandboxed = start('serve --sandbox --example examples/hello.yaml --port 0 --data sandboxed');
     onTestFinished(() => sandboxed.stop());
     await sandboxed.says('npx davit delete hello --data sandboxed');
     expect(await json('get hello --data sandboxed')).toMatchObject({ status: 'ready', objectCount: 4 });
+    for (const [example, service] of [
+      ['node-template', 'rancher'],
+      ['pool', 'scaleway'],
+    ]) {
+      await ok(`apply ${example} -f examples/${example}.yaml --no-wait --data sandboxed`);
+      expect(await json(`get ${example} --data sandboxed`)).toMatchObject({
+        connection: `simulated-${service}`,
+        objectCount: 1,
+      });
+    }
 
     const processes = () =>
       execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' })
