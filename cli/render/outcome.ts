@@ -1,39 +1,25 @@
 import type { Failure } from '../../shared/model/errors.ts';
-import { type ChangeAction, changeActions, locks, type Operation } from '../../shared/model/operation.ts';
+import { changeActions, changedCount, locks, type Operation, pastTense } from '../../shared/model/operation.ts';
 import type { Palette } from '../terminal/palette.ts';
 import { printable, printableLines } from '../terminal/printable.ts';
 import { renderChanges } from './changes.ts';
 
-const done: Record<ChangeAction, string> = {
-  create: 'created',
-  update: 'updated',
-  replace: 'replaced',
-  delete: 'deleted',
-  adopt: 'adopted',
-  release: 'released',
-  unchanged: 'unchanged',
-};
-
 type Counted = Pick<Operation, 'action' | 'status' | 'summary'>;
 
-function changedCount({ summary }: Counted): number {
-  return changeActions.reduce((sum, action) => sum + (action === 'unchanged' ? 0 : (summary[action] ?? 0)), 0);
-}
-
 export function hasChanges(operation: Counted): boolean {
-  return changedCount(operation) > 0;
+  return changedCount(operation.summary) > 0;
 }
 
 /** Only a write that succeeded is told in the past tense: any other's changes are what it set out to do. */
 export function describeCounts(operation: Counted): string {
   const { action, status, summary } = operation;
   if (action === 'refresh' && hasChanges(operation)) {
-    return `${changedCount(operation)} drifted, ${summary.unchanged ?? 0} unchanged`;
+    return `${changedCount(operation.summary)} drifted, ${summary.unchanged ?? 0} unchanged`;
   }
   const happened = locks(action) && status === 'succeeded';
   return changeActions
     .filter((change) => summary[change])
-    .map((change) => `${summary[change]} ${happened || change === 'unchanged' ? done[change] : `to ${change}`}`)
+    .map((change) => `${summary[change]} ${happened || change === 'unchanged' ? pastTense[change] : `to ${change}`}`)
     .join(', ');
 }
 

@@ -1,10 +1,10 @@
-import { locks } from '../model/operation.ts';
+import { changedCount, locks } from '../model/operation.ts';
 import type { Stored } from '../store/collection.ts';
 import type { OperationRecord, ResourceRecord, Result } from '../store/records.ts';
 import { claimOf } from './claims.ts';
 import { inventoryOf, saveInventory } from './inventory.ts';
 import { type Services, timestamp } from './services.ts';
-import { drifted, outcome } from './wording.ts';
+import { outcome } from './wording.ts';
 
 /**
  * Ends an operation. The lock is freed before the operation shows as finished, so that its caller's next request is
@@ -97,7 +97,7 @@ async function saveDrift(
   { store, clock }: Services,
   { id, resource, request, summary }: OperationRecord,
 ): Promise<void> {
-  const drift = { checkedAt: timestamp(clock.now()), operation: id, objects: drifted(summary) };
+  const drift = { checkedAt: timestamp(clock.now()), operation: id, objects: changedCount(summary) };
   await store.resources.change(resource, (current) =>
     current && !current.lock && current.lastOperation === request.after ? { ...current, drift } : current,
   );

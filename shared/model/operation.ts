@@ -74,3 +74,17 @@ export function isFinished(status: OperationStatus): boolean {
 export function locks(action: Action): boolean {
   return action !== 'plan' && action !== 'refresh';
 }
+
+export const pastTense: Record<ChangeAction, string> = {
+  create: 'created',
+  update: 'updated',
+  replace: 'replaced',
+  delete: 'deleted',
+  adopt: 'adopted',
+  release: 'released',
+  unchanged: 'unchanged',
+};
+
+export function changedCount(summary: Operation['summary']): number {
+  return changeActions.reduce((sum, action) => sum + (action === 'unchanged' ? 0 : (summary[action] ?? 0)), 0);
+}

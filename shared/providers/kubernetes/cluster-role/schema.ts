@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { text } from '../../../model/secret-reference.ts';
 import { waitProperty } from '../../wait-property.ts';
-import { despiteFaults, labelMap, labelValue, metadataMaps, qualifiedName, text } from '../typed/fields.ts';
+import { despiteFaults, labelMap, labelValue, metadataMaps, qualifiedName } from '../typed/fields.ts';
 
 const name = text
   .regex(/^(?!\.\.?$)[^/%]+$/, 'cannot be empty, "." or "..", nor hold "/" or "%"')

@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { text } from '../../../model/secret-reference.ts';
 import { waitProperty } from '../../wait-property.ts';
-import { despiteFaults, metadataMaps, text } from '../typed/fields.ts';
+import { despiteFaults, metadataMaps } from '../typed/fields.ts';
 import { longestPrefix } from './generated-name.ts';
 
 const metadata = z

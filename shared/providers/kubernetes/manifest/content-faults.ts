@@ -1,16 +1,12 @@
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
-
-export const secretReference = '{{resolve:secretsmanager:';
+import { secretReference, unresolvedReference } from '../../../model/secret-reference.ts';
 
 export function contentFaults(object: JsonObject): string[] {
   const metadata = isObject(object.metadata) ? object.metadata : {};
   return [
     ...stringMapFaults(metadata.labels, 'metadata.labels'),
     ...stringMapFaults(metadata.annotations, 'metadata.annotations'),
-    ...referencePaths(object).map(
-      (path) =>
-        `${path.replace(/^\./, '')} holds a ${secretReference}...}} reference, which is not resolved and would reach the cluster as text. Put the value in its place.`,
-    ),
+    ...referencePaths(object).map((path) => `${path.replace(/^\./, '')} ${unresolvedReference}`),
   ];
 }
 

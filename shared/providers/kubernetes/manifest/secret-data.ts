@@ -1,6 +1,7 @@
 import { isBase64 } from '../../../model/input/base64.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
-import { secretReference, step, stringMapFaults } from './content-faults.ts';
+import { secretReference } from '../../../model/secret-reference.ts';
+import { step, stringMapFaults } from './content-faults.ts';
 
 function isSecret({ apiVersion, kind }: JsonObject): boolean {
   return apiVersion === 'v1' && kind === 'Secret';

@@ -1,13 +1,6 @@
 import * as z from 'zod';
 import { isObject } from '../../../model/json.ts';
-import { secretReference } from '../manifest/content-faults.ts';
-
-export const text = z
-  .string()
-  .refine(
-    (value) => !value.includes(secretReference),
-    `holds a ${secretReference}...}} reference, which is not resolved and would reach the cluster as text. Put the value in its place.`,
-  );
+import { text } from '../../../model/secret-reference.ts';
 
 const word = '[A-Za-z\\d](?:[\\w.-]{0,61}[A-Za-z\\d])?';
 const wordRule = 'up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end';

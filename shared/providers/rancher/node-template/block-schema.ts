@@ -2,15 +2,9 @@ import * as z from 'zod';
 import { either } from '../../../model/input/wording.ts';
 import { isObject } from '../../../model/json.ts';
 import { masked } from '../../../model/operation.ts';
+import { text } from '../../../model/secret-reference.ts';
 import type { Field } from '../drivers/field.ts';
 import type { Driver } from '../drivers/table.ts';
-
-export const text = z
-  .string()
-  .refine(
-    (value) => !value.includes('{{resolve:secretsmanager:'),
-    'holds a {{resolve:secretsmanager:...}} reference, which is not resolved and would reach Rancher as text. Put the value in its place.',
-  );
 
 export const secretText = text.refine(
   (value) => value !== masked,

@@ -1,17 +1,9 @@
 import * as z from 'zod';
 import { isObject } from '../../../model/json.ts';
+import { text } from '../../../model/secret-reference.ts';
 import { waitProperty } from '../../wait-property.ts';
 import { regionPattern, splitId, uuidPattern, zonePattern } from '../ids.ts';
 import { markPrefix } from './mark.ts';
-
-const secretReference = '{{resolve:secretsmanager:';
-
-const text = z
-  .string()
-  .refine(
-    (value) => !value.includes(secretReference),
-    `holds a ${secretReference}...}} reference, which is not resolved and would reach Scaleway as text. Put the value in its place.`,
-  );
 
 const matching = (pattern: string, form: string) => text.regex(new RegExp(`^(?:${pattern})$`), `must be ${form}`);
 const zonalId = `(?:${zonePattern}/)?${uuidPattern}`;
