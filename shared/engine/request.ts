@@ -135,7 +135,9 @@ function resolved(
   goal: Request['goal'],
 ): Resolved {
   const phase = goal.kind === 'remove' ? 'delete' : existing?.lastGood ? 'update' : 'create';
-  const { protect, deletionPolicy } = existing?.options ?? {};
+  // A failed apply has stored its options, and must not have lifted anything by leaving it out.
+  const good = existing?.lastGood?.options;
+  const { protect = good?.protect, deletionPolicy = good?.deletionPolicy } = existing?.options ?? {};
   return {
     request: {
       type: type.name,

@@ -46,7 +46,7 @@ export interface Desired<Body = unknown> {
 
 export interface Expansion {
   ignore: IgnoreRule[];
-  /** The resource's inventory, declared objects first, so that a generated name or key stays what it was. */
+  /** The resource's inventory, so that a generated name or key stays what it was. Of two that fit, keep the first. */
   existing: Sought[];
   /** Random, but the same each time one operation expands. */
   seed: string;

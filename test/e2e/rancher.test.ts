@@ -227,3 +227,46 @@ it('keeps secrets out of an error that echoes them, and out of the data folder',
   const contents = await Promise.all(files.map((path) => readFile(path).catch(() => '')));
   expect(files.filter((_path, index) => contents[index].includes('planted'))).toEqual([]);
 });
+
+/** A template with a password, which no resource claims. */
+async function someoneElses(name: string) {
+  await succeeds(davit.apply(name, linode({ linodeConfig: { rootPass: 'theirs' } })));
+  await succeeds(davit.delete(name, '?retain=true'));
+  return ids()[0];
+}
+
+it('neither a replacement nor the rollback of a refused update loses an imported password', async () => {
+  await succeeds(importing('heirloom', await someoneElses('heirloom')));
+  expect(await fails(davit.apply('heirloom', linode({ useInternalIpAddress: false })), 'DataLoss')).toContain(
+    'rootPass',
+  );
+
+  interfere('PUT', () => ({ status: 422, body: { type: 'error', status: 422, code: 'InvalidFormat', message: 'no' } }));
+  const refused = await davit.apply(
+    'heirloom',
+    linode({ linodeConfig: { rootPass: 'ours' } }, { onFailure: 'rollback' }),
+  );
+  expect([refused.rollback, stored().linodeConfig.rootPass]).toEqual(['succeeded', 'theirs']);
+});
+
+it('cleaning up after a failed import leaves the template', async () => {
+  const id = await someoneElses('botched');
+  interfere('PUT', () => ({ status: 403, body: { type: 'error', status: 403, code: 'Forbidden', message: 'no' } }));
+  await fails(importing('botched', id), 'AccessDenied');
+  expect(actionsOf(await succeeds(davit.delete('botched')))).toEqual({ [id]: 'release' });
+  expect(ids()).toEqual([id]);
+});
+
+it('deletes the twin of a create that showed only after it was repeated', async () => {
+  Object.assign(fake.state, { role: 'user', seconds: 100 });
+  interfere('POST', (answer) => answer() && 'lost');
+  await succeeds(davit.apply('twins', linode()));
+  expect(ids()).toHaveLength(2);
+  await succeeds(davit.delete('twins'));
+  expect(ids()).toEqual([]);
+});
+
+it('sends the number 0, and says that adopt cannot find a template', async () => {
+  const { warnings } = await succeeds(davit.apply('zero', linode({ linodeConfig: { swapSize: 0 } }, { adopt: true })));
+  expect([stored().linodeConfig.swapSize, warnings.join()]).toEqual(['0', expect.stringContaining('use import')]);
+});

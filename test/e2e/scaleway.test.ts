@@ -290,3 +290,35 @@ describe('a pool that exists already', () => {
     expect(await ours(cluster)).toEqual([]);
   });
 });
+
+describe('after a replacement has failed', () => {
+  const briefly = { timeouts: { update: '1m' } };
+
+  test('a rollback keeps the original, though the good revision would fit either', async () => {
+    const { cluster, id } = await applied('tie');
+    scaleway.behaviour.scalingSeconds = 100;
+    await fails(
+      davit.apply('tie', pool(cluster, { zone: 'fr-par-2' }, { ...briefly, onFailure: 'rollback' })),
+      'NotStabilized',
+    );
+    expect((await ours(cluster)).map((live) => `fr-par/${live.id}`)).toEqual([id]);
+  });
+
+  test('the same request again still retains the old pool', async () => {
+    const { cluster } = await applied('kept');
+    await succeeds(davit.apply('kept', { options: { deletionPolicy: 'retain' } }));
+    scaleway.behaviour.scalingSeconds = 100;
+    const request = pool(cluster, { nodeType: 'GP1-XS' }, briefly);
+    await fails(davit.apply('kept', request), 'NotStabilized');
+    await succeeds(davit.apply('kept', request));
+    expect(await ours(cluster)).toHaveLength(2);
+  });
+
+  test("the new pool, once it is the cluster's last, is guarded", async () => {
+    const cluster = await scaleway.cluster();
+    await succeeds(davit.apply('heir', pool(cluster)));
+    scaleway.behaviour.deletingSeconds = 100;
+    await fails(davit.apply('heir', pool(cluster, { nodeType: 'GP1-XS' }, briefly)), 'NotStabilized');
+    await fails(davit.delete('heir'), 'DataLoss');
+  });
+});

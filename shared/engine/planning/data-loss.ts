@@ -24,7 +24,8 @@ export function lossOf(
   const isLoss = ({ id, precious, sparedBy }: Casualty): boolean => {
     if (sparedBy?.length) return false;
     if (id !== task.id && otherClaims(recordOf(id), session.name).length > 0) return true;
-    if (disposable) return false;
+    // What depends on the object was there before it, if the object took over from one of an earlier revision.
+    if (disposable && !(sparedBy && session.resource?.lastGood)) return false;
     if (id === task.id) return precious && goal.kind !== 'remove';
     const own = tasks.get(id);
     if (!own) return precious;

@@ -2,8 +2,8 @@ import { DavitError } from '../../model/errors.ts';
 import { limits } from '../../model/limits.ts';
 import type { Desired, Sought } from '../../model/resource-type.ts';
 import type { BlobId } from '../../store/blobs.ts';
-import type { Inventory, Revision } from '../../store/records.ts';
-import { soughtOf } from '../claims.ts';
+import type { Inventory, InventoryEntry, Revision } from '../../store/records.ts';
+import { madeSinceSuccess, soughtOf } from '../claims.ts';
 import type { Session } from '../session.ts';
 
 export interface Declaration {
@@ -36,7 +36,10 @@ export async function declarationOf(session: Session, inventory: Inventory): Pro
 }
 
 /** Where the server assigns IDs, only their records tell a type which objects the keys stand for. */
-async function existingOf({ type, objects, operation, services }: Session, inventory: Inventory): Promise<Sought[]> {
+async function existingOf(
+  { type, objects, operation, resource, services }: Session,
+  inventory: Inventory,
+): Promise<Sought[]> {
   const { goal } = operation.request;
   if (!type.assignsIds) return inventory.map(({ id }) => ({ id }));
   if (goal.kind === 'import') {
@@ -44,5 +47,6 @@ async function existingOf({ type, objects, operation, services }: Session, inven
     return Promise.all(ids.map(async (uid) => ({ id: (await objects.find(uid)).key, uid })));
   }
   const recordOf = await objects.getMany(inventory.map(({ id }) => id));
-  return inventory.map(({ id }) => soughtOf(id, recordOf(id).value));
+  const unproven = ({ id }: InventoryEntry) => Number(madeSinceSuccess(recordOf(id).value, resource));
+  return inventory.toSorted((a, b) => unproven(a) - unproven(b)).map(({ id }) => soughtOf(id, recordOf(id).value));
 }

@@ -6,7 +6,7 @@ import type { Task } from '../../model/plan.ts';
 import type { Absent, Desired, NotYet, Present, Proposal, Removal } from '../../model/resource-type.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { ObjectRecord } from '../../store/records.ts';
-import { claimOf, holderOf, isRecorded, knownOf, standing } from '../claims.ts';
+import { claimOf, holderOf, isRecorded, knownOf, madeSinceSuccess, standing } from '../claims.ts';
 import type { Session } from '../session.ts';
 import { type Judgement, judged } from './judgement.ts';
 
@@ -46,6 +46,14 @@ export async function judgeDeclared(
     else if (record?.digest !== digest) session.warn(`${id} is not as ${session.name} declares it. ${note}`);
     const missed = action === 'refresh' && !there;
     return judged({ ...as(missed ? 'create' : 'unchanged'), polled: task.polled || !there }, { note });
+  }
+  if (session.operation.rollback && there && madeSinceSuccess(record, session.resource)) {
+    session.warn(
+      `The failed apply made ${id} anew. Fixed fields that the last good revision omits keep their new values.`,
+    );
+  }
+  if (request.options.adopt && session.type.assignsIds && !there && !record && !desired.supersedes) {
+    session.warn('adopt found nothing to take over, so a new object is made. To take one by its ID, use import.');
   }
   if (request.goal.kind === 'import') {
     if (!there) throw new DavitError('NotFound', `${id} does not exist, so it cannot be imported. Check the ID.`);

@@ -11,6 +11,7 @@ function reasonToKeep({ operation, resource }: Session, record: ObjectRecord): s
   const { goal, options, earlier } = operation.request;
   if (goal.kind === 'remove' && goal.retain) return 'It is only forgotten.';
   if (record.origin === 'built-in') return 'It is built in.';
+  if (record.origin === 'imported' && !resource?.lastGood) return 'Its import did not succeed.';
   // A rollback undoes the failed attempt, whatever the policy: what that made goes, and what it found stays.
   const undoing = operation.rollback && (record.origin === 'adopted' || madeSinceSuccess(record, resource));
   const policy = undoing

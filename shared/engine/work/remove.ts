@@ -73,6 +73,9 @@ async function recheck(session: Session, { tasks }: Plan, task: Task, record: Ob
   const leaving = tasks.filter(({ action }) => action === 'delete').map(({ id }) => id);
   const removal = { purpose: 'remove' as const, staying: [], leaving };
   const casualties = await session.type.checkDelete(await session.client(), knownOf(task.id, record), removal);
-  const others = tasks.filter(({ id }) => id !== task.id).map((other) => judged(other));
+  // The plan has judged what it releases, whose records may be gone by now.
+  const others = tasks
+    .filter(({ id }) => id !== task.id)
+    .map((other) => judged(other.action === 'release' ? { ...other, action: 'delete' } : other));
   await checkGuards(session, [judged(task, { id: providerIdOf(task.id, record) }, casualties), ...others]);
 }

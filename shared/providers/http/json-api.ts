@@ -75,6 +75,8 @@ export class JsonApi {
     if (status === 401) throw new DavitError('InvalidCredentials', `${peer} refused its credential. Renew it.`);
     if (status === 429) throw new DavitError('Throttling', `${peer} is turning away requests (429).`, delay);
     if (status >= 500) throw new DavitError('ServiceInternalError', `${peer} answered ${status}.`, delay);
+    if (status === 403 && !body)
+      throw new DavitError('AccessDenied', `${peer} answered 403. Check its credential's rights.`);
     if (status !== 204 && (!body || (status >= 300 && status < 400))) {
       const cause = `answered ${status} with ${status >= 300 && status < 400 ? 'a redirect' : 'something that is not JSON'}`;
       throw new DavitError('NetworkFailure', `${peer} ${cause}. Check its URL, and any proxy in front of it.`);

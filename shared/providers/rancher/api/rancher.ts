@@ -61,7 +61,11 @@ export class Rancher {
   /** Until this has passed, a 404 may mean that the server has no node templates at all. */
   async requireTemplates(): Promise<void> {
     if (await this.fieldsOf('nodeTemplate')) return;
-    const { value } = (await this.send('GET', '/settings/server-version')).body;
+    const {
+      status,
+      body: { value },
+    } = await this.send('GET', '/settings/server-version');
+    if (status === 404) throw this.garbled("Rancher's API");
     const [version, major, minor] = /^v?(\d+)\.(\d+)[.\d]*/.exec(String(value)) ?? [];
     const server = `Rancher${version ? ` ${version}` : ''} (connection ${this.access.connection})`;
     if (Number(major) === 2 && Number(minor) < 12) {

@@ -12,6 +12,8 @@ export interface Field {
   secret?: 'clear' | 'password';
   /** A cloud credential can hold it, and Rancher then discards the value that is sent. */
   inCredential?: boolean;
+  /** It is a number in Terraform, which has 0 for one that is unset. */
+  zeroIsUnset?: boolean;
   /** In any letter case. */
   choices?: string[];
   /** The older fields that it stands in for. They exclude it, and without it the first is required. */

@@ -14,10 +14,9 @@ export const isEmpty = (value: Json | undefined): boolean =>
   !value || (typeof value === 'object' && Object.keys(value).length === 0);
 
 /** A declared or a live value, in the one form in which it is sent and compared. */
-export function wireValue({ kind }: Field, value: Json | undefined): Json {
+export function wireValue({ kind, zeroIsUnset }: Field, value: Json | undefined): Json {
   if (kind === 'flag') return value === true;
-  // Terraform has 0 for a number that is unset.
-  if (kind === 'text') return value === 0 ? '' : textOf(value);
+  if (kind === 'text') return zeroIsUnset && value === 0 ? '' : textOf(value);
   if (kind === 'commas' && typeof value === 'string') return listOf(value.split(',')).filter(Boolean);
   if (kind !== 'pairs') return listOf(value);
   return (isObject(value) ? Object.entries(mapOf(value)).map((pair) => pair.join('=')) : listOf(value)).sort();

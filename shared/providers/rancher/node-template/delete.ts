@@ -1,18 +1,32 @@
 import { hasCode } from '../../../model/errors.ts';
-import type { Casualty, Known, NotYet, Removed } from '../../../model/resource-type.ts';
+import type { JsonObject } from '../../../model/json.ts';
+import type { Casualty, Known, NotYet, Removal, Removed } from '../../../model/resource-type.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { refusal } from '../api/refusal.ts';
-import { lookUp, templatePath, unread } from './look-up.ts';
+import { driverIn } from '../drivers/table.ts';
+import type { Body } from './comparison.ts';
+import { lookUp, markOn, type Template, templatePath, unread } from './look-up.ts';
 import { memoOf } from './memo.ts';
 import { isLeaving } from './observe.ts';
 import { hasGone } from './requests.ts';
 
 const named = 10;
 
-/** Nothing goes along with a template, and one that is in use is waited for rather than refused. */
-export async function checkDelete(rancher: Rancher, { uid = '' }: Known): Promise<Casualty[]> {
+/** A template that is in use is waited for rather than refused. */
+export async function checkDelete(rancher: Rancher, known: Known, { staying }: Removal<Body>): Promise<Casualty[]> {
+  const { id, uid = '', foreign } = known;
   const users = await usersOf(rancher, uid);
   if (users) rancher.access.warn(`${uid} is in use by ${users}. Its deletion waits until it no longer is.`);
+
+  const successor = staying[0]?.body.properties;
+  if (!foreign || !successor) return [];
+  const { driver, block } = driverIn(successor);
+  const passwords = Object.keys(driver.fields).filter((key) => driver.fields[key]?.secret === 'password');
+  const undeclared = passwords.filter((key) => !block[key]);
+  const loss = `any passwords that it was imported with (${undeclared.join(', ')}), which cannot be read`;
+  if (undeclared.length === 0) return [];
+  if (undeclared.length === passwords.length && !successor.cloudCredentialId) return [{ id, precious: true, loss }];
+  rancher.access.warn(`Replacing ${uid} drops ${loss}.`);
   return [];
 }
 
@@ -25,6 +39,7 @@ export async function remove(rancher: Rancher, known: Known): Promise<Removed | 
   if (isLeaving(found.template)) return { state: 'deleting' };
 
   const { id } = found.template;
+  await removeTwins(rancher, found.template, known);
   const answer = await rancher.send('DELETE', templatePath(id));
   if (answer.ok) return { state: answer.status === 204 ? 'gone' : 'deleting' };
   if (answer.status === 409) return { state: 'not-yet', reason: 'someone else is changing it' };
@@ -52,4 +67,14 @@ async function usersOf(rancher: Rancher, nodeTemplateId: string): Promise<string
     return `the ${noun}${users.length > 1 ? 's' : ''} ${names.join(', ')}${more}`;
   }
   return '';
+}
+
+/** An unanswered create may have shown only after it was repeated. A clone has the mark too, but is younger. */
+async function removeTwins(rancher: Rancher, template: Template, { mark, foreign }: Known): Promise<void> {
+  if (foreign) return;
+  const isTwin = (other: JsonObject) => markOn(other) === mark && Number(other.createdTS) < Number(template.createdTS);
+  for (const { id } of (await rancher.list('nodetemplates')).filter(isTwin)) {
+    const { ok } = await rancher.send('DELETE', templatePath(String(id)));
+    rancher.access.warn(`${id}, left by an unanswered create, ${ok ? 'is deleted too' : 'could not be deleted'}.`);
+  }
 }

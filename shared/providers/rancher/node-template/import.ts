@@ -29,10 +29,11 @@ export async function declare(rancher: Rancher, [id = '']: string[]): Promise<Pr
     ...Object.fromEntries(mapNames.map((map) => [map, Object.fromEntries(own(map))])),
     nodeTaints: taintsOf(template.nodeTaints),
   });
+  const superseded = Object.entries(driver.fields).flatMap(([key, { succeeds = [] }]) => (block[key] ? succeeds : []));
   const fields = (await servedFields(rancher, driver)).flatMap(({ key, wire, field, exists, echoed, fallback }) => {
     const value = wireValue(field, block[wire]);
     const telling = exists && echoed && !isDeepStrictEqual(value, fallback);
-    return telling || field.required ? [[key, declaredValue(field, value)]] : [];
+    return (telling && !superseded.includes(key)) || field.required ? [[key, declaredValue(field, value)]] : [];
   });
   return {
     name: textOf(template.name),

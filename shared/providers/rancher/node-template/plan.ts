@@ -18,6 +18,9 @@ export async function expand(rancher: Rancher, declared: Properties, expansion: 
   const body = { properties, ignored: rules.map(({ path }) => path) };
   const desired = { stage: 0, body, inert: false, builtIn: false, fleeting: false, awaited: true };
   warnOfUnsent(rancher, properties);
+  for (const path of body.ignored.filter((pointer) => /^\/[^/]*_|Config\/[^/]*_/.test(pointer))) {
+    rancher.access.warn(`The ignored path ${path} matches nothing. Write its keys in camelCase.`);
+  }
 
   let vacant: string | undefined;
   let supersedes: Desired['supersedes'];

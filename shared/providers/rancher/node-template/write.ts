@@ -66,8 +66,10 @@ export async function update(
   const remembered = memoOf(known).sent;
   const { request, changes, sent } = await compare(rancher, body, live, remembered);
   const changing = Object.keys({ ...remembered, ...sent }).filter((path) => remembered[path] !== sent[path]);
-  if (changing.some((path) => remembered[path] !== inDoubt)) {
-    return noting({ sent: { ...remembered, ...doubting(changing) } });
+  // Someone else's password becomes ours to clear only once ours is known to have replaced it.
+  const doubtful = changing.filter((path) => !known.foreign || remembered[path]);
+  if (doubtful.some((path) => remembered[path] !== inDoubt)) {
+    return noting({ sent: { ...remembered, ...doubting(doubtful) } });
   }
 
   if (changes.length > 0 || markOn(live) !== known.mark) {

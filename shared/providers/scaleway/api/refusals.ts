@@ -33,7 +33,10 @@ const byStatus = new Map<number, Meaning>([
 export function refusalOf(peer: string, doing: string, { status, body }: Answer): DavitError {
   const details = Array.isArray(body.details) ? body.details.filter(isObject) : [];
   const [code, advice] = details.some(isTakenName) ? taken : (byType.get(body.type) ?? byStatus.get(status) ?? invalid);
-  const particulars = [...details.map(wordsFor), words(body.help_message), words(body.current_state)].filter(Boolean);
+  const subject = `${words(body.resource)} ${words(body.resource_id)}`.trim();
+  const particulars = [subject, ...details.map(wordsFor), words(body.help_message), words(body.current_state)].filter(
+    Boolean,
+  );
   const cause = (words(body.message) || `status ${status}`) + (particulars[0] ? ` (${particulars.join('; ')})` : '');
   return new DavitError(code, `${peer} refused to ${doing}: ${cause}. ${advice}`);
 }

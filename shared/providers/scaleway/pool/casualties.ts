@@ -10,7 +10,7 @@ export async function casualtiesOf({ api }: Account, { id }: Known, removal: Rem
   if (!replacing && removal.staying.some(({ body }) => body.clusterId === clusterId)) return [];
 
   const others = (await api.pools(cluster))
-    .filter(({ status }) => status !== 'deleting')
+    .filter(({ status }) => !['deleting', 'warning', 'locked'].includes(status))
     .map(({ name }) => formatKey({ cluster, name }))
     .filter((key) => key !== id && !removal.leaving.includes(key));
   if (replacing) {

@@ -53,7 +53,7 @@ function clusterFor(account: Account, given: PoolProperties, existing: Sought[])
   throw new DavitError('InvalidRequest', `properties.region: is required, as the connection has none. ${advice}`);
 }
 
-/** The resource's own pools that are there to stay. Those that are ready come before a successor that never was. */
+/** The resource's own pools that are there to stay. */
 async function heldPools(account: Account, existing: Sought[]): Promise<Pool[]> {
   const pools = await Promise.all(
     existing.map(async (sought) => {
@@ -62,9 +62,7 @@ async function heldPools(account: Account, existing: Sought[]): Promise<Pool[]> 
       return pool && markOf(pool) === sought.mark ? pool : undefined;
     }),
   );
-  return pools
-    .flatMap((pool) => (pool && pool.status !== 'deleting' ? pool : []))
-    .sort((a, b) => Number(b.status === 'ready') - Number(a.status === 'ready'));
+  return pools.flatMap((pool) => (pool && pool.status !== 'deleting' ? pool : []));
 }
 
 /** A key that has no pool is used again: its pool has vanished, or an interrupted operation was about to make it. */
@@ -83,12 +81,14 @@ function inheriting(wanted: Spec, old: Spec): Spec {
   const sameRegion = parseId(wanted.clusterId).region === parseId(old.clusterId).region;
   const zone = wanted.zone ?? (sameRegion ? old.zone : undefined);
   const inSameZone = zone === old.zone ? old : undefined;
+  // A local disk comes with the node type, and another type may have none.
+  const volume = old.rootVolumeType === 'l_ssd' && wanted.nodeType !== old.nodeType ? undefined : old;
   return {
     ...wanted,
     zone,
     containerRuntime: wanted.containerRuntime ?? old.containerRuntime,
-    rootVolumeType: wanted.rootVolumeType ?? old.rootVolumeType,
-    rootVolumeSizeInGb: wanted.rootVolumeSizeInGb ?? old.rootVolumeSizeInGb,
+    rootVolumeType: wanted.rootVolumeType ?? volume?.rootVolumeType,
+    rootVolumeSizeInGb: wanted.rootVolumeSizeInGb ?? volume?.rootVolumeSizeInGb,
     publicIpDisabled: wanted.publicIpDisabled ?? old.publicIpDisabled,
     upgradePolicy: wanted.upgradePolicy ?? old.upgradePolicy,
     placementGroupId: wanted.placementGroupId ?? inSameZone?.placementGroupId,

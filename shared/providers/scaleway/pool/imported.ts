@@ -20,5 +20,12 @@ export async function declare({ api }: Account, [id = '']: string[]): Promise<Po
   const size = live.autoscaling ? Math.min(Math.max(live.size, live.minSize), live.maxSize) : live.size;
   const isEmpty = (value: unknown) =>
     value === undefined || value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
-  return Object.fromEntries(Object.entries({ ...live, size }).filter(([, value]) => !isEmpty(value))) as PoolProperties;
+  return Object.fromEntries(
+    Object.entries({
+      ...live,
+      size,
+      minSize: Math.min(live.minSize, size),
+      maxSize: Math.max(live.maxSize, size),
+    }).filter(([, value]) => !isEmpty(value)),
+  ) as PoolProperties;
 }

@@ -45,8 +45,9 @@ export function update(account: Account, { body }: Desired<Spec>, known: Known):
       if (value !== undefined) result = await account.api.setOnPool(pool, field, value);
     }
     const ignored = differing(body, liveSpec(result));
-    if (ignored.length > 0) account.warn(`${formatId(pool)}: Scaleway did not keep ${ignored.join(', ')} as declared.`);
-    return result;
+    if (ignored.length === 0) return result;
+    const cause = `Scaleway did not keep ${ignored.join(', ')} of ${formatId(pool)} as declared.`;
+    throw new DavitError('NotUpdatable', `${cause} Refresh to see what it has instead.`);
   });
 }
 
