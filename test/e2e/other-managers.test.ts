@@ -26,6 +26,19 @@ describe.concurrent('fields that other tools manage', () => {
     expect(await drift()).toEqual([]);
   });
 
+  test("adoption leaves a controller's addition to a declared list item", async () => {
+    const { namespace, apply, kubectl } = await fresh();
+    const web = deployment('web');
+    const containers = [{ name: 'main', workingDir: '/injected' }];
+    await kubectl('apply --server-side --field-manager=helm -f -', web);
+    await kubectl('apply --server-side --field-manager=injector -f -', {
+      ...web,
+      spec: { template: { spec: { containers } } },
+    });
+    await apply([web], { adopt: true });
+    expect((await cluster.find(web, namespace)).spec.template.spec.containers).toMatchObject(containers);
+  });
+
   test('a port that a dashboard renumbered is drift, and apply puts it back', async () => {
     const { namespace, apply, drift } = await fresh();
     const service = {

@@ -270,3 +270,12 @@ it('sends the number 0, and says that adopt cannot find a template', async () =>
   const { warnings } = await succeeds(davit.apply('zero', linode({ linodeConfig: { swapSize: 0 } }, { adopt: true })));
   expect([stored().linodeConfig.swapSize, warnings.join()]).toEqual(['0', expect.stringContaining('use import')]);
 });
+
+it('does not quote a secret that a missing space has made part of its key', async () => {
+  const message = await fails(
+    davit.plan('slip', linode({ linodeConfig: { 'token:planted': true } })),
+    'InvalidRequest',
+  );
+  expect(message).toContain('linodeConfig["token:..."]');
+  expect(message).not.toContain('planted');
+});

@@ -22,7 +22,8 @@ export function tryInput<T>(schema: ZodType<T>, value: unknown, path = ''): { va
 function pathText(root: string, path: PropertyKey[]): string {
   const steps = path.map((step) => {
     if (typeof step === 'number') return `[${step}]`;
-    const key = String(step);
+    // With the space after its colon missing, a key holds its value, which may be a secret.
+    const key = String(step).replace(/([:=]).+/s, '$1...');
     return /^[\w-]{1,64}$/.test(key)
       ? `.${key}`
       : `[${JSON.stringify(key.length > 64 ? `${key.slice(0, 64)}...` : key)}]`;

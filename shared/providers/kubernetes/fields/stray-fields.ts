@@ -48,16 +48,12 @@ export function strayFields(live: LiveObject, { object, ignored, foreign, contes
   const dropped = fieldsOf(foreign ? ours : undefined).filter((field) => !find(object, field));
   // Declaring such an object takes no consent, so it must not undo what an administrator has set on it.
   const communal = isMadeByKubernetes(identityOf(live));
-  const isPredecessor = (entry: ManagedEntry) =>
-    foreign &&
-    !ours &&
-    !isControlPlane(entry) &&
-    fieldsOf(entry).some((field) => !isMetadataMap(field) && find(object, field));
+  const predecessor = foreign && !ours ? mainAuthor(others, object) : undefined;
   const isContested = (field: Field) => contested.some((part) => isWithin(pointerOf(find(live, field) ?? []), part));
 
   const candidates = others.flatMap((entry) => {
     const fields = fieldsOf(entry);
-    if (!communal && (isPerson(entry) || isPredecessor(entry))) return fields;
+    if (!communal && (isPerson(entry) || entry === predecessor)) return fields;
     // Whoever made an adopted object shares the declared fields with us, and alone owns the defaults around them.
     const owned = new Set(fields.map(keyOf));
     const roots = dropped.filter((field) => owned.has(keyOf(field))).map((field) => droppedBlock(object, field));
@@ -73,6 +69,17 @@ export function strayFields(live: LiveObject, { object, ignored, foreign, contes
       pointer && field.at(-1)?.startsWith('f:') && isWithin(other, pointer) && present(live, other);
     return pointer && !spared.some((other) => isWithin(pointer, other) || holds(other));
   });
+}
+
+/** Whoever owns most of what is declared. A controller that added a field to one list item shares that item too. */
+function mainAuthor(entries: ManagedEntry[], object: KubeObject): ManagedEntry | undefined {
+  const shares = entries
+    .filter((entry) => !isControlPlane(entry))
+    .map((entry) => ({
+      entry,
+      share: fieldsOf(entry).filter((field) => !isMetadataMap(field) && find(object, field)).length,
+    }));
+  return shares.sort((a, b) => b.share - a.share).find(({ share }) => share > 0)?.entry;
 }
 
 const isMetadataMap = (field: Field) => field[0] === 'f:metadata' && field.length <= 2;
