@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startCluster } from '../support/cluster.ts';
 import { corpusPath, hasCorpus } from '../support/corpus.ts';
 import { davitVia } from '../support/davit.ts';
-import { succeeds } from '../support/outcomes.ts';
+import { fails, succeeds } from '../support/outcomes.ts';
 import { startRelay } from '../support/relay.ts';
 
 describe.runIf(hasCorpus('real install bundles'))('real install bundles', () => {
@@ -31,6 +31,13 @@ describe.runIf(hasCorpus('real install bundles'))('real install bundles', () => 
     '%s applies the first time, is then unchanged, and leaves nothing',
     async (name) => {
       const flags = ['-f', corpusPath(`bundles/${name}.yaml`), '-n', 'default', '--no-wait', '-c', 'bundles'];
+      if (name === 'aws-ebs-csi-driver' && (await cluster.minorVersion()) < 33) {
+        // Its CSIDriver has a field that older servers lack.
+        const message = await fails(command('apply', `spare.bundles.${name}`, ...flags), 'InvalidRequest');
+        expect(message).toContain('nodeAllocatableUpdatePeriodSeconds');
+        expect(relay.requests.filter(({ writes }) => writes)).toEqual([]);
+        return;
+      }
       const { summary, changes } = await succeeds(command('apply', `spare.bundles.${name}`, ...flags));
       expect(summary).toEqual({ create: changes.length });
       const written = new Set(relay.requests.filter(({ writes }) => writes).map(({ path }) => path));

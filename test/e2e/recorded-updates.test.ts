@@ -33,6 +33,14 @@ describe.runIf(hasCorpus('recorded updates')).concurrent('recorded updates', () 
     return [before, after].map((object) => ({ ...object, spec: { ...object.spec, volumeName: namespace } }));
   }
 
+  /** The recordings are of 1.34. Other versions fix other fields, and validate less or more. */
+  async function askServer(object, namespace: string) {
+    const collection = await cluster.collectionOf(object, namespace);
+    const path = `${collection}/${object.metadata.name}?dryRun=All&force=true&fieldManager=davit`;
+    if ((await cluster.send('PATCH', path, object, 'application/apply-patch+yaml')).status === 200) return 'update';
+    return (await cluster.send('POST', `${collection}?dryRun=All`, object)).status === 409 ? 'replace' : 'refusal';
+  }
+
   test('there are 3 updates, 35 replacements and 4 refusals', () => {
     const counted = ['update', 'replace', 'refusal'].map(
       (verdict) => updates.filter((update) => verdictOf(update) === verdict).length,
@@ -53,7 +61,7 @@ describe.runIf(hasCorpus('recorded updates')).concurrent('recorded updates', () 
         .toBe('Bound');
     }
 
-    const verdict = verdictOf(update);
+    const verdict = (await cluster.minorVersion()) === 34 ? verdictOf(update) : await askServer(after, namespace);
     if (verdict === 'refusal') await fails(apply(after), 'InvalidRequest');
     else expect((await succeeds(apply(after))).changes).toMatchObject([{ action: verdict }]);
     const result = await cluster.find(before, namespace);

@@ -5,7 +5,6 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { load } from 'js-yaml';
-import { startSandbox } from '../../infra/local/sandbox/sandbox.ts';
 
 /** A view of a cluster that shares no code with the provider: kubectl, and bare requests where that is too slow. */
 export function clusterAt({ kubeconfig, bin }) {
@@ -41,6 +40,13 @@ export function clusterAt({ kubeconfig, bin }) {
     return JSON.parse(answer.text);
   }
 
+  /** The API path of an object's kind. */
+  async function collectionOf({ apiVersion, kind }, namespace: string): Promise<string> {
+    const root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
+    const { name, namespaced } = (await call('GET', root)).resources.find((resource) => resource.kind === kind);
+    return `${root}${namespaced ? `/namespaces/${namespace}` : ''}/${name}`;
+  }
+
   return {
     kubeconfig,
     bin,
@@ -49,12 +55,11 @@ export function clusterAt({ kubeconfig, bin }) {
     send,
     /** The object at an API path, or undefined. */
     get: (path: string) => call('GET', path),
+    minorVersion: async () => Number.parseInt((await call('GET', '/version')).minor, 10),
+    collectionOf,
     /** The live counterpart of a declared object. */
-    async find({ apiVersion, kind, metadata }, namespace: string) {
-      const root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
-      const { name, namespaced } = (await call('GET', root)).resources.find((resource) => resource.kind === kind);
-      return call('GET', `${root}${namespaced ? `/namespaces/${namespace}` : ''}/${name}/${metadata.name}`);
-    },
+    find: async (object, namespace: string) =>
+      call('GET', `${await collectionOf(object, namespace)}/${object.metadata.name}`),
     post: (path: string, object) => call('POST', path, object),
     patch: (path: string, patch) => call('PATCH', path, patch, 'application/merge-patch+json'),
     delete: (path: string) => call('DELETE', path),
@@ -67,6 +72,7 @@ export function clusterAt({ kubeconfig, bin }) {
 
 /** A control plane of the caller's own, for tests that would disturb others. */
 export async function startCluster() {
+  const { startSandbox } = await import('../../infra/local/sandbox/sandbox.ts');
   const dataDir = mkdtempSync(join(tmpdir(), 'davit-cluster-'));
   const sandbox = await startSandbox({ dataDir, log: () => {}, signal: new AbortController().signal });
   return {

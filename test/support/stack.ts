@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startStack } from '../../infra/local/stack.ts';
 import { apiAt } from './api.ts';
 
 const builtWorker = 'dist/cli/lambda-worker.js';
@@ -14,6 +13,8 @@ export async function startDavit({
   worker = builtWorker,
   log = console.error,
 }) {
+  // Loaded late, as most test files use the shared stack and this takes longer than their tests.
+  const { startStack } = await import('../../infra/local/stack.ts');
   const folder = dataDir ?? mkdtempSync(join(tmpdir(), 'davit-data-'));
   const stack = await startStack({ assembly, worker, dataDir: folder, port: 0, connections, log });
   return {
