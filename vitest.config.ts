@@ -1,31 +1,25 @@
 import { defineConfig } from 'vitest/config';
 
-const env = {
-  AWS_EC2_METADATA_DISABLED: 'true',
-  CDK_DISABLE_CLI_TELEMETRY: 'true',
-  DAVIT_NO_DOWNLOAD: '1',
-  AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
-};
+const env = { AWS_EC2_METADATA_DISABLED: 'true', CDK_DISABLE_CLI_TELEMETRY: 'true', DAVIT_NO_DOWNLOAD: '1' };
 
 // The global setup runs outside the projects, and its functions inherit this process's environment.
 Object.assign(process.env, env);
+
+const onStack = {
+  globalSetup: 'test/support/global-setup.ts',
+  env,
+  testTimeout: 120_000,
+  hookTimeout: 180_000,
+  expect: { poll: { timeout: 30_000 } },
+};
 
 export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
       { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], env, testTimeout: 30_000 } },
-      {
-        test: {
-          name: 'e2e',
-          include: ['test/e2e/**/*.test.ts'],
-          globalSetup: 'test/support/global-setup.ts',
-          env,
-          testTimeout: 120_000,
-          hookTimeout: 180_000,
-          expect: { poll: { timeout: 30_000 } },
-        },
-      },
+      { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...onStack } },
+      { test: { name: 'bundles', include: ['test/bundles/**/*.test.ts'], ...onStack } },
     ],
   },
 });

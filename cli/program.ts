@@ -7,7 +7,7 @@ import { print, printJson } from './terminal/streams.ts';
 /** Each action imports its own code, so that a command pays for no other. */
 export function createProgram(json: boolean): Command {
   const program = new Command('davit')
-    .description('Plan, apply and delete Kubernetes objects through a Davit server.')
+    .description('Plan, apply and delete resources through a Davit server.')
     .version(manifest.version)
     .option('--json', 'print exactly one JSON document on standard output')
     .option('--data <dir>', "the server's data folder (default: DAVIT_DATA, then .davit)", filled)
