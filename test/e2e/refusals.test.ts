@@ -37,7 +37,7 @@ describe.concurrent('input that is refused', () => {
       ['a', 'b'].map((namespace) => ({ ...namespaceObject('x'), metadata: { name: 'x', namespace } })),
       /declared twice/,
     ],
-    ['a misspelt built-in kind', [{ ...configMap('a'), kind: 'Configmap' }], /Did you mean ConfigMap\?/],
+    ['a misspelt built-in kind', [{ ...configMap('a'), kind: 'CONFIGMAPS' }], /Did you mean ConfigMap\?/],
     ['a version that is gone', [{ ...deployment('a'), apiVersion: 'apps/v1beta1' }], /Use apps\/v1\./],
   ])('%s is refused, and nothing is pruned or forgotten', async ([title, input, cause]) => {
     const namespace = await cluster.namespace();

@@ -1,4 +1,4 @@
-import { closest, distance } from 'fastest-levenshtein';
+import { distance } from 'fastest-levenshtein';
 import { faultsError } from '../../model/errors.ts';
 import type { IgnoreRule } from '../../model/options.ts';
 import type { Desired } from '../../model/resource-type.ts';
@@ -84,8 +84,9 @@ async function scopeOf(
   if (!isBuiltInGroup(group)) return 'unknown';
 
   const kinds = (await discovery.kindsIn(apiVersion)).map((other) => other.kind);
-  const nearest = kinds.length > 0 ? closest(kind, kinds) : '';
-  const guess = nearest && distance(kind, nearest) <= 3 ? `Did you mean ${nearest}?` : 'Check its apiVersion and kind.';
+  const distanceTo = (other: string) => distance(kind.toLowerCase(), other.toLowerCase());
+  const [nearest] = kinds.filter((other) => distanceTo(other) <= 3).sort((a, b) => distanceTo(a) - distanceTo(b));
+  const guess = nearest ? `Did you mean ${nearest}?` : 'Check its apiVersion and kind.';
   return { fault: `The cluster has no kind ${kind} in ${apiVersion}. ${served ? `Use ${served.apiVersion}.` : guess}` };
 }
 
