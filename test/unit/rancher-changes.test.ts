@@ -45,7 +45,7 @@ it('clears whatever leaves the declaration, and keeps what is from Rancher', asy
         engineEnv: { A: '1' },
         engineRegistryMirror: ['m'],
         nodeTaints: [{ key: 'k', value: 'v', timeAdded: '2025-01-01T01:00:00+01:00' }],
-        labels: { team: 'a' },
+        labels: { team: 'a', 'team.rancher.io/ours': 'a' },
         annotations: { note: 'n', ownerBindingsCreated: 'true' },
       },
     ),

@@ -3,21 +3,37 @@ import type { JsonObject } from '../../../model/json.ts';
 import { mapOf, wireValue } from '../drivers/values.ts';
 import { commonFields, isRanchers, isReserved, mapNames, taintsOf } from './common-fields.ts';
 import { type Body, type Comparison, changeOf, isIgnored } from './comparison.ts';
+import type { Memo } from './memo.ts';
 
 /** Compares all that is outside the driver's block and can change in place. */
-export function compareCommon(body: Body, live: JsonObject | undefined): Comparison {
+export function compareCommon(body: Body, live: JsonObject | undefined, remembered: Memo['sent']): Comparison {
   const isLeft = (path: string) => live !== undefined && isIgnored(body, path);
   const fields = Object.entries(commonFields).map(([key, field]): Comparison => {
     const before = wireValue(field, live?.[key]);
     const after = isLeft(`/${key}`) ? before : wireValue(field, body.properties[key]);
     return { request: { [key]: after }, changes: changeOf(`/${key}`, field, before, after) };
   });
-  const maps = mapNames.map((name) => compareMap(name, mapOf(body.properties[name]), mapOf(live?.[name]), isLeft));
+  const maps = mapNames.map((name) =>
+    compareMap(name, mapOf(body.properties[name]), mapOf(live?.[name]), isLeft, remembered),
+  );
   const parts = [...fields, ...maps, ...(isLeft('/nodeTaints') ? [] : [compareTaints(body, live)])];
   return {
     request: Object.fromEntries(parts.flatMap(({ request }) => Object.entries(request))),
     changes: parts.flatMap(({ changes }) => changes),
   };
+}
+
+const pathTo = (map: string, key: string) => `/${map}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+
+/** Declared keys that look like Rancher's own, and can be cleared later only if it is remembered whose they are. */
+export function lookalikesIn({ properties }: Body): Memo['sent'] {
+  const paths = mapNames.flatMap((name) =>
+    Object.keys(mapOf(properties[name]))
+      // The server never removes these.
+      .filter((key) => isRanchers(name, key) && !key.includes('cattle.io/'))
+      .map((key) => pathTo(name, key)),
+  );
+  return Object.fromEntries(paths.map((path) => [path, 'declared']));
 }
 
 /** A PUT replaces a map whole, so what is not ours to change is sent back. */
@@ -26,11 +42,13 @@ function compareMap(
   declaredMap: Record<string, string>,
   liveMap: Record<string, string>,
   isLeft: (path: string) => boolean,
+  remembered: Memo['sent'],
 ): Comparison {
   const [declared, live] = [new Map(Object.entries(declaredMap)), new Map(Object.entries(liveMap))];
   const entries = [...new Set([...declared.keys(), ...live.keys()])].map((key) => {
-    const path = `/${name}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-    const kept = isReserved(name, key) || isLeft(path) || (isRanchers(name, key) && !declared.has(key));
+    const path = pathTo(name, key);
+    const kept =
+      isReserved(name, key) || isLeft(path) || (isRanchers(name, key) && !declared.has(key) && !remembered[path]);
     return { key, path, before: live.get(key), after: (kept ? live : declared).get(key) };
   });
   const wanted = entries.flatMap(({ key, after }) => (after === undefined ? [] : [[key, after]]));

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../model/json.ts';
 import type { FieldChange } from '../../../model/operation.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { compareBlock } from './compare-block.ts';
-import { compareCommon } from './compare-common.ts';
+import { compareCommon, lookalikesIn } from './compare-common.ts';
 import { type Body, type Comparison, isIgnored } from './comparison.ts';
 import type { Memo } from './memo.ts';
 
@@ -13,9 +13,13 @@ export async function compare(
   live: JsonObject | undefined,
   remembered: Memo['sent'],
 ): Promise<Comparison & Pick<Memo, 'sent'>> {
-  const common = compareCommon(body, live);
+  const common = compareCommon(body, live, remembered);
   const { request, changes, sent } = await compareBlock(rancher, body, live, remembered);
-  return { request: { ...common.request, ...request }, changes: [...common.changes, ...changes], sent };
+  return {
+    request: { ...common.request, ...request },
+    changes: [...common.changes, ...changes],
+    sent: { ...sent, ...lookalikesIn(body) },
+  };
 }
 
 /** The change that only a new template can bring, since Rancher ignores it in a PUT. */

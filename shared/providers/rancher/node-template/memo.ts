@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Sought } from '../../../model/resource-type.ts';
 
 const memoSchema = z.object({
-  /** A keyed digest of each value that was sent and cannot be read back, by its path. */
+  /** A keyed digest of each value that was sent and cannot be read back, and a note of each key that is ours, by path. */
   sent: z.record(z.string(), z.string()).default({}),
   /** When it was created, until it has been read once. */
   unreadSince: z.number().optional(),
