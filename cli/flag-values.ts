@@ -1,6 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { parseDuration } from '../shared/model/duration.ts';
-import { limits } from '../shared/model/limits.ts';
+import { isTimeout, timeoutRule } from '../shared/model/duration.ts';
 
 /** An unset shell variable arrives as an empty value, which must not pass for a flag that was left out. */
 export function filled(value: string): string {
@@ -19,9 +18,8 @@ export function onlyOnce(value: string, earlier: string | undefined): string {
 }
 
 export function duration(value: string): string {
-  const seconds = parseDuration(value) ?? 0;
-  if (seconds >= 1 && seconds <= limits.timeoutSeconds) return value;
-  throw new InvalidArgumentError(`Use a duration such as 90s or 5m, from 1s to ${limits.timeoutSeconds / 3600}h.`);
+  if (isTimeout(value)) return value;
+  throw new InvalidArgumentError(`Use ${timeoutRule}.`);
 }
 
 export function port(value: string): number {

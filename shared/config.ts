@@ -1,13 +1,15 @@
 import * as z from 'zod';
+import type { Connection } from './model/connection.ts';
 import { namePattern } from './model/names.ts';
-import { connectionSchema as kubernetes } from './providers/kubernetes/connection.ts';
-import { connectionSchema as rancher } from './providers/rancher/connection.ts';
-import { connectionSchema as scaleway } from './providers/scaleway/connection.ts';
+import { resourceTypes } from './resource-types.ts';
+
+/** Each is an object whose `provider` is a literal, which a provider's type does not say. */
+const schemas = [...new Set(resourceTypes.map(({ provider }) => provider.schema))] as unknown as [z.ZodObject];
 
 /** The file that `serve --config` reads. The stack's props have the same shape. */
 export const configSchema = z.strictObject({
   connections: z.record(
     z.string().regex(namePattern, 'must be 1 to 128 letters, digits, ".", "_" or "-"'),
-    z.discriminatedUnion('provider', [kubernetes, rancher, scaleway]),
+    z.discriminatedUnion('provider', schemas) as unknown as z.ZodType<Connection>,
   ),
 });

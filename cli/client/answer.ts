@@ -1,5 +1,5 @@
 import { DavitError, type ErrorCode, errorCodes } from '../../shared/model/errors.ts';
-import { isObject, type JsonObject, parseJson } from '../../shared/model/json.ts';
+import { parseObject } from '../../shared/model/json.ts';
 import type { Answer } from './exchange.ts';
 
 /** For answers from a gateway or a proxy, which carry no code of ours. */
@@ -10,18 +10,9 @@ const statusCodes: Record<number, ErrorCode> = {
   429: 'Throttling',
 };
 
-function documentIn(text: string): JsonObject | undefined {
-  try {
-    const value = parseJson(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The document of a successful answer. Any other answer is thrown. */
 export function readAnswer({ status, text }: Answer, url: string): unknown {
-  const document = documentIn(text);
+  const document = parseObject(text);
   if (status < 300 && document) return document;
 
   if (status === 401) {

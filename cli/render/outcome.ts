@@ -1,5 +1,5 @@
 import type { Failure } from '../../shared/model/errors.ts';
-import { changeActions, changedCount, locks, type Operation, pastTense } from '../../shared/model/operation.ts';
+import { changedCount, describeSummary, locks, type Operation } from '../../shared/model/operation.ts';
 import type { Palette } from '../terminal/palette.ts';
 import { printable, printableLines } from '../terminal/printable.ts';
 import { renderChanges } from './changes.ts';
@@ -16,11 +16,7 @@ export function describeCounts(operation: Counted): string {
   if (action === 'refresh' && hasChanges(operation)) {
     return `${changedCount(operation.summary)} drifted, ${summary.unchanged ?? 0} unchanged`;
   }
-  const happened = locks(action) && status === 'succeeded';
-  return changeActions
-    .filter((change) => summary[change])
-    .map((change) => `${summary[change]} ${happened || change === 'unchanged' ? pastTense[change] : `to ${change}`}`)
-    .join(', ');
+  return describeSummary(summary, locks(action) && status === 'succeeded');
 }
 
 function renderSummary(operation: Operation, palette: Palette): string {

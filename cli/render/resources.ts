@@ -1,6 +1,7 @@
 import { type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import type { Operation } from '../../shared/model/operation.ts';
 import type { Drift, Resource, ResourceSummary } from '../../shared/model/resource.ts';
+import { count } from '../../shared/model/wording.ts';
 import type { Palette } from '../terminal/palette.ts';
 import { printable } from '../terminal/printable.ts';
 import { describeCounts } from './outcome.ts';
@@ -16,7 +17,7 @@ function time(iso: string): string {
 
 function describeDrift(drift: Drift | null): string {
   if (!drift) return '-';
-  return drift.objects === 0 ? 'none' : `${drift.objects} ${drift.objects === 1 ? 'object' : 'objects'}`;
+  return drift.objects === 0 ? 'none' : count(drift.objects, 'object');
 }
 
 function paintStatus(status: string, palette: Palette): string {

@@ -1,15 +1,13 @@
+import { jsonEscape } from '../../shared/model/json.ts';
+
 // Control characters, line separators, and the marks that reorder text.
 const unprintable = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
-
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-}
 
 /** Foreign text as one line that cannot steer a terminal. The escapes are JSON's, so JSON stays valid. */
 export function printable(text: string): string {
   return text.replace(
     unprintable,
-    (character) => ({ '\n': '\\n', '\r': '\\r', '\t': '\\t' })[character] ?? escaped(character),
+    (character) => ({ '\n': '\\n', '\r': '\\r', '\t': '\\t' })[character] ?? jsonEscape(character),
   );
 }
 

@@ -1,11 +1,11 @@
 import type { Cursor } from '../model/cursor.ts';
 import type { Failure } from '../model/errors.ts';
 import { isFinished } from '../model/operation.ts';
+import { clip } from '../model/wording.ts';
 import type { OperationRecord, ResourceRecord, Result } from '../store/records.ts';
 import { onTo } from './pause.ts';
 import { type Services, timestamp } from './services.ts';
 import { settle } from './settle.ts';
-import { clip } from './wording.ts';
 
 /** The last step of every flow. It ends the operation, unless a rollback comes first. */
 export async function finishStep(services: Services, cursor: Cursor): Promise<Cursor> {

@@ -1,8 +1,8 @@
 import type { Cursor } from '../model/cursor.ts';
 import { DavitError } from '../model/errors.ts';
+import { someOf } from '../model/wording.ts';
 import { type BatchResult, type Held, waitingMessage } from './batch.ts';
 import type { Session } from './session.ts';
-import { someOf } from './wording.ts';
 
 const backOff = [1, 1, 1, 1, 2, 2, 2, 3, 3, 5, 5, 5, 5, 5, 5];
 /** Also bounds how long a cancel goes unseen. */

@@ -1,13 +1,13 @@
 import { DavitError } from '../model/errors.ts';
 import { isFinished, type Waiting } from '../model/operation.ts';
 import type { NotYet, ResourceType } from '../model/resource-type.ts';
+import { clip } from '../model/wording.ts';
 import type { Stored } from '../store/collection.ts';
 import type { Objects } from '../store/objects.ts';
 import type { ObjectRecord, OperationRecord, ResourceRecord } from '../store/records.ts';
 import { connectionNamed, typeNamed } from './catalog.ts';
 import type { Claimant } from './claims.ts';
 import type { StepServices } from './services.ts';
-import { clip } from './wording.ts';
 
 export interface Invocation {
   readOnly: boolean;
@@ -53,6 +53,12 @@ export class Session {
   /** The resource's name. */
   get name(): string {
     return this.#operation.resource;
+  }
+
+  /** Whether the operation only drops the resource's claims, and leaves its objects. */
+  get forgetting(): boolean {
+    const { goal } = this.#operation.request;
+    return goal.kind === 'remove' && goal.retain;
   }
 
   /** Connects on first use, since forgetting a resource needs no connection. */

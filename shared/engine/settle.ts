@@ -1,10 +1,10 @@
-import { changedCount, locks } from '../model/operation.ts';
+import { changedCount, describeSummary, locks } from '../model/operation.ts';
+import { count } from '../model/wording.ts';
 import type { Stored } from '../store/collection.ts';
 import type { OperationRecord, ResourceRecord, Result } from '../store/records.ts';
 import { claimOf } from './claims.ts';
 import { inventoryOf, saveInventory } from './inventory.ts';
 import { type Services, timestamp } from './services.ts';
-import { outcome } from './wording.ts';
 
 /**
  * Ends an operation. The lock is freed before the operation shows as finished, so that its caller's next request is
@@ -46,6 +46,13 @@ function endingOf(operation: OperationRecord, result: Result): Partial<Operation
   if (result.status === 'failed') return { status, error: result.error, message: result.error.message };
   if (status === 'cancelled') return { status, message: 'Cancelled. What was done stays, and is on record.' };
   return { status, message: outcome(operation), waitingOn: [] };
+}
+
+/** The closing message of an operation that succeeded. */
+function outcome({ action, summary }: OperationRecord): string {
+  if (action !== 'refresh') return describeSummary(summary, action !== 'plan') || 'Nothing to do';
+  const drifted = changedCount(summary);
+  return drifted > 0 ? `Drift in ${count(drifted, 'object')}` : 'No drift';
 }
 
 async function unlock(services: Services, operation: OperationRecord, succeeded: boolean): Promise<void> {

@@ -1,11 +1,11 @@
 import type { Cursor } from '../model/cursor.ts';
 import { DavitError, isTransient } from '../model/errors.ts';
 import { isFinished, locks } from '../model/operation.ts';
+import { clip } from '../model/wording.ts';
 import { heldBy } from './batch.ts';
 import { onTo, pause } from './pause.ts';
 import type { StepServices } from './services.ts';
 import { Session } from './session.ts';
-import { clip } from './wording.ts';
 
 export type Step = (session: Session, cursor: Cursor) => Promise<Cursor>;
 

@@ -1,3 +1,5 @@
+import { limits } from './limits.ts';
+
 const unitSeconds: Record<string, number> = { h: 3600, m: 60, s: 1 };
 
 /** The seconds in text such as `90s`, `5m` or `1h30m`; undefined if it is not a duration. */
@@ -8,4 +10,11 @@ export function parseDuration(text: string): number | undefined {
     seconds += Number(amount) * (unitSeconds[unit] ?? 0);
   }
   return seconds;
+}
+
+export const timeoutRule = `a duration such as 90s or 5m, from 1s to ${limits.timeoutSeconds / 3600}h`;
+
+export function isTimeout(text: string): boolean {
+  const seconds = parseDuration(text) ?? 0;
+  return seconds >= 1 && seconds <= limits.timeoutSeconds;
 }

@@ -35,3 +35,15 @@ export function stringifyJson(value: unknown, indent?: number): string {
     return tagged.replace(new RegExp(`"${tag}(-?\\d+)"`, 'g'), '$1');
   }
 }
+
+/** Undefined unless the text is a JSON object. */
+export function parseObject(text: string): JsonObject | undefined {
+  try {
+    const value = parseJson(text);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export const jsonEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -75,7 +75,7 @@ export function locks(action: Action): boolean {
   return action !== 'plan' && action !== 'refresh';
 }
 
-export const pastTense: Record<ChangeAction, string> = {
+const pastTense: Record<ChangeAction, string> = {
   create: 'created',
   update: 'updated',
   replace: 'replaced',
@@ -87,4 +87,12 @@ export const pastTense: Record<ChangeAction, string> = {
 
 export function changedCount(summary: Operation['summary']): number {
   return changeActions.reduce((sum, action) => sum + (action === 'unchanged' ? 0 : (summary[action] ?? 0)), 0);
+}
+
+/** Such as "2 created, 1 unchanged", or of what has not happened, "2 to create, 1 unchanged". */
+export function describeSummary(summary: Operation['summary'], happened: boolean): string {
+  return changeActions
+    .filter((change) => summary[change])
+    .map((change) => `${summary[change]} ${happened || change === 'unchanged' ? pastTense[change] : `to ${change}`}`)
+    .join(', ');
 }

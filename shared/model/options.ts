@@ -1,14 +1,7 @@
 import * as z from 'zod';
-import { parseDuration } from './duration.ts';
-import { limits } from './limits.ts';
+import { isTimeout, timeoutRule } from './duration.ts';
 
-export const durationSchema = z.string().refine(
-  (text) => {
-    const seconds = parseDuration(text) ?? 0;
-    return seconds >= 1 && seconds <= limits.timeoutSeconds;
-  },
-  `must be a duration such as 90s or 5m, from 1s to ${limits.timeoutSeconds / 3600}h`,
-);
+export const durationSchema = z.string().refine(isTimeout, `must be ${timeoutRule}`);
 
 const ignoreRuleSchema = z.strictObject({
   kind: z.string().max(253).optional().describe('Only objects of this kind.'),

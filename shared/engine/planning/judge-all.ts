@@ -19,8 +19,6 @@ export function judgeAll(
   subjects: Subject[],
   findings: Map<string, Finding>,
 ): Promise<BatchResult> {
-  const { goal } = session.operation.request;
-  const forgetting = goal.kind === 'remove' && goal.retain;
   const staying = subjects.filter((subject) => 'body' in subject);
   const leaving = subjects.flatMap((subject) => ('body' in subject ? [] : subject.id));
 
@@ -28,7 +26,7 @@ export function judgeAll(
     const ids = todo.map(({ id }) => id);
     // Records first: a record that is older than its observation only fails a later compare-and-set.
     const recordOf = await session.objects.getMany(ids);
-    const observe = await (forgetting ? undefined : observeAll(session, ids));
+    const observe = await (session.forgetting ? undefined : observeAll(session, ids));
     const underWay = new Map<string, Promise<unknown>>();
 
     async function changes(id: string): Promise<boolean> {

@@ -33,9 +33,9 @@ async function remove(session: Session, { task, plan, stored }: Job, handBack: H
     (await session.objects.swap(task.id, seen, withoutClaim(seen.value, session.name))) ? done : contended;
 
   if (otherClaims(record, session.name).length > 0) {
-    const { goal } = session.operation.request;
-    const forgetting = goal.kind === 'remove' && goal.retain;
-    return holderOf(record) === session.name && !forgetting ? handBack.run(task.id, record, stored) : release(stored);
+    return holderOf(record) === session.name && !session.forgetting
+      ? handBack.run(task.id, record, stored)
+      : release(stored);
   }
   if (task.keep) return release(stored);
   // The other claims have gone since the plan, and no guard has looked at this deletion.

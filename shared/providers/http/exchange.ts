@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Agent } from 'node:http';
 import axios from 'axios';
 import { DavitError } from '../../model/errors.ts';
-import { isObject, type JsonObject, parseJson } from '../../model/json.ts';
+import { type JsonObject, parseObject } from '../../model/json.ts';
 
 export interface Outgoing {
   method: string;
@@ -43,19 +43,10 @@ export async function exchange(
       responseType: 'text',
       validateStatus: null,
     });
-    return { status: answer.status, headers: answer.headers, body: objectIn(answer.data) };
+    return { status: answer.status, headers: answer.headers, body: parseObject(answer.data) };
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
     const cause = `${peer} at ${new URL(url).origin} cannot be reached (${message || code}).`;
     throw new DavitError('NetworkFailure', `${cause} Check that it is running, and the connection's settings.`);
-  }
-}
-
-function objectIn(text: string): JsonObject | undefined {
-  try {
-    const value = parseJson(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
   }
 }

@@ -1,5 +1,5 @@
 import { DavitError } from '../../../model/errors.ts';
-import { type JsonObject, stringifyJson } from '../../../model/json.ts';
+import { type JsonObject, jsonEscape, stringifyJson } from '../../../model/json.ts';
 import type { Access } from '../../../model/resource-type.ts';
 import { exchange, type Response } from '../../http/exchange.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -72,6 +72,5 @@ export class Client {
 
 /** An apply's body is parsed as YAML, which changes or refuses these characters unless they are escaped. */
 function encode(body: JsonObject): string {
-  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return stringifyJson(body).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped);
+  return stringifyJson(body).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, jsonEscape);
 }

@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { despiteFaults } from '../../../model/input/despite-faults.ts';
 import { text } from '../../../model/secret-reference.ts';
 import { waitProperty } from '../../wait-property.ts';
-import { despiteFaults, labelMap, labelValue, metadataMaps, qualifiedName } from '../typed/fields.ts';
+import { labelMap, labelValue, metadataMaps, qualifiedName } from '../typed/fields.ts';
 
 const name = text
   .regex(/^(?!\.\.?$)[^/%]+$/, 'cannot be empty, "." or "..", nor hold "/" or "%"')

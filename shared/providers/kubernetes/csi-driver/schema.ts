@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { despiteFaults } from '../../../model/input/despite-faults.ts';
 import { text } from '../../../model/secret-reference.ts';
 import { waitProperty } from '../../wait-property.ts';
-import { despiteFaults, metadataMaps } from '../typed/fields.ts';
+import { metadataMaps } from '../typed/fields.ts';
 import { longestPrefix } from './generated-name.ts';
 
 const metadata = z

@@ -1,11 +1,11 @@
 import type { Json, JsonObject } from '../../../model/json.ts';
 import { type FieldChange, masked } from '../../../model/operation.ts';
+import { isWithin } from '../../../model/pointer.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { withoutServerFields } from '../manifest/server-fields.ts';
 import { kindOf } from '../object-id.ts';
 import { diff } from './diff.ts';
 import { managersOf } from './ownership.ts';
-import { isWithin } from './paths.ts';
 
 /** What would change in the live object, as a plan shows it. */
 export function changesTo(live: LiveObject, after: JsonObject): FieldChange[] {

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import type { FieldChange } from '../../../model/operation.ts';
-import { childOf, type Path, pointerOf } from './paths.ts';
+import { pointerOf } from '../../../model/pointer.ts';
+import { childOf, type Path } from './paths.ts';
 
 type Value = Json | undefined;
 

@@ -1,8 +1,9 @@
 import type { Json } from '../../../model/json.ts';
+import { isWithin, pathIn, pointerOf } from '../../../model/pointer.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { fieldsOf, find, isOurs } from './managed-fields.ts';
-import { childOf, isWithin, type Path, pathIn, pointerOf, valueAt, withValue } from './paths.ts';
+import { childOf, type Path, valueAt, withValue } from './paths.ts';
 
 /**
  * The object with live values in its ignored fields, and where those are in the live one. Leaving such a field out

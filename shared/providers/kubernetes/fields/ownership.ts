@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../../model/json.ts';
+import { isWithin, pointerOf } from '../../../model/pointer.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import {
@@ -11,7 +12,7 @@ import {
   keyOf,
   type ManagedEntry,
 } from './managed-fields.ts';
-import { isWithin, type Path, pointerOf, valueAt } from './paths.ts';
+import { type Path, valueAt } from './paths.ts';
 
 /** `managedFields` in which we own these fields too: alone, or with `shared` beside whoever owns them now. */
 export function owning(live: LiveObject, fields: Field[], shared = false): ManagedEntry[] {

@@ -1,3 +1,4 @@
+import { isWithin, pathIn, pointerOf } from '../../../model/pointer.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { isMadeByKubernetes } from '../kinds.ts';
 import type { KubeObject } from '../manifest/objects.ts';
@@ -13,7 +14,7 @@ import {
   type ManagedEntry,
   startsWith,
 } from './managed-fields.ts';
-import { isWithin, pathIn, pointerOf, valueAt } from './paths.ts';
+import { valueAt } from './paths.ts';
 
 /** What people's tools set, but as bookkeeping or as an action rather than as configuration. */
 const neverRemoved = [

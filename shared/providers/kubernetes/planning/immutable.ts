@@ -1,9 +1,10 @@
 import { isObject } from '../../../model/json.ts';
 import type { FieldChange } from '../../../model/operation.ts';
+import { isWithin, pathIn, pointerOf } from '../../../model/pointer.ts';
 import type { Answer } from '../api/client.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { messageOf, pathOfField, statusOf } from '../api/status.ts';
-import { isWithin, pathIn, pointerOf, valueAt } from '../fields/paths.ts';
+import { valueAt } from '../fields/paths.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 
 const wordings = [

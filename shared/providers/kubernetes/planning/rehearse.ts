@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../../model/json.ts';
+import { pointerOf } from '../../../model/pointer.ts';
 import type { Known } from '../../../model/resource-type.ts';
 import type { Answer } from '../api/client.ts';
 import type { LiveObject } from '../api/cluster.ts';
@@ -9,7 +10,7 @@ import { mergePatch } from '../fields/diff.ts';
 import { withLiveValues } from '../fields/ignore.ts';
 import type { Field } from '../fields/managed-fields.ts';
 import { removals } from '../fields/ownership.ts';
-import { type Path, pointerOf, without } from '../fields/paths.ts';
+import { type Path, without } from '../fields/paths.ts';
 import { strayFields } from '../fields/stray-fields.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { estimate } from './estimate.ts';

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { isObject } from '../../../model/json.ts';
 import { text } from '../../../model/secret-reference.ts';
 
 const word = '[A-Za-z\\d](?:[\\w.-]{0,61}[A-Za-z\\d])?';
@@ -20,9 +19,6 @@ export const metadataMaps = {
   labels: labelMap.optional(),
   annotations: z.record(qualifiedName, text).optional(),
 };
-
-/** Makes a check across a block's fields run even if one of them is at fault, so that all faults come together. */
-export const despiteFaults = { when: ({ value }: { value: unknown }) => isObject(value) };
 
 /** Terraform writes an empty list or map for whatever is unset, and the server stores neither. */
 export function withoutEmpties<Block extends object>(block: Block): Partial<Block> {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { despiteFaults } from '../../../model/input/despite-faults.ts';
 import { either } from '../../../model/input/wording.ts';
-import { isObject } from '../../../model/json.ts';
 import { masked } from '../../../model/operation.ts';
 import { text } from '../../../model/secret-reference.ts';
 import type { Field } from '../drivers/field.ts';
@@ -12,9 +12,6 @@ export const secretText = text.refine(
 );
 
 export const textMap = z.record(text.min(1), text);
-
-/** Makes a check across fields run even if one of them is at fault, so that all faults come together. */
-export const despiteFaults = { when: ({ value }: { value: unknown }) => isObject(value) };
 
 export function oneOf(choices: string[]) {
   const allowed = ['', ...choices].map((choice) => choice.toLowerCase());

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../../../model/json.ts';
+import { pointerOf } from '../../../model/pointer.ts';
 import { mapOf, wireValue } from '../drivers/values.ts';
 import { commonFields, isRanchers, isReserved, mapNames, taintsOf } from './common-fields.ts';
 import { type Body, type Comparison, changeOf, isIgnored } from './comparison.ts';
@@ -23,15 +24,13 @@ export function compareCommon(body: Body, live: JsonObject | undefined, remember
   };
 }
 
-const pathTo = (map: string, key: string) => `/${map}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-
 /** Declared keys that look like Rancher's own, and can be cleared later only if it is remembered whose they are. */
 export function lookalikesIn({ properties }: Body): Memo['sent'] {
   const paths = mapNames.flatMap((name) =>
     Object.keys(mapOf(properties[name]))
       // The server never removes these.
       .filter((key) => isRanchers(name, key) && !key.includes('cattle.io/'))
-      .map((key) => pathTo(name, key)),
+      .map((key) => pointerOf([name, key])),
   );
   return Object.fromEntries(paths.map((path) => [path, 'declared']));
 }
@@ -46,7 +45,7 @@ function compareMap(
 ): Comparison {
   const [declared, live] = [new Map(Object.entries(declaredMap)), new Map(Object.entries(liveMap))];
   const entries = [...new Set([...declared.keys(), ...live.keys()])].map((key) => {
-    const path = pathTo(name, key);
+    const path = pointerOf([name, key]);
     const kept =
       isReserved(name, key) || isLeft(path) || (isRanchers(name, key) && !declared.has(key) && !remembered[path]);
     return { key, path, before: live.get(key), after: (kept ? live : declared).get(key) };

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Json, JsonObject } from '../../../model/json.ts';
 import { type FieldChange, masked } from '../../../model/operation.ts';
+import { isWithin } from '../../../model/pointer.ts';
 import type { Field } from '../drivers/field.ts';
 import { declaredValue, isEmpty } from '../drivers/values.ts';
 import type { Properties } from './schema.ts';
@@ -19,7 +20,7 @@ export interface Comparison {
 }
 
 export const isIgnored = ({ ignored }: Body, path: string): boolean =>
-  ignored.some((pointer) => `${path}/`.startsWith(`${pointer}/`));
+  ignored.some((pointer) => isWithin(path, pointer));
 
 /** The change from one of Rancher's values to another, as a plan may show it. */
 export function changeOf(path: string, field: Field, before: Json | undefined, after: Json): FieldChange[] {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isObject } from '../../../model/json.ts';
+import { despiteFaults } from '../../../model/input/despite-faults.ts';
 import { text } from '../../../model/secret-reference.ts';
 import { waitProperty } from '../../wait-property.ts';
 import { regionPattern, splitId, uuidPattern, zonePattern } from '../ids.ts';
@@ -110,11 +110,8 @@ function* waitFaults({ wait, waitForPoolReady }: PoolProperties): Generator<Cont
   if (typeof wait === 'boolean' && waitForPoolReady === !wait) yield ['waitForPoolReady', 'contradicts wait; keep one'];
 }
 
-export const poolSchema = fields.superRefine(
-  (given, context) => {
-    for (const [key, message] of [...sizeFaults(given), ...placeFaults(given), ...waitFaults(given)]) {
-      context.addIssue({ code: 'custom', path: [key], message });
-    }
-  },
-  { when: ({ value }) => isObject(value) },
-);
+export const poolSchema = fields.superRefine((given, context) => {
+  for (const [key, message] of [...sizeFaults(given), ...placeFaults(given), ...waitFaults(given)]) {
+    context.addIssue({ code: 'custom', path: [key], message });
+  }
+}, despiteFaults);

@@ -1,8 +1,9 @@
 import type { JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/resource-type.ts';
+import { count } from '../../../../model/wording.ts';
 import { valueAt } from '../../fields/paths.ts';
 import { conditionOf, countOf, holds, numberAt } from './status.ts';
-import { counted, failed, quote, ready, waiting } from './verdicts.ts';
+import { failed, quote, ready, waiting } from './verdicts.ts';
 
 /** How it ended, if it has. `FailureTarget` comes before `Failed`, which waits for the pods to stop. */
 export function jobOutcome(object: JsonObject): Readiness | undefined {
@@ -15,7 +16,7 @@ export function job(object: JsonObject): Readiness {
   const outcome = jobOutcome(object);
   if (outcome) return outcome;
   if (valueAt(object, ['spec', 'suspend']) === true) return ready;
-  const wanted = counted(numberAt(object, 'spec', 'completions') ?? 1, 'pod');
+  const wanted = count(numberAt(object, 'spec', 'completions') ?? 1, 'pod');
   const others = ['active', 'failed'].flatMap((state) => {
     const amount = countOf(object, state);
     return amount > 0 ? `${amount} ${state}` : [];

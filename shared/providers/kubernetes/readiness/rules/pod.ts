@@ -1,8 +1,9 @@
 import { isObject, type JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/resource-type.ts';
+import { count } from '../../../../model/wording.ts';
 import { valueAt } from '../../fields/paths.ts';
 import { conditionOf, holds, isOutdated, numberAt, objectsAt, textAt } from './status.ts';
-import { chain, counted, failed, quote, ready, unseen, waiting } from './verdicts.ts';
+import { chain, failed, quote, ready, unseen, waiting } from './verdicts.ts';
 
 export function pod(object: JsonObject): Readiness {
   const phase = textAt(object, 'status', 'phase');
@@ -11,7 +12,7 @@ export function pod(object: JsonObject): Readiness {
   if (isOutdated(object)) return unseen(object);
   if (holds(conditionOf(object, 'Ready'))) return ready;
   const up = objectsAt(object, 'status', 'containerStatuses').filter((status) => status.ready === true);
-  const all = counted(objectsAt(object, 'spec', 'containers').length, 'container');
+  const all = count(objectsAt(object, 'spec', 'containers').length, 'container');
   return waiting(`${up.length} of ${all} ready`, troubleOf(object));
 }
 

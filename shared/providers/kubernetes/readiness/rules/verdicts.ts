@@ -19,8 +19,6 @@ export function unseen(object: JsonObject): Readiness {
   );
 }
 
-export const counted = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-
 const longestQuote = 400;
 
 /** The reason and message of a condition, a container's state or an event, fit to go inside a sentence. */

@@ -1,8 +1,9 @@
 import type { JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/resource-type.ts';
+import { count } from '../../../../model/wording.ts';
 import { valueAt } from '../../fields/paths.ts';
 import { conditionOf, countOf, holds, isUnseen, numberAt, objectsAt, textAt } from './status.ts';
-import { counted, failed, quote, ready, unseen, waiting } from './verdicts.ts';
+import { failed, quote, ready, unseen, waiting } from './verdicts.ts';
 
 interface Tally {
   noun: string;
@@ -17,15 +18,15 @@ interface Tally {
 
 function shortfall(tally: Tally): string | undefined {
   const { noun, wanted, existing, updated, toUpdate } = tally;
-  const share = (amount: number, state: string, of = wanted) => `${amount} of ${counted(of, noun)} ${state}`;
+  const share = (amount: number, state: string, of = wanted) => `${amount} of ${count(of, noun)} ${state}`;
   const old = existing - updated;
   if (old > 0 && updated < toUpdate) return share(updated, 'updated', toUpdate);
   if (old > 0 && toUpdate > 0 && toUpdate === wanted) {
-    return `${share(Math.min(updated, wanted), 'updated')}, ${counted(old, `old ${noun}`)} still running`;
+    return `${share(Math.min(updated, wanted), 'updated')}, ${count(old, `old ${noun}`)} still running`;
   }
   if (tally.ready < wanted) return share(tally.ready, 'ready');
   if (tally.available < wanted) return share(tally.available, 'available');
-  return existing > wanted ? `${counted(existing - wanted, `surplus ${noun}`)} still running` : undefined;
+  return existing > wanted ? `${count(existing - wanted, `surplus ${noun}`)} still running` : undefined;
 }
 
 function replicasOf(object: JsonObject, held = 0): Tally {
