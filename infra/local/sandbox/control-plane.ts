@@ -25,7 +25,7 @@ const environment = () => ({
 /** Leaves nothing running if it rejects. */
 export async function startControlPlane(bin: Binaries, layout: Layout, signal?: AbortSignal): Promise<ControlPlane> {
   const server = loopbackUrl(layout.ports.api);
-  await writeKubeconfig(layout.kubeconfig, server, layout.credentials);
+  writeKubeconfig(layout.kubeconfig, server, layout.credentials);
   const api = connectAsAdmin(server, layout.credentials);
   const running: Supervised[] = [];
   const death = new AbortController();

@@ -1,8 +1,8 @@
-import { rename, writeFile } from 'node:fs/promises';
 import { dump } from 'js-yaml';
+import { writeAtomically } from '../data-folder.ts';
 import type { Credentials } from './credentials.ts';
 
-export async function writeKubeconfig(file: string, server: string, credentials: Credentials): Promise<void> {
+export function writeKubeconfig(file: string, server: string, credentials: Credentials): void {
   const users = ['admin', 'limited'] as const;
   const authority = Buffer.from(credentials.ca).toString('base64');
   const config = {
@@ -14,7 +14,5 @@ export async function writeKubeconfig(file: string, server: string, credentials:
     contexts: users.map((name) => ({ name, context: { cluster: 'sandbox', user: name } })),
   };
   // Writing in place would keep the mode of whatever file was there.
-  const draft = `${file}.new`;
-  await writeFile(draft, dump(config, { lineWidth: -1 }), { mode: 0o600 });
-  await rename(draft, file);
+  writeAtomically(file, dump(config, { lineWidth: -1 }));
 }

@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { despiteFaults } from '../../../model/input/despite-faults.ts';
+import { isPrintable, unprintable } from '../../../model/printable.ts';
 import { text } from '../../../model/secret-reference.ts';
 import { waitProperty } from '../../wait-property.ts';
 import { labelMap, labelValue, metadataMaps, qualifiedName } from '../typed/fields.ts';
 
 const name = text
   .regex(/^(?!\.\.?$)[^/%]+$/, 'cannot be empty, "." or "..", nor hold "/" or "%"')
-  .refine((value) => !/[\p{Cc}\p{Cs}]/u.test(value), 'holds a line break or another unprintable character');
+  .refine(isPrintable, unprintable);
 
 const isGiven = (list: unknown) => list !== undefined && !(Array.isArray(list) && list.length === 0);
 

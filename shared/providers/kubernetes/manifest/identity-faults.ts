@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
+import { isPrintable, unprintable } from '../../../model/printable.ts';
 
 type Field = Json | undefined;
 
@@ -40,7 +41,7 @@ function nameFault({ name, generateName }: JsonObject): string | undefined {
   if (name === '.' || name === '..' || /[/%]/.test(name)) {
     return 'metadata.name cannot be "." or "..", nor hold "/" or "%", since it is part of a URL';
   }
-  return /[\p{Cc}\p{Cs}]/u.test(name) ? 'metadata.name holds a line break or another unprintable character' : undefined;
+  return isPrintable(name) ? undefined : `metadata.name ${unprintable}`;
 }
 
 function namespaceFault(namespace: Field): string | undefined {

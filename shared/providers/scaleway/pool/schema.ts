@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { despiteFaults } from '../../../model/input/despite-faults.ts';
+import { isPrintable, unprintable } from '../../../model/printable.ts';
 import { text } from '../../../model/secret-reference.ts';
 import { waitProperty } from '../../wait-property.ts';
 import { regionPattern, splitId, uuidPattern, zonePattern } from '../ids.ts';
@@ -15,10 +16,7 @@ const count = z
   .max(2 ** 32 - 1);
 const map = z.record(text.min(1), text);
 
-const name = text
-  .min(1)
-  .max(100)
-  .refine((value) => !/[\p{Cc}\p{Cs}]/u.test(value), 'holds a line break or another unprintable character');
+const name = text.min(1).max(100).refine(isPrintable, unprintable);
 
 const tag = text
   .min(1)
