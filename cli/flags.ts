@@ -15,6 +15,10 @@ export interface OptionFlags {
   adopt?: boolean;
   allowDataLoss?: boolean;
   rollback?: boolean;
+  /** Provider IDs. */
+  replace?: string[];
+  pruneFirst?: boolean;
+  retarget?: boolean;
   /** A file. */
   options?: string;
 }

@@ -27,6 +27,9 @@ function withApplyFlags(command: Command): Command {
     .option('-c, --connection <name>', 'the connection, if more than one fits', filled)
     .option('--no-wait', 'succeed once written, without waiting for readiness')
     .option('--adopt', 'take over objects that exist already')
+    .option('--replace <id>', 'replace this object even if it could be updated; may be repeated', repeated)
+    .option('--prune-first', 'delete what is no longer declared before creating anything')
+    .option('--retarget', 'move the resource to the other target that its connection now reaches')
     .option('--rollback', 'on failure, restore the last good revision')
     .option('--options <file>', 'a YAML or JSON file of options', onlyOnce);
   return withWriteFlags(command);
@@ -45,7 +48,10 @@ function applyFlags(command: Command): PlanFlags {
 
 /** The five commands that start an operation. */
 export function addOperationCommands(program: Command): void {
-  const notForDeletion = 'filename recursive kustomize namespace connection wait adopt rollback options'.split(' ');
+  const notForDeletion =
+    'filename recursive kustomize namespace connection wait adopt replace pruneFirst retarget rollback options'.split(
+      ' ',
+    );
   withApplyFlags(program.command('plan'))
     .description('show what an apply or a delete would change')
     .addOption(new Option('--delete', "plan the resource's deletion").conflicts(notForDeletion))

@@ -8,9 +8,9 @@ import type { Successors } from './flow.ts';
  */
 export const createThenPoll: Successors = {
   plan: ['delete', 'create', 'update', 'read'],
-  delete: ['read', 'create', 'plan'],
+  delete: ['read', 'create', 'update', 'plan'],
   create: ['update', 'read', 'delete', 'plan'],
   update: ['create', 'read', 'delete', 'plan'],
-  read: ['delete'],
+  read: ['delete', 'create', 'update'],
   finish: ['plan'],
 };

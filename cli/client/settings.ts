@@ -43,7 +43,7 @@ export interface Forcing {
 }
 
 export interface Declaring extends Forcing {
-  /** Keep the stored `protect`, `ignore`, `drift` and `deletionPolicy`, unless the declaration sets them. */
+  /** Keep the stored `protect`, `ignore`, `waitFor`, `drift` and `deletionPolicy`, unless the declaration sets them. */
   keepOptions?: boolean;
 }
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isTimeout, timeoutRule } from './duration.ts';
+import { waitRuleSchema } from './wait-for.ts';
 
 export const durationSchema = z.string().refine(isTimeout, `must be ${timeoutRule}`);
 
@@ -16,6 +17,11 @@ const ignoreRuleSchema = z.strictObject({
 
 export const optionsSchema = z.strictObject({
   wait: z.boolean().optional().describe('Succeed only when every object is ready. Default: true.'),
+  waitFor: z
+    .array(waitRuleSchema)
+    .max(100)
+    .optional()
+    .describe("When a Kubernetes object is ready or has failed, in place of Davit's own rules."),
   timeouts: z
     .strictObject({
       create: durationSchema.optional().describe('Holds until an apply has succeeded.'),
@@ -29,6 +35,19 @@ export const optionsSchema = z.strictObject({
     .enum(['auto', 'never'])
     .optional()
     .describe('With never, fail rather than delete and recreate. Default: auto.'),
+  forceReplace: z
+    .array(z.string().min(1).max(1024))
+    .max(100)
+    .optional()
+    .describe('Provider IDs of objects to replace even if they could be updated. The guards hold. Never stored.'),
+  pruneFirst: z
+    .boolean()
+    .optional()
+    .describe('Delete what is no longer declared before creating anything. Never stored. Default: false.'),
+  retarget: z
+    .boolean()
+    .optional()
+    .describe('Move the resource to the other target that its connection now reaches. Never stored. Default: false.'),
   allowDataLoss: z
     .union([z.boolean(), z.array(z.string().max(1024)).max(100)])
     .optional()
@@ -58,16 +77,24 @@ export const optionsSchema = z.strictObject({
 export type Options = z.infer<typeof optionsSchema>;
 export type IgnoreRule = z.infer<typeof ignoreRuleSchema>;
 
-/** Options without the consent that holds for one operation only. */
-export type StoredOptions = Omit<Options, 'adopt' | 'allowDataLoss'>;
+/** The options that hold for one operation only. */
+export const neverStored = {
+  adopt: true,
+  allowDataLoss: true,
+  forceReplace: true,
+  pruneFirst: true,
+  retarget: true,
+} as const;
 
-export function storable({ adopt: _adopt, allowDataLoss: _allowDataLoss, ...stored }: Options): StoredOptions {
-  return stored;
+export type StoredOptions = Omit<Options, keyof typeof neverStored>;
+
+export function storable(options: Options): StoredOptions {
+  return Object.fromEntries(Object.entries(options).filter(([name]) => !(name in neverStored)));
 }
 
 /** The options that outlive an apply of bare manifests. */
-export function lasting({ protect, ignore, drift, deletionPolicy }: StoredOptions): StoredOptions {
-  return { protect, ignore, drift, deletionPolicy };
+export function lasting({ protect, ignore, drift, deletionPolicy, waitFor }: StoredOptions): StoredOptions {
+  return { protect, ignore, drift, deletionPolicy, waitFor };
 }
 
 /** Of the options that come with a deletion, those that count: its consent, its timeout, and what keeps objects. */

@@ -1,6 +1,7 @@
 import type { StepName } from './cursor.ts';
 import type { Change, ChangeAction } from './operation.ts';
 import type { Absent, Present } from './resource-type.ts';
+import type { WaitRule } from './wait-for.ts';
 
 /** What is to happen to one object. */
 export interface Task {
@@ -14,6 +15,7 @@ export interface Task {
   digest?: string;
   /** Whether there is readiness to wait for. */
   polled?: boolean;
+  waitFor?: WaitRule[];
   /** What is waited for even with `wait: false`. */
   awaited?: 'binding' | 'ready';
   /** It may remove itself when its work is done. */

@@ -4,6 +4,7 @@ import type { JsonObject } from './json.ts';
 import type { FieldChange } from './operation.ts';
 import type { IgnoreRule, Options } from './options.ts';
 import type { ResolveReferences } from './secret-reference.ts';
+import type { WaitRule } from './wait-for.ts';
 
 /** What a provider is lent for one invocation. */
 export interface Access {
@@ -41,12 +42,15 @@ export interface Desired<Body = unknown> {
   fleeting: boolean;
   /** It is polled even with `wait: false`: for binding waits, and until it is ready if anything is then pruned. */
   awaited?: boolean;
+  /** The rules of the option `waitFor` that match the object. */
+  waitFor?: WaitRule[];
   /** For a replacement that creates first: the existing object, under another key, that cannot become this one. */
   supersedes?: { id: string; forcedBy: string[]; fields: FieldChange[] };
 }
 
 export interface Expansion {
   ignore: IgnoreRule[];
+  waitFor?: WaitRule[];
   /** The resource's inventory, so that a generated name or key stays what it was. Of two that fit, keep the first. */
   existing: Sought[];
   /** Random, but the same each time one operation expands. */
@@ -108,6 +112,14 @@ export interface Proposal<Body = unknown> {
   known: Known;
   /** Whether the same operation also writes the given object of an earlier stage. */
   changes(id: string): Promise<boolean>;
+  /** All that the resource declares, this object included. */
+  staying: Desired<Body>[];
+  /** The keys of the objects that the resource no longer declares. */
+  leaving: string[];
+  /** The objects in `leaving` are deleted before this one is written. */
+  pruneFirst?: boolean;
+  /** The user asks for a replacement, so the verdict is `replace` if the new object can be made. */
+  forceReplace?: boolean;
 }
 
 /** An object that would go along with a deletion, or the deleted object itself. */
@@ -227,7 +239,7 @@ export interface ResourceType<Properties = unknown, Client = unknown, Body = unk
   survey?(client: Client, ids: string[]): Promise<Map<string, Absent | Present>>;
   observe(client: Client, sought: Sought): Promise<Absent | Present>;
   /** Like `observe`, with readiness and outputs, which cost more. */
-  inspect(client: Client, sought: Sought): Promise<Absent | Inspected>;
+  inspect(client: Client, sought: Sought, waitFor?: WaitRule[]): Promise<Absent | Inspected>;
   check(client: Client, proposal: Proposal<Body>): Promise<Verdict | NotYet>;
   /**
    * Throws if the deletion would be refused. An object that may come to take others along lists at least itself, and is

@@ -30,14 +30,14 @@ const operations = fc.constantFrom(...actions).chain((action) =>
   fc.record({
     action: fc.constant(action),
     tasks: fc.array(taskFor(action), { maxLength: 6 }),
-    wait: fc.boolean(),
+    options: fc.record({ wait: fc.boolean(), pruneFirst: fc.boolean() }),
     dice: fc.array(fc.nat(11), { maxLength: 10 }),
   }),
 );
 
 /** Runs the engine's own step over a plan, with `dice` deciding how each task goes. Gives every change of step. */
-async function edgesOf({ action, tasks, wait, dice }): Promise<string[]> {
-  const plan = { tasks, phases: phasesOf(action, tasks, wait) };
+async function edgesOf({ action, tasks, options, dice }): Promise<string[]> {
+  const plan = { tasks, phases: phasesOf(action, tasks, options) };
   const rolls = [...dice];
   const session = {
     services: { store: { blobs: { get: async () => plan } }, clock: { now: () => 0 } },

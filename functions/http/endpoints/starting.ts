@@ -17,7 +17,7 @@ export const idempotencyKeySchema = z
 const flag = (description: string) => z.boolean().optional().describe(description);
 
 const declaring = {
-  keepOptions: flag('Keep the stored protect, ignore, drift and deletionPolicy, unless the body sets them.'),
+  keepOptions: flag('Keep the stored protect, ignore, waitFor, drift and deletionPolicy, unless the body sets them.'),
 };
 
 const forcing = { force: flag("Change the resource although it is a CloudFormation stack's.") };

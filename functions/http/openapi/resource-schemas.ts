@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ObjectState } from '../../../shared/engine/resources.ts';
-import { optionsSchema } from '../../../shared/model/options.ts';
+import { neverStored, optionsSchema } from '../../../shared/model/options.ts';
 import { type Resource, type ResourceSummary, resourceStatuses } from '../../../shared/model/resource.ts';
 import { json, time } from './operation-schemas.ts';
 
@@ -33,7 +33,7 @@ const resourceObject = z.object({
 
 export const resource = resourceSummary.extend({
   properties: mapping.nullable().describe('Null before the first plan has passed, and when too large for an answer.'),
-  options: optionsSchema.omit({ adopt: true, allowDataLoss: true }),
+  options: optionsSchema.omit(neverStored),
   outputs: mapping.describe("A single-object type's own; for other types, each object's under its provider ID."),
   objects: z.array(resourceObject),
   warnings: z.array(z.string()),

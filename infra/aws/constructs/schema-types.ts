@@ -136,6 +136,23 @@ export interface DavitSettings {
 export interface ResourceOptions {
   /** Succeed only when every object is ready. Default: true. */
   wait?: boolean;
+  /**
+   * When a Kubernetes object is ready or has failed, in place of Davit's own rules.
+   *
+   * @maxItems 100
+   */
+  waitFor?: {
+    /** Objects of this kind. */
+    kind: string;
+    /** Only objects with this name. */
+    name?: string;
+    /** Only objects in this namespace. */
+    namespace?: string;
+    /** Such as condition=Synced, jsonpath={.status.phase}=Running, or create for no wait. */
+    for: string;
+    /** When the object has failed, written like for. */
+    failOn?: string;
+  }[];
   /** Each from 1s to 3h, such as 90s or 5m. Default: the type's. */
   timeouts?: {
     /** Holds until an apply has succeeded. */
@@ -149,6 +166,16 @@ export interface ResourceOptions {
   adopt?: boolean;
   /** With never, fail rather than delete and recreate. Default: auto. */
   replace?: 'auto' | 'never';
+  /**
+   * Provider IDs of objects to replace even if they could be updated. The guards hold. Never stored.
+   *
+   * @maxItems 100
+   */
+  forceReplace?: string[];
+  /** Delete what is no longer declared before creating anything. Never stored. Default: false. */
+  pruneFirst?: boolean;
+  /** Move the resource to the other target that its connection now reaches. Never stored. Default: false. */
+  retarget?: boolean;
   /** Consent to losing data: true, or up to 100 provider IDs. Never stored. Default: false. */
   allowDataLoss?: boolean | string[];
   /** With rollback, a failed apply restores the last good revision. Default: keep. */

@@ -27,10 +27,19 @@ export async function declarationOf(session: Session, inventory: Inventory): Pro
       ? await declare(await store.blobs.get(goal.objects))
       : (await store.blobs.get(goal.revision)).properties;
   const resolve = resolverFor(session.services, session.name);
-  const expansion = { ignore: options.ignore ?? [], existing: await existingOf(session, inventory), seed: id, resolve };
+  const { ignore = [], waitFor = [] } = options;
+  const expansion = { ignore, waitFor, existing: await existingOf(session, inventory), seed: id, resolve };
   const objects = await session.type.expand(client, properties, expansion);
   if (objects.length > limits.objects) {
     throw new DavitError('InvalidRequest', `A resource can have ${limits.objects} objects at most. Split it.`);
+  }
+  const matched = new Set(objects.flatMap((object) => object.waitFor ?? []));
+  for (const [index, rule] of waitFor.entries()) {
+    if (matched.has(rule)) continue;
+    const wanted = [rule.kind, rule.namespace, rule.name].filter(Boolean).join('/');
+    session.warn(
+      `waitFor[${index}] matches no object, as the resource declares no ${wanted}. Correct or remove the rule.`,
+    );
   }
   return {
     revision: goal.kind === 'import' ? await store.blobs.put(id, { properties }) : goal.revision,

@@ -23,12 +23,22 @@ export async function judgeDeclared(
   live: Absent | Present,
   { changes, ...removal }: Pick<Proposal, 'changes'> & Omit<Removal, 'purpose'>,
 ): Promise<Judgement | NotYet> {
-  const { id, stage, fleeting } = desired;
+  const { id, stage, fleeting, waitFor } = desired;
   const { action, request } = session.operation;
   const record = stored.value;
   const digest = await digestOf(session, desired);
   const awaited = desired.awaited ? ('binding' as const) : undefined;
-  const task = { id, stage, live, recordVersion: stored.version, digest, polled: !desired.inert, awaited, fleeting };
+  const task = {
+    id,
+    stage,
+    live,
+    recordVersion: stored.version,
+    digest,
+    polled: !desired.inert,
+    awaited,
+    fleeting,
+    waitFor,
+  };
   const as = (outcome: Task['action']): Task => ({ ...task, action: outcome });
   const recorded = isRecorded(record, live);
   const there = live.state === 'present' && !live.leaving;
@@ -64,7 +74,8 @@ export async function judgeDeclared(
     const cause = `${id} has the UID ${live.uid}, not ${uid}, so it is another object of the same name.`;
     throw new DavitError('NotFound', `${cause} Check the connection, or refresh the state that the UID is from.`);
   }
-  if (stands === 'holds' && record?.digest === digest) {
+  const forceReplace = there && request.options.forceReplace?.includes(id);
+  if (stands === 'holds' && record?.digest === digest && !forceReplace) {
     if (there && record.version === live.version) return judged(as('unchanged'));
     if (!there && fleeting && (await hasRun(session, id, record))) {
       return judged({ ...as('unchanged'), polled: false }, { note: 'It ran and removed itself.' });
@@ -74,7 +85,14 @@ export async function judgeDeclared(
   const client = await session.client();
   const ours = record && recorded ? knownOf(id, record) : { id, mark: randomUUID(), foreign: there };
   const known = { ...ours, uid: there ? live.uid : undefined };
-  const verdict = await session.type.check(client, { desired, known, changes });
+  const verdict = await session.type.check(client, {
+    desired,
+    known,
+    changes,
+    ...removal,
+    forceReplace,
+    pruneFirst: request.options.pruneFirst,
+  });
   if ('state' in verdict) return verdict;
 
   const { forcedBy, unchecked } = verdict;

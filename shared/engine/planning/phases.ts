@@ -1,8 +1,9 @@
 import type { Action } from '../../model/operation.ts';
+import type { Options } from '../../model/options.ts';
 import type { Phase, Task, Work } from '../../model/plan.ts';
 
 /** Puts tasks in the order in which they run. A phase with nothing to do is left out. */
-export function phasesOf(action: Action, tasks: Task[], wait: boolean): Phase[] {
+export function phasesOf(action: Action, tasks: Task[], { wait = true, pruneFirst }: Options): Phase[] {
   const phase = (work: Work, wanted: (task: Task) => unknown): Phase[] => {
     const indexes = tasks.flatMap((task, index) => (wanted(task) ? index : []));
     return indexes.length > 0 ? [{ work, tasks: indexes }] : [];
@@ -33,5 +34,6 @@ export function phasesOf(action: Action, tasks: Task[], wait: boolean): Phase[] 
       ...phase('gone', within(stage, 'delete')),
     ]);
   const ready = phase('ready', (task) => task.polled && (wait || task.awaited));
-  return [...writes, ...ready, ...phase('readings', (task) => task.readings), ...removals];
+  const applying = [...writes, ...ready, ...phase('readings', (task) => task.readings)];
+  return pruneFirst ? [...removals, ...applying] : [...applying, ...removals];
 }

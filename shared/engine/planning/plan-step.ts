@@ -68,7 +68,7 @@ async function publish(session: Session, { objects }: Declaration, judgements: J
   const plan: Plan = {
     changes,
     tasks,
-    phases: phasesOf(action, tasks, request.options.wait !== false),
+    phases: phasesOf(action, tasks, request.options),
     contents: written.length > 0 ? await blobs.put(id, written) : undefined,
   };
   const planId = await blobs.put(id, plan);

@@ -46,7 +46,9 @@ export async function clear(session: Session, job: Job): Promise<Outcome> {
 
 /** The plan could not check the new object for want of a prerequisite. The old one stays until it can. */
 async function checkSuccessor(session: Session, job: Job, known: Known): Promise<Outcome | undefined> {
-  const proposal = { desired: await job.desired(), known, changes: async () => false };
+  const desired = await job.desired();
+  const forceReplace = session.operation.request.options.forceReplace?.includes(desired.id);
+  const proposal = { desired, known, changes: async () => false, staying: [desired], leaving: [], forceReplace };
   const verdict = await session.type.check(await session.client(), proposal);
   if ('state' in verdict) return verdict;
   if (verdict.unchecked) return { state: 'not-yet', reason: verdict.unchecked };

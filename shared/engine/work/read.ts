@@ -70,7 +70,7 @@ export const absenceReader: Worker = {
 };
 
 async function inspect(session: Session, { task, stored }: Job) {
-  return session.type.inspect(await session.client(), soughtOf(task.id, stored.value));
+  return session.type.inspect(await session.client(), soughtOf(task.id, stored.value), task.waitFor);
 }
 
 const findingsIn = ({ outputs, memo }: Inspected): Partial<ObjectRecord> => ({ outputs, ...(memo && { memo }) });

@@ -2,6 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import { faultsError } from '../../model/errors.ts';
 import type { IgnoreRule } from '../../model/options.ts';
 import type { Desired } from '../../model/resource-type.ts';
+import type { WaitRule } from '../../model/wait-for.ts';
 import type { Cluster } from './api/cluster.ts';
 import { type Definition, definitionKind } from './api/definitions.ts';
 import type { Declared } from './declared.ts';
@@ -10,18 +11,20 @@ import { isBuiltInGroup, isMadeByKubernetes, stageOf } from './kinds.ts';
 import type { KubeObject } from './manifest/objects.ts';
 import { formatId, groupOf, identityOf, idOf, kindKey, kindOf } from './object-id.ts';
 import { isInert } from './readiness/readiness.ts';
+import { waitRulesFor } from './readiness/wait-for.ts';
 
 export interface Placement {
   /** For objects that take one and name none. */
   namespace?: string;
   ignore: IgnoreRule[];
+  waitFor?: WaitRule[];
 }
 
 /** Gives each object its scope, its ID and its stage. All faults are thrown together. */
 export async function expandObjects(
   cluster: Cluster,
   objects: KubeObject[],
-  { namespace: fallback, ignore }: Placement,
+  { namespace: fallback, ...rules }: Placement,
 ): Promise<Desired<Declared>[]> {
   const definitions = new Map(
     objects.flatMap((object): [string, KubeObject][] => {
@@ -54,7 +57,7 @@ export async function expandObjects(
       faults.add(`${given.kind} ${metadata.name} needs a namespace. Set metadata.namespace, or a default with -n.`);
     }
     if (desired.has(id)) faults.add(`${id} is declared twice. Remove one.`);
-    desired.set(id, desiredOf(object, ignore, definitions.get(kindOf(object))));
+    desired.set(id, desiredOf(object, rules, definitions.get(kindOf(object))));
   }
   if (faults.size > 0) throw faultsError([...faults]);
   return [...desired.values()];
@@ -90,7 +93,7 @@ async function scopeOf(
   return { fault: `The cluster has no kind ${kind} in ${apiVersion}. ${served ? `Use ${served.apiVersion}.` : guess}` };
 }
 
-function desiredOf(given: KubeObject, ignore: IgnoreRule[], definition?: KubeObject): Desired<Declared> {
+function desiredOf(given: KubeObject, { ignore, waitFor = [] }: Placement, definition?: KubeObject): Desired<Declared> {
   const identity = identityOf(given);
   const key = kindKey(identity);
   const ignored = ignore
@@ -103,11 +106,13 @@ function desiredOf(given: KubeObject, ignore: IgnoreRule[], definition?: KubeObj
   const aggregated = key === 'rbac.authorization.k8s.io/ClusterRole' && given.aggregationRule;
   const { rules: _rules, ...ruleless } = given;
   const definedBy = definition && formatId({ ...identityOf(definition), namespace: '' });
+  const waitRules = waitRulesFor(identity, waitFor);
   return {
     id: formatId(identity),
     stage: stageOf(identity),
     body: { object: aggregated ? ruleless : given, ignored, definedBy },
-    inert: isInert(key),
+    inert: isInert(key) && waitRules.length === 0,
+    waitFor: waitRules.length > 0 ? waitRules : undefined,
     builtIn: isMadeByKubernetes(identity),
     fleeting: key === 'batch/Job' && typeof valueAt(given, ['spec', 'ttlSecondsAfterFinished']) === 'number',
   };

@@ -39,10 +39,10 @@ export function lifeCycle(outputsOf: (live: LiveObject) => JsonObject): Pick<Kub
     provider: kubernetes,
     survey,
     observe: (cluster, { id }) => observe(cluster, id),
-    async inspect(cluster, { id, uid }) {
+    async inspect(cluster, { id, uid }, waitFor) {
       const live = await cluster.get(parseId(id));
       if (!live) return { ...absent, ending: await jobEnding(cluster, parseId(id), uid) };
-      const readiness = await readinessOf(cluster, live);
+      const readiness = await readinessOf(cluster, live, waitFor);
       return { ...presenceOf(live), readiness, outputs: outputsOf(live), document: maskedObject(live) };
     },
     check,

@@ -69,11 +69,11 @@ export const manifestType: KubernetesType<Properties> = {
   mask: (properties) => ({ ...properties, manifest: maskedManifest(properties.manifest) }),
   identify: (text) => formatId(parseId(text)),
   terraform: manifestsInTerraform,
-  expand: async (cluster, properties, { ignore, resolve }) => {
+  expand: async (cluster, properties, { ignore, waitFor, resolve }) => {
     const declared = expanded.get(properties) ?? objectsIn(properties);
     expanded.set(properties, declared, { size: properties.manifest.length });
     const objects = await withSecretsResolved(declared, resolve);
-    return expandObjects(cluster, objects, { namespace: properties.namespace, ignore });
+    return expandObjects(cluster, objects, { namespace: properties.namespace, ignore, waitFor });
   },
   declare: async (cluster, ids) => ({
     manifest: manifestText(await pMap(ids, (id) => declarationOf(cluster, id), { concurrency: 16 })),

@@ -1,4 +1,5 @@
 import type { Readiness } from '../../../model/resource-type.ts';
+import type { WaitRule } from '../../../model/wait-for.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { valueAt } from '../fields/paths.ts';
 import { isWorkload } from '../kinds.ts';
@@ -19,7 +20,7 @@ export function isInert(kind: string): boolean {
 }
 
 /** What the object says of itself, completed by what other objects say where that is not enough. */
-export async function readinessOf(cluster: Cluster, live: LiveObject): Promise<Readiness> {
+export async function readinessOf(cluster: Cluster, live: LiveObject, _waitFor: WaitRule[] = []): Promise<Readiness> {
   const own = judge(live);
   const kind = kindOf(live);
   if (own.state === 'ready') {

@@ -73,7 +73,10 @@ export function typedKind<Properties extends JsonObject & { wait?: boolean }>(
       const object = withoutServerFields({ apiVersion, kind, ...content }) as KubeObject;
       const ignore = [...expansion.ignore, ...ignored.map((path) => ({ path }))];
       // Not inert, so that a refresh and an unchanged apply renew the outputs.
-      return (await expandObjects(cluster, [object], { ignore })).map((desired) => ({ ...desired, inert: false }));
+      return (await expandObjects(cluster, [object], { ignore, waitFor: expansion.waitFor })).map((desired) => ({
+        ...desired,
+        inert: false,
+      }));
     },
 
     declare: (cluster, [id = '']) => importedProperties(cluster, id, schema, typed.propertiesOf),
