@@ -23,7 +23,7 @@ function withCredentialsNamed(schema: Schema): Schema {
 
 export const settingsPage = () => [
   '# Settings',
-  'The file that [`davit serve --config`](../running.md#connections) reads, and the same props of the [`Davit` construct](../aws.md#deploying).',
+  'The file that [`davit serve --config`](../connections.md) reads, and the same props of the [`Davit` construct](../aws.md#deploying).',
   fieldTable(
     'Setting',
     fieldsOf(jsonSchemaOf(configSchema)).filter(({ path }) => path.length === 1),
