@@ -1,5 +1,5 @@
 import { BusyError } from '../../shared/engine/admission/launch.ts';
-import { DavitError, type ErrorCode, type Failure } from '../../shared/model/errors.ts';
+import { DavitError, type ErrorCode, type Failure, storageUnavailable } from '../../shared/model/errors.ts';
 import { logger, withoutValues } from '../wiring/logging.ts';
 import type { Reply } from './endpoint.ts';
 import type { Problem } from './openapi/answers.ts';
@@ -40,6 +40,9 @@ function unexpected(error: unknown, requestId: string): Failure {
   logger.error('Request failed', { requestId, error: shown });
   if (throttles.includes(shown.name)) {
     return { code: 'Throttling', message: `AWS is throttling Davit (${shown.name}). Try again.` };
+  }
+  if (shown.name === storageUnavailable) {
+    return { code: 'ServiceInternalError', message: `${shown.message} Then send the request again.` };
   }
   // The function's own role lacks the grant, not the caller, so this is no 403.
   const message =

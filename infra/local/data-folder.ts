@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { DavitError } from '../../shared/model/errors.ts';
+import { StorageError } from './disk.ts';
 
 export function privateFolder(...path: string[]): string {
   const folder = join(...path);
@@ -12,16 +13,25 @@ export function privateFolder(...path: string[]): string {
 export function createDataFolder(dataDir: string): void {
   try {
     const ignore = join(privateFolder(dataDir), '.gitignore');
-    if (!existsSync(ignore)) writeFileSync(ignore, '*\n');
+    if (!existsSync(ignore)) writeAtomically(ignore, '*\n');
   } catch (error) {
+    if (error instanceof StorageError && error.full) throw error;
     throw new DavitError('InvalidRequest', `${dataDir} cannot be used as the data folder: ${(error as Error).message}`);
   }
 }
 
 /** A reader finds the old content or the new, even after `kill -9`. With `flush`, after a power cut too. */
 export function writeAtomically(file: string, content: string, { flush = false } = {}): void {
-  writeFileSync(`${file}.tmp`, content, { mode: 0o600, flush });
-  renameSync(`${file}.tmp`, file);
+  try {
+    writeFileSync(`${file}.tmp`, content, { mode: 0o600, flush });
+    renameSync(`${file}.tmp`, file);
+  } catch (error) {
+    // Half a file takes up space that is short already. If it cannot be removed, the first error is the one to report.
+    try {
+      rmSync(`${file}.tmp`, { force: true });
+    } catch {}
+    throw new StorageError(dirname(file), error);
+  }
 }
 
 /** 32 random bytes in hex, made on first use. */

@@ -3,24 +3,31 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { AwsError } from './gateway/service.ts';
-import { openStorage, type Storage } from './storage.ts';
+import type { Store } from './table/level.ts';
+import { Storage } from './table/storage.ts';
 
 interface Validations {
   checkTypes(input: unknown, types: unknown): object;
-  checkValidations(input: object, types: unknown, custom: unknown, store: Storage): void;
+  checkValidations(input: object, types: unknown, custom: unknown, store: Store): void;
 }
 
-type Action = (store: Storage, input: object) => Promise<object | undefined>;
+type Action = (store: Store, input: object) => Promise<object | undefined>;
 
 // dynalite's parts rather than its server, which turns every storage error, a held lock too, into an uncaught exception.
 const load = createRequire(import.meta.url);
 const validations: Validations = load('dynalite/validations');
+
+const writing = /^(Put|Update|Delete|Create)/;
 
 export interface Database {
   /** `check` sees the input once it is known to be well formed, and may refuse it by throwing. */
   call(operation: string, input: unknown, check?: (input: object) => void): Promise<object>;
   /** Forgets a table's description, and leaves its items. */
   forget(table: string): Promise<void>;
+  /** Throws a StorageError unless a write can be kept. */
+  writable(): Promise<void>;
+  /** Gives the space of deleted items back to the disk, if there is enough of it to be worth the work. */
+  compact(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -31,13 +38,10 @@ function rethrow(error: Error & { statusCode?: number; body?: { __type: string; 
 
 /** Opens the tables on disk, and locks the data folder. */
 export async function openDatabase(dataDir: string): Promise<Database> {
-  const store = await openStorage(dataDir);
-  const underWay = new Set<Promise<object>>();
+  const storage = await Storage.open(dataDir);
   const modules = new Map<string, { rules: { types: unknown; custom: unknown }; action: Action }>();
-  let closing = false;
 
   const run: Database['call'] = async (operation, input, check) => {
-    if (closing) throw new AwsError('ServiceUnavailable', 'The table is closing.', 503);
     const file = operation.charAt(0).toLowerCase() + operation.slice(1);
     const { rules, action } = modules.get(file) ?? {
       rules: load(`dynalite/validations/${file}`),
@@ -45,23 +49,19 @@ export async function openDatabase(dataDir: string): Promise<Database> {
     };
     modules.set(file, { rules, action });
     const typed = validations.checkTypes(input, rules.types);
-    validations.checkValidations(typed, rules.types, rules.custom, store);
-    check?.(typed);
-    return (await action(store, typed)) ?? {};
+    return storage[writing.test(operation) ? 'write' : 'read'](async (store) => {
+      validations.checkValidations(typed, rules.types, rules.custom, store);
+      check?.(typed);
+      return (await action(store, typed)) ?? {};
+    });
   };
 
   return {
-    call(operation, input, check) {
-      const result = run(operation, input, check).catch(rethrow);
-      underWay.add(result);
-      return result.finally(() => underWay.delete(result));
-    },
-    forget: promisify(store.tableDb.del),
-    async close() {
-      closing = true;
-      await Promise.allSettled(underWay);
-      await store.db.close();
-    },
+    call: (operation, input, check) => run(operation, input, check).catch(rethrow),
+    forget: (table) => storage.write((store) => promisify(store.tableDb.del)(table)),
+    writable: () => storage.write(async () => {}),
+    compact: () => storage.compact(),
+    close: () => storage.close(),
   };
 }
 

@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { detailTypes, eventSource } from '../../shared/model/events.ts';
@@ -7,6 +6,7 @@ import { isObject, stringifyJson } from '../../shared/model/json.ts';
 import type { Iam } from './iam.ts';
 import type { Backlog } from './lambda/backlog.ts';
 import type { Functions } from './lambda/functions.ts';
+import { LogFile } from './lambda/log-file.ts';
 import { account, region } from './template/names.ts';
 import { ignored, type Template, unsupported } from './template/template.ts';
 
@@ -27,6 +27,8 @@ export interface Rules {
   start(): void;
   stop(): void;
 }
+
+const maxEventsBytes = 32 * 1024 * 1024;
 
 /** Only lists of exact values. */
 type Pattern = { [field: string]: Pattern | (string | boolean)[] };
@@ -76,6 +78,7 @@ export function loadRules(
   const [own, another] = template.resources('AWS::Events::EventBus', busSchema);
   if (!own || another) throw unsupported('AWS::Events::EventBus', 'there must be exactly one');
   const rules = template.resources('AWS::Events::Rule', ruleSchema);
+  const published = new LogFile(join(dataDir, 'events.jsonl'), maxEventsBytes);
   const timers: NodeJS.Timeout[] = [];
 
   function targetsOf({ id, arn, properties }: (typeof rules)[number]): string[] {
@@ -107,7 +110,7 @@ export function loadRules(
         log(`No rule takes the event ${event.id}. A command is a "Davit Command" on the bus ${own.ref}.`);
       }
       if (bus === own.ref && event.source === eventSource && event['detail-type'] !== detailTypes.command) {
-        appendFileSync(join(dataDir, 'events.jsonl'), `${text}\n`, { mode: 0o600 });
+        published.append(`${text}\n`);
       }
       return event.id;
     },

@@ -3,6 +3,7 @@ import { httpApi } from './api/http-api.ts';
 import { loadRoutes } from './api/routes.ts';
 import { createDataFolder, lastingSecret, privateFolder } from './data-folder.ts';
 import { openDatabase } from './database.ts';
+import { Disk } from './disk.ts';
 import { startGateway } from './gateway/gateway.ts';
 import { loadIam, operator } from './iam.ts';
 import { Backlog } from './lambda/backlog.ts';
@@ -18,6 +19,7 @@ import { stepFunctions } from './services/step-functions.ts';
 import { Spool } from './spool.ts';
 import { Executions } from './states/executions.ts';
 import { loadMachines } from './states/machines.ts';
+import { startReclaiming } from './table/reclaim.ts';
 import { ensureTable, tableExists, tablesOf } from './tables.ts';
 import { region } from './template/names.ts';
 import { loadTemplate } from './template/template.ts';
@@ -69,20 +71,22 @@ async function assemble(options: StackOptions, onStop: (undo: Undo) => void): Pr
   gateway.serve('kms', kms(template, key));
   for (const table of tables) await ensureTable(database, table);
   gateway.serve('dynamodb', dynamodb(database, tables));
+  onStop(startReclaiming(database, tables, log));
+  const disk = new Disk(database.writable, log);
 
   const functions = loadFunctions(template, iam, gateway, options);
   onStop(functions.stop);
   const spool = <Message>(name: string) => new Spool<Message>(privateFolder(dataDir, 'queues', name), key);
   const deadLetters = loadDeadLetters(template, spool('dead-letters'), log);
   gateway.serve('sqs', deadLetters.service);
-  const backlog = new Backlog(functions, spool('invocations'), deadLetters, log);
+  const backlog = new Backlog(functions, spool('invocations'), deadLetters, { disk, log });
   onStop(() => backlog.suspend());
   gateway.serve('lambda', lambda(functions, backlog));
   const rules = loadRules(template, { iam, functions, backlog }, options);
   onStop(rules.stop);
   gateway.serve('events', events(rules));
 
-  const executions = new Executions(loadMachines(template, iam, functions, log), dataDir, log, (detail) => {
+  const executions = new Executions(loadMachines(template, iam, functions, log), { dataDir, disk, log }, (detail) => {
     const type = 'Step Functions Execution Status Change';
     rules.put('default', { source: 'aws.states', type, detail, resources: [detail.executionArn] });
   });
@@ -90,7 +94,7 @@ async function assemble(options: StackOptions, onStop: (undo: Undo) => void): Pr
   gateway.serve('states', stepFunctions(executions));
 
   const token = lastingSecret(join(dataDir, 'token'));
-  const api = await listenOnLoopback(options.port, httpApi(router, functions, token, gateway));
+  const api = await listenOnLoopback(options.port, httpApi(router, functions, token, gateway, disk));
   onStop(api.close);
 
   // In the same turn as listening, so that no request meets an execution that is on disk and not yet running.

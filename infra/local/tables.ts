@@ -18,8 +18,7 @@ const tableSchema = z.strictObject({
   ...layout.shape,
   AttributeDefinitions: z.array(z.unknown()),
   BillingMode: z.literal('PAY_PER_REQUEST'),
-  // DynamoDB may keep an expired item for days, so nothing can depend on its removal.
-  TimeToLiveSpecification: ignored,
+  TimeToLiveSpecification: z.strictObject({ AttributeName: z.string(), Enabled: z.boolean() }).optional(),
   PointInTimeRecoverySpecification: ignored,
   DeletionProtectionEnabled: ignored,
   Tags: ignored,
@@ -52,5 +51,9 @@ export async function ensureTable(database: Database, table: Table): Promise<voi
   // A kill during creation leaves a table that would never become active.
   await database.forget(table.ref);
   await database.call('CreateTable', { ...structuredClone(table.properties), TableName: table.ref });
-  while (!(await tableExists(database, table))) await setTimeout(1);
+  while (!(await tableExists(database, table))) {
+    // The table becomes active by a second write, whose failure dynalite does not report.
+    await database.writable();
+    await setTimeout(1);
+  }
 }

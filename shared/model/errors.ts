@@ -46,6 +46,9 @@ export class DavitError extends Error {
   }
 }
 
+/** The name of the error that `davit serve`'s services give when they cannot write to disk. Its message is for users. */
+export const storageUnavailable = 'StorageUnavailable';
+
 export function hasCode(error: unknown, ...codes: ErrorCode[]): error is DavitError {
   return error instanceof DavitError && codes.includes(error.code);
 }

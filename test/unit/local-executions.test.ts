@@ -107,7 +107,7 @@ describe('after a restart', () => {
     expect(await stopped.ended()).toMatchObject({ status: 'ABORTED', steps: ['plan', 'read'] });
   });
 
-  it('a damaged execution is forgotten, and so is one that closed over 90 days ago', async () => {
+  it('a damaged execution is forgotten, and so is one that closed over 30 days ago', async () => {
     const [old, damaged] = [await begin({}), await begin({ plan: ['hang'] })];
     await old.ended();
     const filesIn = (name: string) => {
@@ -116,7 +116,7 @@ describe('after a restart', () => {
     };
     await restart(() => {
       for (const file of filesIn('running')) writeFileSync(file, '{"execu');
-      for (const file of filesIn('closed')) utimesSync(file, 0, Date.now() / 1000 - 91 * 24 * 3600);
+      for (const file of filesIn('closed')) utimesSync(file, 0, Date.now() / 1000 - 31 * 24 * 3600);
     });
 
     await expect.poll(() => filesIn('closed'), patiently).toEqual([]);

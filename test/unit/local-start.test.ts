@@ -4,7 +4,7 @@ import { GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
 import { DecryptCommand, GenerateDataKeyCommand } from '@aws-sdk/client-kms';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openDatabase } from '../../infra/local/database.ts';
-import { openStorage } from '../../infra/local/storage.ts';
+import { openLevel } from '../../infra/local/table/level.ts';
 import { ensureTable, tablesOf } from '../../infra/local/tables.ts';
 import { loadTemplate } from '../../infra/local/template/template.ts';
 import { functionIn, policyOf, resourcesOf } from '../support/assembly.ts';
@@ -83,7 +83,7 @@ describe('the table on disk', () => {
   });
 
   it.each([1, 100])('keeps no iterator open after a query for up to %i items', async (Limit) => {
-    const { db } = await openStorage(join(folder, 'sample'));
+    const { db } = await openLevel(join(folder, 'sample'), 'table');
     await db.close();
     const database = await opened(`iterators-${Limit}`);
     for (const sk of 'abcde') await database.call('PutItem', { TableName, Item: { ...Key, sk: { S: sk } } });

@@ -1,7 +1,9 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { type IncomingMessage, type RequestListener, type ServerResponse, STATUS_CODES } from 'node:http';
 import type { ErrorCode } from '../../../shared/model/errors.ts';
+import { parseObject, stringifyJson } from '../../../shared/model/json.ts';
 import { limits } from '../../../shared/model/limits.ts';
+import type { Disk } from '../disk.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { denial, operator, type Principal } from '../iam.ts';
 import type { Functions } from '../lambda/functions.ts';
@@ -57,8 +59,22 @@ const forbidden = (message: string): Answer => ({
   body: Buffer.from(JSON.stringify({ message })),
 });
 
+/** An operation that waits for the disk cannot store that as its message, so the answer about it gets it here. */
+function withDiskProblem(answer: Answer, { problem }: Disk): Answer {
+  const operation = problem && parseObject(answer.body.toString());
+  if (!operation || operation.finishedAt !== null) return answer;
+  const message = `${problem} The operation then carries on.`;
+  return { ...answer, body: Buffer.from(stringifyJson({ ...operation, message, waitingOn: [] })) };
+}
+
 /** API Gateway. Beside a signature, it takes a bearer token that stands for the operator. */
-export function httpApi(router: Router, functions: Functions, token: string, { verify }: Gateway): RequestListener {
+export function httpApi(
+  router: Router,
+  functions: Functions,
+  token: string,
+  { verify }: Gateway,
+  disk: Disk,
+): RequestListener {
   const holdsToken = ({ headers }: IncomingMessage) =>
     timingSafeEqual(digest(/^Bearer +(.*)$/i.exec(headers.authorization ?? '')?.[1] ?? ''), digest(token));
 
@@ -88,7 +104,7 @@ export function httpApi(router: Router, functions: Functions, token: string, { v
     const access = { action: 'execute-api:Invoke', resource };
     if (!caller.may(access)) return forbidden(denial(caller, access));
     const event = eventOf(request, { ...match, path, query, caller: caller.arn }, body);
-    return answerOf(await functions.invoke(route.functionArn, JSON.stringify(event)));
+    return withDiskProblem(answerOf(await functions.invoke(route.functionArn, JSON.stringify(event))), disk);
   }
 
   return (request, response) => {

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { storageUnavailable } from '../../../shared/model/errors.ts';
+import { StorageError } from '../disk.ts';
 import { type Access, denial, type Principal } from '../iam.ts';
 import { listenOnLoopback, readBody } from '../loopback.ts';
 import { type Credentials, Keyring } from './keyring.ts';
@@ -63,6 +65,7 @@ export async function startGateway(log: (line: string) => void): Promise<Gateway
       (output) => send(response, output instanceof HttpReply ? output : new HttpReply(200, JSON.stringify(output))),
       (error) => {
         if (error instanceof AwsError) return send(response, failure(error.status, error.name, error.message));
+        if (error instanceof StorageError) return send(response, failure(503, storageUnavailable, error.message));
         // A caller that went away is no fault of ours.
         if (request.complete) log(`${request.headers['x-amz-target']} failed: ${error}`);
         send(response, failure(500, 'InternalFailure', String(error)));

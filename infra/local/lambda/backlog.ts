@@ -1,3 +1,5 @@
+import { storageUnavailable } from '../../../shared/model/errors.ts';
+import type { Disk } from '../disk.ts';
 import type { DeadLetters } from '../services/sqs.ts';
 import type { Spool } from '../spool.ts';
 import type { Functions } from './functions.ts';
@@ -9,20 +11,29 @@ export interface Deferred {
 }
 
 const retryPausesMs = [60_000, 120_000];
+const fullDiskPauseMs = 1000;
 
 /** Asynchronous invocations. As on AWS, each is kept until it has run, is tried three times, and may run twice. */
 export class Backlog {
   readonly #functions: Functions;
   readonly #spool: Spool<Deferred>;
   readonly #deadLetters: DeadLetters;
+  readonly #disk: Disk;
   readonly #log: (line: string) => void;
   readonly #timers = new Set<NodeJS.Timeout>();
+  readonly #suspended = new AbortController();
   #running = false;
 
-  constructor(functions: Functions, spool: Spool<Deferred>, deadLetters: DeadLetters, log: (line: string) => void) {
+  constructor(
+    functions: Functions,
+    spool: Spool<Deferred>,
+    deadLetters: DeadLetters,
+    { disk, log }: { disk: Disk; log(line: string): void },
+  ) {
     this.#functions = functions;
     this.#spool = spool;
     this.#deadLetters = deadLetters;
+    this.#disk = disk;
     this.#log = log;
   }
 
@@ -38,6 +49,7 @@ export class Backlog {
 
   suspend(): void {
     this.#running = false;
+    this.#suspended.abort();
     for (const timer of this.#timers) clearTimeout(timer);
   }
 
@@ -50,18 +62,29 @@ export class Backlog {
   }
 
   async #run(id: string): Promise<void> {
-    const { functionArn, payload, failures } = this.#spool.get(id);
+    const { signal } = this.#suspended;
+    await this.#disk.whenWritable(signal);
+    if (signal.aborted) return;
+    const deferred = this.#spool.get(id);
     try {
-      await this.#functions.invoke(functionArn, payload);
+      await this.#functions.invoke(deferred.functionArn, deferred.payload);
     } catch (error) {
-      if (!this.#running) return;
-      const pause = retryPausesMs[failures];
-      if (pause) return this.#after(pause, this.#spool.put({ functionArn, payload, failures: failures + 1 }, id));
-      if (this.#functions.deadLetterTarget(functionArn) === this.#deadLetters.arn) {
-        const ErrorMessage = { DataType: 'String', StringValue: (error as Error).message };
-        this.#deadLetters.add({ Body: payload, MessageAttributes: { ErrorMessage } });
-      }
+      return this.#disk.whenWritable(signal, () => this.#failed(id, deferred, error as Error));
     }
     this.#spool.remove(id);
+  }
+
+  #failed(id: string, { functionArn, payload, failures }: Deferred, { name, message }: Error): void {
+    const pause = retryPausesMs[failures];
+    // A full disk is no fault of the invocation's, so that attempt does not count.
+    if (name === storageUnavailable) this.#after(fullDiskPauseMs, id);
+    else if (pause) this.#after(pause, this.#spool.put({ functionArn, payload, failures: failures + 1 }, id));
+    else {
+      if (this.#functions.deadLetterTarget(functionArn) === this.#deadLetters.arn) {
+        const ErrorMessage = { DataType: 'String', StringValue: message };
+        this.#deadLetters.add({ Body: payload, MessageAttributes: { ErrorMessage } });
+      }
+      this.#spool.remove(id);
+    }
   }
 }

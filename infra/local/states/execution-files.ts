@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { opendir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { limits } from '../../../shared/model/limits.ts';
 import { privateFolder, writeAtomically } from '../data-folder.ts';
 import type { Definition } from './definition.ts';
 import type { Position } from './run.ts';
@@ -26,7 +27,8 @@ export interface Checkpoint {
   position: Position;
 }
 
-const keptMs = 90 * 24 * 3600 * 1000;
+/** Only an operation leads to its execution. */
+const keptMs = limits.operationDays * 24 * 3600 * 1000;
 
 // Hashed, because names that differ only in case are one file on some systems.
 const fileName = (arn: string) => `${createHash('sha256').update(arn).digest('hex')}.json`;

@@ -1,3 +1,4 @@
+import { type Disk, StorageError } from '../disk.ts';
 import { type Checkpoint, type Execution, ExecutionFiles } from './execution-files.ts';
 import type { Machine } from './machines.ts';
 import { type Position, run } from './run.ts';
@@ -11,6 +12,7 @@ const now = () => Date.now() / 1000;
 export class Executions {
   readonly #machines: Map<string, Machine>;
   readonly #files: ExecutionFiles;
+  readonly #disk: Disk;
   readonly #log: (line: string) => void;
   readonly #running = new Map<string, { execution: Execution; controller: AbortController }>();
   readonly #suspended = new AbortController();
@@ -19,13 +21,13 @@ export class Executions {
 
   constructor(
     machines: Map<string, Machine>,
-    dataDir: string,
-    log: (line: string) => void,
+    { dataDir, disk, log }: { dataDir: string; disk: Disk; log(line: string): void },
     onClose: (execution: Execution) => void,
   ) {
     this.#machines = machines;
     this.#onClose = onClose;
     this.#files = new ExecutionFiles(dataDir, log);
+    this.#disk = disk;
     this.#log = log;
   }
 
@@ -57,8 +59,7 @@ export class Executions {
     if (!definition) return undefined;
     const execution: Execution = { ...asked, status: 'RUNNING', startDate: now() };
     const checkpoint = { execution, definition, position: { state: definition.StartAt, data: asked.input } };
-    this.#files.save(checkpoint);
-    this.#run(checkpoint);
+    this.#run(checkpoint, this.#trySave(checkpoint));
     return execution;
   }
 
@@ -66,7 +67,21 @@ export class Executions {
     return execution.status === 'RUNNING' ? this.#close(execution, { status: 'ABORTED', ...reason }) : execution;
   }
 
-  #run({ execution, definition, position }: Checkpoint): void {
+  /**
+   * A start is not refused for want of space, as its operation holds the lock by now. The first task waits for the
+   * checkpoint instead, and if the server stops before that, the sweep starts the execution again.
+   */
+  #trySave(checkpoint: Checkpoint): boolean {
+    try {
+      this.#files.save(checkpoint);
+      return true;
+    } catch (error) {
+      if (error instanceof StorageError) return false;
+      throw error;
+    }
+  }
+
+  #run({ execution, definition, position }: Checkpoint, isSaved = true): void {
     const machine = this.#machines.get(execution.stateMachineArn);
     if (!machine) {
       this.abort(execution, { cause: 'Its state machine is no longer in the stack.' });
@@ -76,14 +91,16 @@ export class Executions {
     this.#running.set(execution.executionArn, { execution, controller });
     if (this.#suspended.signal.aborted) return;
 
-    let saved = position;
-    const entered = (next: Position) => {
-      if (next.state === saved.state && next.data === saved.data) return;
-      this.#files.save({ execution, definition, position: next });
-      saved = next;
-    };
-    run(definition, position, { entered, invoke: machine.invoke }, controller.signal)
-      .then((outcome) => controller.signal.aborted || this.#close(execution, outcome))
+    const { signal } = controller;
+    let saved = isSaved ? position : undefined;
+    const entered = (next: Position) =>
+      this.#disk.whenWritable(signal, () => {
+        if (next.state === saved?.state && next.data === saved.data) return;
+        this.#files.save({ execution, definition, position: next });
+        saved = next;
+      });
+    run(definition, position, { entered, invoke: machine.invoke }, signal)
+      .then((outcome) => this.#disk.whenWritable(signal, () => this.#close(execution, outcome)))
       .catch((error) => this.#log(`Execution ${execution.name} is stuck until the next start: ${error}`));
   }
 

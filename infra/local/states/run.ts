@@ -12,7 +12,8 @@ export interface Position {
 export type Outcome = { status: 'SUCCEEDED'; output: string } | { status: 'FAILED'; error: string; cause: string };
 
 export interface Tasks {
-  entered(position: Position): void;
+  /** The task starts once this has settled. */
+  entered(position: Position): Promise<void>;
   /** Takes and gives JSON. An error's name and message become `Error` and `Cause`. */
   invoke(functionArn: string, payload: string): Promise<string>;
 }
@@ -46,10 +47,10 @@ function withinLimit(state: string, data: string): string {
 /** Runs from `position` to the end. Once `signal` is aborted no task starts, and the outcome means nothing. */
 export async function run(definition: Definition, from: Position, tasks: Tasks, signal: AbortSignal): Promise<Outcome> {
   const handler = (state: string, functionArn: string) => async (input: unknown) => {
+    const data = withinLimit(state, JSON.stringify(input));
+    await tasks.entered({ state, data });
     // Aborting during a back-off makes the interpreter fire the remaining retries at once.
     if (signal.aborted) throw new Fatal('Aborted', 'The execution was aborted.');
-    const data = withinLimit(state, JSON.stringify(input));
-    tasks.entered({ state, data });
     return JSON.parse(withinLimit(state, await tasks.invoke(functionArn, data)));
   };
   const handlers = Object.entries(definition.States).flatMap(([name, state]) =>
