@@ -6,7 +6,8 @@ import { buffer } from 'node:stream/consumers';
 
 /**
  * Stands between Davit and a real cluster on loopback, and records each request. `relay.meddle` may act before a
- * request is passed on, and may return 'lose' to drop its answer or a status to answer in the cluster's place.
+ * request is passed on, and may return 'lose' to drop its answer, or a status or `{ status, headers }` to answer in the
+ * cluster's place.
  */
 export async function startRelay(cluster, kubeconfig: string) {
   const { server: target, 'certificate-authority-data': ca } = cluster.config.clusters[0].cluster;
@@ -14,7 +15,7 @@ export async function startRelay(cluster, kubeconfig: string) {
   const relay = {
     kubeconfig,
     requests: [],
-    meddle: (_request) => undefined,
+    meddle: (_request, _incoming, _outgoing) => undefined,
     close: () => server.close().closeAllConnections(),
   };
 
@@ -24,8 +25,9 @@ export async function startRelay(cluster, kubeconfig: string) {
     const dryRun = (method === 'DELETE' ? body.toString() : url).includes('dryRun');
     const seen = { method, path: url.split('?')[0], dryRun, writes: method !== 'GET' && !dryRun };
     relay.requests.push(seen);
-    const verdict = await relay.meddle(seen);
+    const verdict = await relay.meddle(seen, incoming, outgoing);
     if (typeof verdict === 'number') return outgoing.writeHead(verdict).end();
+    if (verdict?.headers) return outgoing.writeHead(verdict.status, verdict.headers).end('Try later.');
     request(target + url, { method, headers, agent }, (answer) => {
       if (verdict === 'lose') return answer.resume().on('end', () => outgoing.destroy());
       answer.pipe(outgoing.writeHead(answer.statusCode, answer.headers));

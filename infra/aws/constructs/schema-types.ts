@@ -19,6 +19,8 @@ export interface DavitSettings {
               };
           /** Default: the kubeconfig's current context. */
           context?: string;
+          /** Honour HTTPS_PROXY, HTTP_PROXY and NO_PROXY where the kubeconfig has no proxy-url. Default: false. */
+          proxyFromEnvironment?: boolean;
           /** An EKS cluster, on AWS only. */
           eks?: {
             /** The name, not the ARN. */

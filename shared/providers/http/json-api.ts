@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { DavitError } from '../../model/errors.ts';
 import { type JsonObject, stringifyJson } from '../../model/json.ts';
 import type { Access } from '../../model/resource-type.ts';
-import { exchange } from './exchange.ts';
+import { exchange, retryAfter } from './exchange.ts';
 
 export interface Service {
   /** For messages, such as "Rancher". */
@@ -58,7 +58,7 @@ export class JsonApi {
       throw new DavitError('InternalFailure', `A step that only reads tried to ${method} ${path}.`);
     }
     const peer = `${this.#service.name} (connection ${connection})`;
-    const { status, headers, body } = await exchange(peer, {
+    const response = await exchange(peer, {
       method,
       url: this.#service.baseUrl + path,
       headers: {
@@ -71,7 +71,8 @@ export class JsonApi {
       signal,
     });
 
-    const delay = Number(headers['retry-after']) > 0 ? Number(headers['retry-after']) : pauseSeconds;
+    const { status, body } = response;
+    const delay = retryAfter(response) || pauseSeconds;
     if (status === 401) throw new DavitError('InvalidCredentials', `${peer} refused its credential. Renew it.`);
     if (status === 429) throw new DavitError('Throttling', `${peer} is turning away requests (429).`, delay);
     if (status >= 500) throw new DavitError('ServiceInternalError', `${peer} answered ${status}.`, delay);

@@ -25,6 +25,10 @@ export const connectionSchema = z
     provider: z.literal('kubernetes'),
     kubeconfig: credentialSchema.optional().describe("Holds the kubeconfig's text. Either this or eks is required."),
     context: z.string().min(1).optional().describe("Default: the kubeconfig's current context."),
+    proxyFromEnvironment: z
+      .boolean()
+      .optional()
+      .describe('Honour HTTPS_PROXY, HTTP_PROXY and NO_PROXY where the kubeconfig has no proxy-url. Default: false.'),
     eks: eksSchema.optional().describe('An EKS cluster, on AWS only.'),
     ...connectionKeys,
   })
@@ -32,6 +36,7 @@ export const connectionSchema = z
   .refine(
     ({ kubeconfig, context, eks }) => !(eks && (kubeconfig ?? context)),
     'has eks, so it takes no kubeconfig or context',
-  );
+  )
+  .refine(({ eks, proxyFromEnvironment }) => !(eks && proxyFromEnvironment), 'has eks, so it takes no proxy');
 
 export type KubernetesConnection = z.infer<typeof connectionSchema>;

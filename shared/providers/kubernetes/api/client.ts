@@ -2,8 +2,10 @@ import { DavitError } from '../../../model/errors.ts';
 import { type JsonObject, jsonEscape, stringifyJson } from '../../../model/json.ts';
 import type { Access } from '../../../model/resource-type.ts';
 import { exchange, type Response } from '../../http/exchange.ts';
-import { withEchoes, writesSecret } from './echoes.ts';
 import type { Endpoint } from './endpoint.ts';
+import { withQuotedSecrets, writesSecret } from './quoted-secrets.ts';
+import { SlowDryRuns } from './slow-dry-runs.ts';
+import { sendWithRetries } from './throttling.ts';
 
 export interface Request {
   method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
@@ -26,14 +28,19 @@ export interface Answer {
   secrets?: string[];
 }
 
+/** The server ends a write after 34 s and any request after 60 s. Its answer then says why, so ours is the later limit. */
+const answerSeconds = 65;
+
 /** Sends requests as untouched JSON. It throws only for what concerns the whole connection. */
 export class Client {
-  readonly #endpoint: Endpoint;
+  #endpoint: Endpoint;
   readonly #access: Access;
+  readonly #slowDryRuns: SlowDryRuns;
 
   constructor(endpoint: Endpoint, access: Access) {
     this.#endpoint = endpoint;
     this.#access = access;
+    this.#slowDryRuns = new SlowDryRuns(access.connection);
   }
 
   async send(request: Request): Promise<Answer> {
@@ -41,10 +48,9 @@ export class Client {
     if (readOnly && request.method !== 'GET' && !request.dryRun) {
       throw new DavitError('InternalFailure', `A step that only reads tried to ${request.method} ${request.path}.`);
     }
-    const { status, body, headers } = await this.#exchange(request);
+    const { status, body, headers } = await this.#exchangeRenewing(request);
     const cluster = `The cluster of connection ${connection}`;
     if (status === 401) throw this.#endpoint.unauthorized();
-    if (status === 429) throw new DavitError('Throttling', `${cluster} is turning away requests (429).`);
     const ok = status >= 200 && status < 300;
     if ((status >= 300 && status < 400) || (ok && !body)) {
       const cause = `answered ${status}, but not as a Kubernetes API server does`;
@@ -57,25 +63,55 @@ export class Client {
       body: body ?? {},
       warnings: warnings.map(([, text = '']) => text.replace(/\\(.)/g, '$1')),
     };
-    return writesSecret(request) ? withEchoes(request, answer, (read) => this.send(read)) : answer;
+    return writesSecret(request) ? withQuotedSecrets(request, answer, (read) => this.send(read)) : answer;
   }
 
-  async #exchange({ method, path, query, body, contentType, accept, dryRun }: Request): Promise<Response> {
-    const { server, agent, headers } = this.#endpoint;
+  /** The server did nothing with a request that got a 401, so even a write can go again with a new credential. */
+  async #exchangeRenewing(request: Request): Promise<Response> {
+    const used = this.#endpoint;
+    const response = await this.#exchange(used, request);
+    const renewed = response.status === 401 && (await used.renew?.());
+    if (!renewed) return response;
+    if (this.#endpoint === used) this.#endpoint = renewed;
+    return this.#exchange(renewed, request);
+  }
+
+  #exchange(
+    endpoint: Endpoint,
+    { method, path, query, body, contentType, accept, dryRun }: Request,
+  ): Promise<Response> {
+    const { server, agent, headers, disableCompression } = endpoint;
+    const { connection, signal } = this.#access;
     // The server takes a DELETE's options from its body alone: a dry run asked for in the query would really delete.
     const sent = method === 'DELETE' && dryRun ? { ...body, dryRun: ['All'] } : body;
     const search = new URLSearchParams({ ...query, ...(dryRun && { dryRun: 'All' }) }).toString();
-    const { connection, signal } = this.#access;
-    return exchange(`The cluster of connection ${connection}`, {
+    const outgoing = {
       method,
       url: `${server}${path}${search && `?${search}`}`,
-      headers: { ...headers, Accept: accept ?? 'application/json', 'Content-Type': contentType ?? 'application/json' },
+      headers: {
+        ...headers,
+        Accept: accept ?? 'application/json',
+        'Content-Type': contentType ?? 'application/json',
+        ...(!disableCompression && { 'Accept-Encoding': 'gzip' }),
+      },
       body: sent && encode(sent),
       agent,
       signal,
-    }).catch((error: DavitError) => {
-      throw this.#endpoint.unreachable?.(error) ?? error;
-    });
+      answerSeconds,
+    };
+    const sendOnce = () =>
+      exchange(`The cluster of connection ${connection}`, outgoing).catch((error: DavitError) => {
+        throw signal.aborted ? this.#outOfTime(`${method} ${path}`) : (endpoint.unreachable?.(error) ?? error);
+      });
+    const send = () => sendWithRetries(server, this.#access, sendOnce);
+    return dryRun ? this.#slowDryRuns.answer(outgoing, send) : send();
+  }
+
+  #outOfTime(request: string): DavitError {
+    const cause = `The cluster of connection ${this.#access.connection} had not answered ${request} when the step's time was up.`;
+    // With a delay, the engine tries again even before the first write.
+    const delay = this.#slowDryRuns.handOver() ? 1 : undefined;
+    return new DavitError('NetworkFailure', `${cause} Look for a slow admission webhook or proxy.`, delay);
   }
 }
 

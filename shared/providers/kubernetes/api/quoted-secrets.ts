@@ -13,7 +13,7 @@ function valuesOf(secret: JsonObject | undefined): string[] {
  * The answer to a write of a Secret, with the values that its words may quote. A webhook or a policy also sees the old
  * ones, so those are read when one has spoken.
  */
-export async function withEchoes(
+export async function withQuotedSecrets(
   { method, path, body, dryRun }: Request,
   answer: Answer,
   send: (request: Request) => Promise<Answer>,

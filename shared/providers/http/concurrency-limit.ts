@@ -1,0 +1,76 @@
+import { setMaxListeners } from 'node:events';
+
+/** More than a step ever sends at once. */
+const unlimited = 256;
+
+/** One request's place among those in flight. */
+export interface Slot {
+  /** `pauseMs` is set if the server turned the request away, and is how long it asked to be left alone. */
+  release(outcome?: { admitted: true } | { admitted: false; pauseMs: number }): void;
+}
+
+/**
+ * How many requests one server gets at once. As in TCP, the limit halves when the server turns a request away, and
+ * grows by one for each full round that it admits.
+ */
+export class ConcurrencyLimit {
+  #limit = unlimited;
+  #inFlight = 0;
+  /** Counts the halvings. Requests that were sent together and turned away together halve the limit only once. */
+  #halvings = 0;
+  #growsFrom = 0;
+  readonly #queue = new Set<() => void>();
+
+  /** Waits for a free slot, first come first served. Gives none if the signal fires first. */
+  acquire(signal: AbortSignal): Promise<Slot | undefined> {
+    if (this.#queue.size === 0 && this.#hasRoom()) return Promise.resolve(this.#take());
+    if (signal.aborted) return Promise.resolve(undefined);
+    setMaxListeners(0, signal);
+    return new Promise((resolve) => {
+      const admit = () => {
+        signal.removeEventListener('abort', leave);
+        resolve(this.#take());
+      };
+      const leave = () => {
+        this.#queue.delete(admit);
+        resolve(undefined);
+      };
+      signal.addEventListener('abort', leave, { once: true });
+      this.#queue.add(admit);
+    });
+  }
+
+  #hasRoom(): boolean {
+    return this.#inFlight + 1 <= this.#limit;
+  }
+
+  #take(): Slot {
+    const halvings = this.#halvings;
+    const inFlightAtStart = ++this.#inFlight;
+    return {
+      release: (outcome) => {
+        if (outcome?.admitted === false) {
+          this.#growsFrom = Math.max(this.#growsFrom, Date.now() + outcome.pauseMs);
+          if (halvings === this.#halvings) this.#halve(Math.max(inFlightAtStart, this.#inFlight));
+        } else if (outcome && Date.now() >= this.#growsFrom) {
+          this.#limit = Math.min(this.#limit + 1 / this.#limit, unlimited);
+        }
+        this.#inFlight--;
+        this.#admitQueued();
+      },
+    };
+  }
+
+  #halve(inFlight: number): void {
+    this.#halvings++;
+    this.#limit = Math.max(Math.min(this.#limit, inFlight) / 2, 1);
+  }
+
+  #admitQueued(): void {
+    for (const admit of this.#queue) {
+      if (!this.#hasRoom()) return;
+      this.#queue.delete(admit);
+      admit();
+    }
+  }
+}

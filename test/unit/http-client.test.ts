@@ -1,0 +1,78 @@
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { ConcurrencyLimit } from '../../shared/providers/http/concurrency-limit.ts';
+import { retryAfter } from '../../shared/providers/http/exchange.ts';
+import { routeTo } from '../../shared/providers/http/proxy.ts';
+
+afterEach(() => vi.useRealTimers());
+
+describe('a concurrency limit', () => {
+  /** Asks for sixteen slots, ends those that it gets at once with this outcome, and gives their number. */
+  async function round(limit: ConcurrencyLimit, outcome) {
+    const ending = new AbortController();
+    const asked = Array.from({ length: 16 }, () => limit.acquire(ending.signal));
+    ending.abort();
+    const slots = (await Promise.all(asked)).filter(Boolean);
+    for (const slot of slots) slot.release(outcome);
+    return slots.length;
+  }
+
+  it('halves once for each round that is turned away, and grows again only after the pause', async () => {
+    vi.useFakeTimers();
+    const limit = new ConcurrencyLimit();
+    const sizes = [];
+    for (let n = 0; n < 6; n++) sizes.push(await round(limit, { admitted: false, pauseMs: 1000 }));
+    for (let n = 0; n < 2; n++) sizes.push(await round(limit, { admitted: true }));
+    expect(sizes).toEqual([16, 8, 4, 2, 1, 1, 1, 1]);
+
+    vi.advanceTimersByTime(1000);
+    for (let n = 0; n < 20; n++) await round(limit, { admitted: true });
+    expect(await round(limit, { admitted: true })).toBe(16);
+  });
+});
+
+it.each([
+  ['32', 32],
+  ['0', 0],
+  ['Thu, 01 Jan 2026 00:00:05 GMT', 5],
+  ['Wed, 31 Dec 2025 00:00:00 GMT', 0],
+  ['-1', undefined],
+  ['Soon', undefined],
+  [undefined, undefined],
+])('reads Retry-After: %s', (value, seconds) => {
+  vi.useFakeTimers({ now: Date.UTC(2026, 0, 1) });
+  expect(retryAfter({ status: 429, headers: { 'retry-after': value } })).toBe(seconds);
+});
+
+describe('a proxy from the environment', () => {
+  const route = (server: string, env, more = {}) => routeTo(new URL(server), { fromEnvironment: true, ...more }, env);
+
+  it.each([
+    ['api.example.com', '*', true],
+    ['api.example.com', 'other, EXAMPLE.com', true],
+    ['example.com', 'example.com', true],
+    ['example.com', '.example.com', false],
+    ['api.example.com', '*.example.com', true],
+    ['badexample.com', 'example.com', false],
+    ['example.com:6443', 'example.com:6443', true],
+    ['example.com', 'example.com:6443', false],
+    ['10.1.2.3:6443', '10.0.0.0/8', true],
+    ['11.1.2.3', '10.0.0.0/8,2.3,10.0.0.0/99', false],
+    ['[fd00::1]:6443', 'fd00::/8', true],
+    ['[fd00::1]:6443', '[fd00::1]:6443', true],
+    ['example.com', ',', false],
+  ])('for %s with no_proxy=%s is passed over: %s', (host, no_proxy, exempt) => {
+    const { proxy } = route(`https://${host}`, { https_proxy: 'proxy:3128', no_proxy });
+    expect(proxy?.href).toBe(exempt ? undefined : 'http://proxy:3128/');
+  });
+
+  it('gives way to proxy-url, which NO_PROXY does not affect', () => {
+    const { proxy } = route('https://a', { HTTPS_PROXY: 'http://b', NO_PROXY: '*' }, { proxyUrl: 'socks5://c' });
+    expect(proxy.host).toBe('c');
+  });
+
+  it('is refused, unquoted, if it is no URL of a proxy', () => {
+    expect(route('https://a', { HTTPS_PROXY: 'ftp://me:secret@b' })).toEqual({
+      problem: 'HTTPS_PROXY must be an http, https or socks5 URL.',
+    });
+  });
+});
