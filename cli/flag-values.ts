@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { isTimeout, timeoutRule } from '../shared/model/duration.ts';
 
 /** An unset shell variable arrives as an empty value, which must not pass for a flag that was left out. */
@@ -15,6 +15,23 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 export function onlyOnce(value: string, earlier: string | undefined): string {
   if (earlier !== undefined) throw new InvalidArgumentError('The option can be given only once.');
   return filled(value);
+}
+
+/** For a flag that takes one value, the last one wins, as scripts rely on. `warn` is told of those that lost. */
+export function warnOfRepeats(command: Command, warn: (warning: string) => Promise<void>): void {
+  const given = new Map<string, string[]>();
+  for (const option of command.options.filter(({ required, parseArg }) => required && parseArg !== repeated)) {
+    const flag = option.short ? `${option.short} (${option.long})` : `${option.long}`;
+    command.on(`option:${option.name()}`, (value: string) => given.set(flag, [...(given.get(flag) ?? []), value]));
+  }
+  command.hook('preAction', async () => {
+    for (const [flag, values] of given) {
+      if (values.length === 1) continue;
+      const times = values.length === 2 ? 'twice' : `${values.length} times`;
+      await warn(`${flag} is given ${times}, and only the last value, ${JSON.stringify(values.at(-1))}, is used.`);
+    }
+  });
+  for (const subcommand of command.commands) warnOfRepeats(subcommand, warn);
 }
 
 export function duration(value: string): string {

@@ -62,6 +62,7 @@ export interface ServeFlags extends GlobalFlags {
   sandbox?: boolean;
   kubeconfig?: string;
   context?: string;
+  proxyFromEnvironment?: boolean;
   config?: string;
   port?: number;
   example?: string;

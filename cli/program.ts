@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
-import { filled, port } from './flag-values.ts';
+import { filled, port, warnOfRepeats } from './flag-values.ts';
 import { addOperationCommands } from './program-operations.ts';
 import { print, printJson } from './terminal/streams.ts';
 
@@ -24,6 +24,7 @@ export function createProgram(json: boolean): Command {
     .addOption(new Option('--sandbox', 'start a throwaway control plane').conflicts(['kubeconfig', 'context']))
     .option('--kubeconfig <file>', 'connect to the cluster in this kubeconfig', filled)
     .option('--context <name>', 'the context of --kubeconfig (default: its current one)', filled)
+    .option('--proxy-from-environment', 'reach the cluster of --kubeconfig by HTTPS_PROXY and NO_PROXY')
     .option('--config <file>', 'a YAML file of settings: connections and secrets', filled)
     .option('--port <number>', '0 picks a free port (default: 7878, or a free one if that is taken)', port)
     .option('--example <file>', 'once ready, apply this manifest as the resource "hello"', filled)
@@ -65,5 +66,6 @@ export function createProgram(json: boolean): Command {
     .description('list the resource types, or show the fields of one')
     .action(async (type, _, command) => (await import('./commands/types.ts')).types(type, command.optsWithGlobals()));
 
+  warnOfRepeats(program, async (warning) => (await import('./failure.ts')).reportWarnings([warning]));
   return program;
 }

@@ -1,10 +1,10 @@
-import { DavitError } from '../../shared/model/errors.ts';
+import type { Operation } from '../../shared/model/operation.ts';
 import { planOf, type Request } from '../client/requests.ts';
 import type { ApplyFlags } from '../flags.ts';
 import { renderOutcome, renderTrouble } from '../render/outcome.ts';
 import { paletteFor } from '../terminal/palette.ts';
 import { askYes, openKeyboard } from '../terminal/prompt.ts';
-import { tell } from '../terminal/streams.ts';
+import { printJson, tell } from '../terminal/streams.ts';
 import { attend, operate, report, start } from './operate.ts';
 
 /** On a terminal, plans the request first and asks before anything is deleted or replaced. */
@@ -16,10 +16,15 @@ export async function operateConfirmed(request: Request, flags: ApplyFlags): Pro
     if (plan.summary.delete || plan.summary.replace) {
       const palette = paletteFor(process.stderr);
       tell([...renderOutcome(plan, palette), ...renderTrouble(plan, palette)]);
-      if (!(await askYes(keyboard, 'Go ahead?'))) {
-        throw new DavitError('InvalidRequest', 'Not confirmed, so nothing was changed.');
-      }
+      if (!(await askYes(keyboard, 'Go ahead?'))) return reportDeclined(plan, flags);
     }
   }
   await operate(request, flags);
+}
+
+/** Declining is no error, so it has no code. The exit code still tells a script that the change was not made. */
+function reportDeclined(plan: Operation, { json }: ApplyFlags): void {
+  if (json) printJson({ status: 'cancelled', error: null, plan });
+  tell(['Cancelled: not confirmed, so nothing was changed.']);
+  process.exitCode = 1;
 }

@@ -3,10 +3,12 @@ import { resolve } from 'node:path';
 import { DavitError } from '../../shared/model/errors.ts';
 import type { Request } from '../client/requests.ts';
 import { dataFolder } from '../client/server.ts';
+import { reportWarnings } from '../failure.ts';
 import type { ServeFlags } from '../flags.ts';
 import { applyRequest } from '../input/apply-request.ts';
 import { renderFailure, renderOutcome, renderTrouble } from '../render/outcome.ts';
 import { applyExample, exampleName, thingsToTry } from '../serve/example.ts';
+import { kubeconfigWarnings } from '../serve/kubeconfigs.ts';
 import { type Services, withServices } from '../serve/services.ts';
 import { settingsFrom } from '../serve/settings.ts';
 import { stopSignal } from '../serve/stop-signal.ts';
@@ -19,6 +21,9 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const stopAsked = once(signal, 'abort').then(() => undefined);
   const dataDir = resolve(dataFolder(flags));
   const settings = await settingsFrom(flags);
+  // The sandbox has yet to write its kubeconfig.
+  const { kubernetes: _, ...configured } = settings.connections;
+  reportWarnings(await kubeconfigWarnings(flags.sandbox ? configured : settings.connections));
   const example = flags.example && (await applyRequest(exampleName, { filename: [flags.example] }));
   let ready = false;
 

@@ -49,9 +49,14 @@ async function readConfig(file: string, env: NodeJS.ProcessEnv): Promise<Setting
 
 /** Only what the flags name: a cluster is never reached because it happens to be the current context. */
 export async function settingsFrom(flags: ServeFlags, env = process.env): Promise<Settings> {
-  const { sandbox, kubeconfig, context, config } = flags;
+  const { sandbox, kubeconfig, context, proxyFromEnvironment, config } = flags;
   const refusal = (message: string) => new DavitError('InvalidRequest', message);
   if (context && !kubeconfig) throw refusal('--context needs --kubeconfig.');
+  if (proxyFromEnvironment && !kubeconfig) {
+    throw refusal(
+      '--proxy-from-environment needs --kubeconfig. In --config, set proxyFromEnvironment on a connection.',
+    );
+  }
 
   const settings: Settings = config ? await readConfig(config, env) : { connections: {} };
   const { connections } = settings;
@@ -70,6 +75,11 @@ export async function settingsFrom(flags: ServeFlags, env = process.env): Promis
   }
   const fault = !sandbox && faultOf({ file }, env);
   if (fault) throw refusal(`--kubeconfig: ${fault}`);
-  const kubernetes = { provider: 'kubernetes', kubeconfig: { file }, ...(context && { context }) };
+  const kubernetes = {
+    provider: 'kubernetes',
+    kubeconfig: { file },
+    ...(context && { context }),
+    ...(proxyFromEnvironment && { proxyFromEnvironment }),
+  };
   return { ...settings, connections: { ...connections, kubernetes } };
 }

@@ -113,14 +113,23 @@ describe('a resource', () => {
     'is deleted from a terminal only after a yes',
     async () => {
       await ok('apply asked -f -', yaml('asked'));
-      async function answer(word: string) {
+      async function answer(word: string, flags = '') {
         const env = { NODE: process.execPath, PROGRAM: program, SHELL: '/bin/sh' };
-        const terminal = startProcess(['script', '-qec', '"$NODE" "$PROGRAM" delete asked', '/dev/null'], env, home);
+        const terminal = startProcess(
+          ['script', '-qec', `"$NODE" "$PROGRAM" delete asked ${flags}`, '/dev/null'],
+          env,
+          home,
+        );
         await terminal.says('Go ahead? [y/N]');
         terminal.child.stdin.write(`${word}\n`);
-        return { code: (await terminal.ended).code, kept: Boolean(await live('asked')) };
+        const { code, stdout } = await terminal.ended;
+        expect(stdout).not.toContain('Error');
+        return { code, kept: Boolean(await live('asked')) };
       }
       expect(await answer('')).toEqual({ code: 1, kept: true });
+      expect(await answer('no', '--json > declined.json')).toEqual({ code: 1, kept: true });
+      const declined = JSON.parse(readFileSync(join(home, 'declined.json'), 'utf8'));
+      expect(declined).toMatchObject({ status: 'cancelled', error: null, plan: { summary: { delete: 1 } } });
       expect(await answer('y')).toEqual({ code: 0, kept: false });
     },
   );
@@ -152,6 +161,14 @@ describe.concurrent('--json', () => {
   ])('prints one document for %s', async ([line, document], { expect }) => {
     expect(await json(line)).toMatchObject(document);
   });
+});
+
+it('takes the last of a flag that is given twice, with a warning', async () => {
+  const { stdout, stderr } = await run('plan twice -c other -c kubernetes -f - --json', yaml('twice'));
+  expect(JSON.parse(stdout)).toMatchObject({ status: 'succeeded' });
+  expect(stderr).toContain(
+    'Warning: -c (--connection) is given twice, and only the last value, "kubernetes", is used.',
+  );
 });
 
 it('lists the types, and shows the fields of one', async () => {
@@ -223,6 +240,14 @@ describe('serve', () => {
     expect(Object.keys(JSON.parse(readFileSync(serverFile, 'utf8')))).toEqual(['url', 'token', 'aws']);
     expect((await server.stop('SIGTERM')).code).toBe(0);
     expect(existsSync(serverFile)).toBe(false);
+  });
+
+  it("names a kubeconfig's mistake when it starts", async () => {
+    write('misspelt', dump({ ...cluster.config, 'current-context': 'admni' }));
+    const misled = start('serve --kubeconfig misspelt --port 0 --data misled');
+    onTestFinished(() => misled.stop());
+    await misled.says('Davit is serving');
+    expect((await misled.stop()).stderr).toContain('no context called "admni", which its current-context names');
   });
 
   it('applies the examples in a sandbox, says what to try, and leaves no process behind', async () => {
