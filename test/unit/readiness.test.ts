@@ -218,7 +218,7 @@ const cases = {
   ],
   'a custom resource': [
     ['is ready with no status', widget(), 'ready'],
-    ['is ready with only conditions of its own', widget(having(is('Synced', 'False'))), 'ready'],
+    ['is ready with only conditions of its own', widget(having(is('Polished', 'False'))), 'ready'],
     ['is ready when it says so', widget(having(is('Ready', 'True'), is('Stalled', 'False'))), 'ready'],
     [
       'waits while it says otherwise',

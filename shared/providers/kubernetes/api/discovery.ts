@@ -10,6 +10,8 @@ export interface Served {
   plural: string;
   namespaced: boolean;
   listable: boolean;
+  /** It has a status subresource, so a controller is meant to report on its objects. */
+  hasStatus?: boolean;
 }
 
 interface Group {
@@ -71,7 +73,8 @@ export class Discovery {
     if (!document && apiVersion === 'v1') {
       throw new DavitError('NetworkFailure', "The server has no Kubernetes API. Check the kubeconfig's URL.");
     }
-    return ((document?.resources ?? []) as unknown as ApiResource[])
+    const resources = (document?.resources ?? []) as unknown as ApiResource[];
+    return resources
       .filter(({ name }) => !name.includes('/'))
       .map(({ name, kind, namespaced, verbs }) => ({
         apiVersion,
@@ -79,6 +82,7 @@ export class Discovery {
         plural: name,
         namespaced,
         listable: verbs?.includes('list') === true && verbs.includes('delete'),
+        hasStatus: resources.some((other) => other.name === `${name}/status`),
       }));
   }
 

@@ -7,12 +7,12 @@ import { identityOf, idOf, kindOf } from '../object-id.ts';
 import { aggregationOf } from './aggregation.ts';
 import { pendingClaim } from './pending-claim.ts';
 import { latestWarning, podCause } from './pod-cause.ts';
-import { hasReadyColumn } from './ready-column.ts';
-import { custom, mayYetReport } from './rules/custom.ts';
 import { troubleOf } from './rules/pod.ts';
 import { isUnseen } from './rules/status.ts';
 import { judge, ruleFor } from './rules/table.ts';
-import { unseen } from './rules/verdicts.ts';
+import { failed } from './rules/verdicts.ts';
+import { unconfirmed } from './unconfirmed.ts';
+import { readinessBy } from './wait-for.ts';
 
 /** Whether objects of a kind, given as `group/Kind`, are ready once written. */
 export function isInert(kind: string): boolean {
@@ -20,23 +20,33 @@ export function isInert(kind: string): boolean {
 }
 
 /** What the object says of itself, completed by what other objects say where that is not enough. */
-export async function readinessOf(cluster: Cluster, live: LiveObject, _waitFor: WaitRule[] = []): Promise<Readiness> {
-  const own = judge(live);
+export async function readinessOf(cluster: Cluster, live: LiveObject, waitFor: WaitRule[] = []): Promise<Readiness> {
+  const now = Date.now();
   const kind = kindOf(live);
-  if (own.state === 'ready') {
-    if (kind === 'apps/Deployment' && valueAt(live, ['spec', 'paused']) === true) {
-      cluster.warn(`${idOf(live)} is paused, so nothing rolls out and its pods were not checked.`);
-    }
-    if (kind === 'rbac.authorization.k8s.io/ClusterRole') return aggregationOf(cluster, live);
-    const undecided = ruleFor(kind) === custom && mayYetReport(live, Date.now());
-    return undecided && (await hasReadyColumn(cluster, live)) ? unseen(live) : own;
+  const { unconfirmed: doubt, ...own } = judge(live, now);
+  if (waitFor.length > 0) {
+    const wanted = readinessBy(waitFor, live, now);
+    if (!live.metadata.deletionTimestamp) return withCause(cluster, live, wanted);
+    // A Job that removes itself is seen like this once it has ended.
+    return kind === 'batch/Job' && wanted.state !== 'waiting' ? wanted : failed('it is being deleted');
   }
   if (live.metadata.deletionTimestamp) return own;
+  if (doubt === 'no signal') return unconfirmed(cluster, live, now);
+  if (doubt === 'suspended') cluster.warn(`Suspended objects of kind ${kind} were not waited for.`);
+  if (own.state === 'ready' && kind === 'apps/Deployment' && valueAt(live, ['spec', 'paused']) === true) {
+    cluster.warn(`${idOf(live)} is paused, so nothing rolls out and its pods were not checked.`);
+  }
+  if (kind === 'rbac.authorization.k8s.io/ClusterRole') return aggregationOf(cluster, live);
   if (kind === '_/PersistentVolumeClaim' && own.state === 'waiting') return pendingClaim(cluster, live, own.reason);
+  return withCause(cluster, live, own);
+}
+
+async function withCause(cluster: Cluster, live: LiveObject, readiness: Readiness): Promise<Readiness> {
+  if (readiness.state === 'ready') return readiness;
   const cause = await causeOf(cluster, live);
-  const advice =
-    kind === 'batch/Job' && own.state === 'failed' ? '; it runs again only once it is changed or deleted' : '';
-  return { ...own, reason: `${own.reason}${cause ? ` (${cause})` : ''}${advice}` };
+  const failedJob = kindOf(live) === 'batch/Job' && readiness.state === 'failed';
+  const advice = failedJob ? '; it runs again only once it is changed or deleted' : '';
+  return { ...readiness, reason: `${readiness.reason}${cause ? ` (${cause})` : ''}${advice}` };
 }
 
 async function causeOf(cluster: Cluster, live: LiveObject): Promise<string | undefined> {

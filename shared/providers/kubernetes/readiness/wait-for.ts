@@ -1,8 +1,97 @@
-import type { WaitRule } from '../../../model/wait-for.ts';
-import type { Identity } from '../object-id.ts';
+import type { Json } from '../../../model/json.ts';
+import { type Match, type Step, select } from '../../../model/json-path.ts';
+import type { Readiness } from '../../../model/resource-type.ts';
+import { parseWaitCheck, type WaitRule } from '../../../model/wait-for.ts';
+import { someOf } from '../../../model/wording.ts';
+import type { LiveObject } from '../api/cluster.ts';
+import { maskedObject } from '../manifest/mask.ts';
+import { type Identity, kindKey } from '../object-id.ts';
+import { isOlder, isSinceLastChange } from './rules/generation.ts';
+import { conditionsIn, numberAt, statusText, textAt } from './rules/status.ts';
+import { chain, failed, quote, ready, shown, unseen, waiting } from './rules/verdicts.ts';
 
 export function waitRulesFor(identity: Identity, rules: WaitRule[]): WaitRule[] {
-  return rules.filter((rule) =>
-    (['kind', 'name', 'namespace'] as const).every((part) => (rule[part] ?? identity[part]) === identity[part]),
+  const { group, kind, name, namespace } = identity;
+  // As kubectl takes a kind: in any case, singular or plural, and with or without its group.
+  const names = [kind, `${kind}s`, `${kind}es`, kind.replace(/y$/, 'ies')];
+  const spellings = [...names, ...names.map((one) => `${one}.${group}`), kindKey(identity)];
+  return rules.filter(
+    (rule) =>
+      spellings.some((spelling) => same(spelling, rule.kind)) &&
+      (rule.name ?? name) === name &&
+      (rule.namespace ?? namespace) === namespace,
   );
+}
+
+const same = (a: string | undefined, b: string) => a?.toLowerCase() === b.toLowerCase();
+
+/** Ready when every `for` holds, and failed as soon as one `failOn` does. */
+export function readinessBy(rules: WaitRule[], live: LiveObject, now: number): Readiness {
+  // Whether a rule holds would otherwise tell what a Secret's value is.
+  const object = { ...live, ...maskedObject(live) };
+  const failures = rules.flatMap(({ failOn }) =>
+    failOn ? read(failOn, object).flatMap((reading) => (reading.holds ? { ...reading, failOn } : [])) : [],
+  );
+  const failure = failures.find(({ observed }) => isSinceLastChange(live, observed, now));
+  if (failure) return failed(`failOn ${failure.failOn} holds`, failure.says);
+
+  for (const rule of rules) {
+    const readings = read(rule.for, object);
+    if (readings.some(({ observed }) => isOlder(live, observed))) return unseen(live);
+    const unmet = readings.filter(({ holds }) => !holds).map(({ says = '' }) => says);
+    if (unmet.length > 0) return waiting(`${rule.for} does not hold yet`, someOf([...new Set(unmet)], 3, '; '));
+  }
+  // The failure may be from before the last change, but the object cannot be called ready while it may not be.
+  const doubt = failures.find(({ observed }) => observed === undefined);
+  return doubt ? waiting(`failOn ${doubt.failOn} still holds`, doubt.says) : ready;
+}
+
+/** What one condition or one selected value says to a check. */
+interface Reading {
+  holds: boolean;
+  says?: string;
+  /** The generation that it is about, if the object tells. */
+  observed?: number;
+}
+
+function read(text: string, object: LiveObject): Reading[] {
+  const check = parseWaitCheck(text);
+  if (check.type === 'create') return [];
+  if (check.type === 'invalid') return [{ holds: false, says: `the rule ${check.problem}` }];
+  if (check.type === 'jsonpath') return readValues(object, check.steps, check.value);
+
+  const conditions = conditionsIn(object.status);
+  const types = conditions.flatMap((one) => shown(textAt(one, 'type')) || []);
+  const condition = conditions.find((one) => same(textAt(one, 'type'), check.name));
+  if (!condition)
+    return [{ holds: false, says: `it has ${types.length > 0 ? `only ${someOf(types)}` : 'no conditions'}` }];
+  const status = statusText(condition);
+  return [
+    {
+      holds: same(status, check.status),
+      says: chain(`it says ${condition.type}=${shown(status)}`, quote(condition)),
+      observed: numberAt(condition, 'observedGeneration') ?? numberAt(object, 'status', 'observedGeneration'),
+    },
+  ];
+}
+
+function readValues(object: LiveObject, steps: Step[], wanted: string | undefined): Reading[] {
+  const matches = select(object, steps);
+  if (matches.length === 0) return [{ holds: false, says: 'nothing is at that path' }];
+  // A spec may hold a password, so only the status is quoted.
+  const inStatus = steps[0]?.type === 'field' && steps[0].name === 'status';
+  return matches.map((match) => {
+    const text = scalarText(match.value);
+    const holds = wanted === undefined || text === wanted;
+    const unquoted = holds ? undefined : text === undefined ? 'it is a list or a mapping' : 'it has another value';
+    const said = inStatus && text !== undefined && chain(`it is "${shown(text)}"`, quote(match.parent?.value));
+    return { holds, says: said || unquoted, observed: inStatus ? observedIn(match) : undefined };
+  });
+}
+
+const scalarText = (value: Json) => (typeof value === 'object' ? undefined : String(value).trim());
+
+/** The nearest `observedGeneration` around a value: a condition's own, or else that of the status. */
+function observedIn(match: Match | undefined): number | undefined {
+  return match && (numberAt(match.value, 'observedGeneration') ?? observedIn(match.parent));
 }

@@ -1,10 +1,37 @@
 import { isObject, type JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/resource-type.ts';
-import { conditionOf, holds, isOutdated, textAt } from './status.ts';
+import { someOf } from '../../../../model/wording.ts';
+import { valueAt } from '../../fields/paths.ts';
+import { isOlder, isSinceLastChange } from './generation.ts';
+import { type Signal, shouldBeTrue, signalsOf } from './signals.ts';
+import { conditionOf, holds, isOutdated, numberAt } from './status.ts';
 import { failed, quote, ready, unseen, waiting } from './verdicts.ts';
+import type { Meaning } from './words.ts';
 
-/** Many kinds have no controller, or one that reports none of these conditions, so saying nothing counts as ready. */
-export function custom(object: JsonObject): Readiness {
+/** With `unconfirmed`, the object counts as ready only because nothing holds it up. */
+export type OwnReadiness = Readiness & { unconfirmed?: 'no signal' | 'suspended' };
+
+const suspended: OwnReadiness = { state: 'ready', unconfirmed: 'suspended' };
+
+/** Goes by the conventions that operators share. A wrong "not ready" blocks a deployment, so it takes a clear signal. */
+export function custom(object: JsonObject, now: number): OwnReadiness {
+  const readiness = reported(object, now);
+  const confirmed = readiness.state === 'ready' && !readiness.unconfirmed;
+  return !confirmed && asksForSuspension(object) ? suspended : readiness;
+}
+
+/** A controller does not look at a suspended object, so whatever the status says will stay. */
+function asksForSuspension(object: JsonObject): boolean {
+  const annotations = valueAt(object, ['metadata', 'annotations']);
+  return (
+    ['suspend', 'suspended', 'pause', 'paused'].some((key) => valueAt(object, ['spec', key]) === true) ||
+    Object.entries(isObject(annotations) ? annotations : {}).some(
+      ([key, on]) => key.endsWith('/paused') && on === 'true',
+    )
+  );
+}
+
+function reported(object: JsonObject, now: number): OwnReadiness {
   const stalled = conditionOf(object, 'Stalled');
   const reconciling = conditionOf(object, 'Reconciling');
   const own = conditionOf(object, 'Ready');
@@ -12,14 +39,62 @@ export function custom(object: JsonObject): Readiness {
   if (holds(reconciling)) {
     return waiting('it is still reconciling', (own && !holds(own) && quote(own)) || quote(reconciling));
   }
-  if (isOutdated(object, own ?? reconciling ?? stalled)) return unseen(object);
-  return !own || holds(own) ? ready : waiting('it is not ready', quote(own));
+  const all = signalsOf(object);
+  const signals = all.filter((signal) => !isLeftOver(object, signal, all));
+  if (own ? isOutdated(object, own) : isBehind(object, all, signals, reconciling ?? stalled)) return unseen(object);
+  return bySignals(object, signals, own, now);
 }
 
-const firstReportMs = 30_000;
+function bySignals(object: JsonObject, signals: Signal[], own: JsonObject | undefined, now: number): OwnReadiness {
+  const any = (...meanings: Meaning[]) => signals.filter(({ meaning }) => meanings.includes(meaning));
+  const overall = (...meanings: Meaning[]) => any(...meanings).filter((signal) => signal.overall);
+  const troubles = [...overall('failed'), ...overall('broken')];
+  if (holds(own)) return troubles.length > 0 ? waiting(quoted(troubles)) : ready;
 
-/** Whether it has no status, and is so new that a controller may just not have come to it. */
-export function mayYetReport(object: JsonObject, now: number): boolean {
-  const age = now - Date.parse(textAt(object, 'metadata', 'creationTimestamp') ?? '');
-  return Object.keys(isObject(object.status) ? object.status : {}).length === 0 && Math.abs(age) < firstReportMs;
+  const [failure] = overall('failed');
+  if (failure) {
+    const observed = failure.observed ?? numberAt(object, 'status', 'observedGeneration');
+    const retrying = any('under way').some(({ name }) => name === 'progressing');
+    return (!retrying && isSinceLastChange(object, observed, now) ? failed : waiting)(quoted(troubles));
+  }
+  // What is stopped or scaled to zero is rightly not available, but that excuses no Degraded.
+  const scaledToZero = valueAt(object, ['spec', 'replicas']) === 0 && troubles.some(({ name }) => name === 'available');
+  const idle = scaledToZero || overall('suspended').length > 0;
+  if (idle && troubles.every(({ name }) => shouldBeTrue.test(name))) return suspended;
+  if (own) return waiting('it is not ready', quote(own));
+
+  const obstacles = [...troubles, ...overall('under way')];
+  if (obstacles.length > 0) return waiting(quoted(obstacles));
+  const doubts = any('failed', 'broken', 'under way');
+  if (doubts.length > 0 && overall('working').length === 0) return waiting(quoted(doubts));
+  return any('working').length > 0 && doubts.length === 0 ? ready : { state: 'ready', unconfirmed: 'no signal' };
+}
+
+function quoted(signals: Signal[]): string {
+  const statements = signals.map(({ says }) => says);
+  return `it says ${someOf(statements, 2, '; ')}`;
+}
+
+/** Whether the status of an object without `Ready` is about an earlier generation. */
+function isBehind(object: JsonObject, all: Signal[], signals: Signal[], other: JsonObject | undefined): boolean {
+  const whole = numberAt(object, 'status', 'observedGeneration');
+  if (whole !== undefined && !isOlder(object, whole)) return false;
+  const generations = [whole, numberAt(other, 'observedGeneration'), ...all.map(({ observed }) => observed)];
+  const given = generations.filter((observed) => observed !== undefined);
+  return (
+    signals.some(({ observed }) => isOlder(object, observed)) ||
+    (given.length > 0 && given.every((observed) => isOlder(object, observed)))
+  );
+}
+
+/** Controllers leave behind a `Degraded` of an earlier generation, a former parent, and a `Failed` that they got over. */
+function isLeftOver(object: JsonObject, signal: Signal, all: Signal[]): boolean {
+  if (isOlder(object, signal.observed)) {
+    const renewed = all.some(({ name, observed }) => name === signal.name && !isOlder(object, observed));
+    return renewed || !shouldBeTrue.test(signal.name);
+  }
+  const isLater = ({ since = Number.NaN }: Signal) => since > (signal.since ?? Number.NaN);
+  const isSuccess = ({ name, meaning }: Signal) =>
+    meaning === 'working' && /^(ready|available|succeeded|complete)$/.test(name);
+  return signal.meaning === 'failed' && all.some((other) => isSuccess(other) && isLater(other));
 }

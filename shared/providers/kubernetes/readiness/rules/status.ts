@@ -25,12 +25,28 @@ export function objectsAt(source: Source, ...path: string[]): JsonObject[] {
 /** The server leaves out a count that is zero. */
 export const countOf = (object: JsonObject, name: string): number => numberAt(object, 'status', name) ?? 0;
 
+/** One of each type. Some controllers keep a history in the list, and then the latest counts. */
+export function conditionsIn(status: Source): JsonObject[] {
+  const timeOf = (condition: Source) => Date.parse(textAt(condition, 'lastTransitionTime') ?? '');
+  const latest = new Map<Source, JsonObject>();
+  for (const condition of objectsAt(status, 'conditions')) {
+    const isEarlier = timeOf(condition) < timeOf(latest.get(condition.type));
+    if (!isEarlier) latest.set(condition.type, condition);
+  }
+  return [...latest.values()];
+}
+
 export function conditionOf(object: JsonObject, type: string): JsonObject | undefined {
-  return objectsAt(object, 'status', 'conditions').find((condition) => condition.type === type);
+  return conditionsIn(object.status).find((condition) => condition.type === type);
+}
+
+/** Some controllers write a condition's status as a boolean. */
+export function statusText(condition: JsonObject | undefined): string | undefined {
+  return typeof condition?.status === 'boolean' ? String(condition.status) : textAt(condition, 'status');
 }
 
 export function holds(condition: JsonObject | undefined): boolean {
-  return condition?.status === true || textAt(condition, 'status')?.toLowerCase() === 'true';
+  return statusText(condition)?.toLowerCase() === 'true';
 }
 
 /** Whether a condition, or else the whole status, says that it is about an earlier generation. */

@@ -5,14 +5,14 @@ import { isBuiltInGroup } from '../../kinds.ts';
 import { kindOf } from '../../object-id.ts';
 import { apiService, definition } from './apis.ts';
 import { claim } from './claim.ts';
-import { custom } from './custom.ts';
+import { custom, type OwnReadiness } from './custom.ts';
 import { job, jobOutcome } from './job.ts';
 import { pod } from './pod.ts';
 import { objectsAt, textAt } from './status.ts';
 import { failed, ready, waiting } from './verdicts.ts';
 import { daemonSet, deployment, replicaSet, statefulSet } from './workloads.ts';
 
-type Rule = (object: JsonObject) => Readiness;
+type Rule = (object: JsonObject, now: number) => OwnReadiness;
 
 function service(object: JsonObject): Readiness {
   if (textAt(object, 'spec', 'type') !== 'LoadBalancer') return ready;
@@ -41,9 +41,9 @@ export function ruleFor(kind: string): Rule | undefined {
 }
 
 /** What an object says of itself. */
-export function judge(live: LiveObject): Readiness {
+export function judge(live: LiveObject, now: number): OwnReadiness {
   const kind = kindOf(live);
-  if (!live.metadata.deletionTimestamp) return ruleFor(kind)?.(live) ?? ready;
+  if (!live.metadata.deletionTimestamp) return ruleFor(kind)?.(live, now) ?? ready;
   // A Job that removes itself is seen like this once it has ended.
   return (kind === 'batch/Job' && jobOutcome(live)) || failed('it is being deleted');
 }

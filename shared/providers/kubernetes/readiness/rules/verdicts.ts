@@ -1,5 +1,6 @@
-import type { JsonObject } from '../../../../model/json.ts';
+import type { Json, JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/resource-type.ts';
+import { clip } from '../../../../model/wording.ts';
 import { fitToShow } from '../../api/status.ts';
 import { numberAt, textAt } from './status.ts';
 
@@ -21,8 +22,11 @@ export function unseen(object: JsonObject): Readiness {
 
 const longestQuote = 400;
 
+/** A name or a value from a status, which may hold text of any length. */
+export const shown = (text = ''): string => clip(fitToShow(text), 200);
+
 /** The reason and message of a condition, a container's state or an event, fit to go inside a sentence. */
-export function quote(source: JsonObject | undefined): string {
+export function quote(source: Json | undefined): string {
   const parts = ['reason', 'message'].map((key) => fitToShow(textAt(source, key)?.trim() ?? '').replace(/[.\s]+$/, ''));
   const text = chain(...new Set(parts));
   return text.length > longestQuote ? `${text.slice(0, longestQuote).replace(/\p{Cs}$/u, '')}…` : text;
