@@ -6,6 +6,7 @@ import { pathIn, pointerOf } from '../../model/pointer.ts';
 import type { Cluster, LiveObject } from './api/cluster.ts';
 import { fieldsOf, find, isControlPlane, type ManagedEntry } from './fields/managed-fields.ts';
 import { childOf, type Path, without } from './fields/paths.ts';
+import { withStringDataTracked } from './fields/tracking.ts';
 import type { KubeObject } from './manifest/objects.ts';
 import { withoutServerFields } from './manifest/server-fields.ts';
 import { groupOf, parseId } from './object-id.ts';
@@ -18,7 +19,7 @@ export async function declarationOf(cluster: Cluster, id: string): Promise<KubeO
 
   const applied = lastApplied(live);
   const usable = applied && (await cluster.discovery.exact(applied.apiVersion, applied.kind));
-  const { metadata, ...content } = withoutServerFields(usable ? applied : derived(live));
+  const { metadata, ...content } = withoutServerFields(usable ? applied : derived(withStringDataTracked(live)));
   const { name, namespace } = live.metadata;
   const { apiVersion, kind } = usable ? applied : live;
   const { namespace: _stated, ...rest } = isObject(metadata) ? metadata : {};

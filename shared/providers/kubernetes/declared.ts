@@ -8,6 +8,8 @@ export interface Declared {
   ignored: string[];
   /** The ID of the CRD that defines its kind, if the same resource declares that. */
   definedBy?: string;
+  /** The ID of the autoscaler that targets the object, if the same resource declares that. */
+  scaledBy?: string;
 }
 
 export const markKey = 'davit/mark';

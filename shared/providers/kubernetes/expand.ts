@@ -7,8 +7,10 @@ import type { Cluster } from './api/cluster.ts';
 import { type Definition, definitionKind } from './api/definitions.ts';
 import type { Declared } from './declared.ts';
 import { valueAt } from './fields/paths.ts';
+import { scaleTargetOf } from './fields/replicas.ts';
 import { isBuiltInGroup, isMadeByKubernetes, stageOf } from './kinds.ts';
 import type { KubeObject } from './manifest/objects.ts';
+import { withoutRepeatedItems } from './manifest/repeated-items.ts';
 import { formatId, groupOf, identityOf, idOf, kindKey, kindOf } from './object-id.ts';
 import { isInert } from './readiness/readiness.ts';
 import { waitRulesFor } from './readiness/wait-for.ts';
@@ -48,8 +50,11 @@ export async function expandObjects(
     const scope = scopes.get(typeOf(given));
     const { namespace: named, ...metadata } = given.metadata;
     const namespace = scope === 'cluster' ? undefined : (named ?? fallback);
-    const object = { ...given, metadata: { ...metadata, ...(namespace && { namespace }) } };
-    const id = idOf(object);
+    const placed = { ...given, metadata: { ...metadata, ...(namespace && { namespace }) } };
+    const id = idOf(placed);
+    const { object, warnings, problems } = withoutRepeatedItems(placed);
+    for (const warning of warnings) cluster.warn(`${id}: ${warning}`);
+    for (const problem of problems) faults.add(`${id}: ${problem}`);
 
     if (typeof scope === 'object') faults.add(scope.fault);
     if (scope === 'cluster' && named) cluster.warn(`${id} is cluster-scoped, so its namespace is dropped.`);
@@ -60,6 +65,10 @@ export async function expandObjects(
     desired.set(id, desiredOf(object, rules, definitions.get(kindOf(object))));
   }
   if (faults.size > 0) throw faultsError([...faults]);
+  for (const { id, body } of desired.values()) {
+    const target = desired.get(scaleTargetOf(body.object) ?? '');
+    if (target) target.body.scaledBy = id;
+  }
   return [...desired.values()];
 }
 

@@ -25,6 +25,20 @@ export const pathOfField = (field: string): string[] => field.match(/(?<=\[)[^\]
 export const breaksSchema = (answer: Answer): boolean =>
   messageOf(answer).includes('failed to create typed patch object');
 
+/** The fields of a custom resource that were refused for being null. */
+export const nullFields = (answer: Answer): string[] =>
+  (statusOf(answer).details?.causes ?? []).flatMap(({ field, message = '' }) =>
+    field && /^Invalid value: "null": .* must be of type /.test(message) ? field : [],
+  );
+
+/** An apply converts the object to each version that `managedFields` names, and one is gone or lacks a field. */
+export function breaksOlderSchema(answer: Answer): boolean {
+  const message = messageOf(answer);
+  const unconvertible =
+    /failed to (prune fields|convert)|field not declared in schema|to an invalid group\/version/.test(message);
+  return answer.status === 500 && unconvertible && !breaksSchema(answer) && !/webhook for/.test(message);
+}
+
 function codeOf(answer: Answer): ErrorCode {
   const { status } = answer;
   if (status === 403) {

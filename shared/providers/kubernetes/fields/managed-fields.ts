@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isObject, type Json, type JsonObject, parseJson } from '../../../model/json.ts';
-import { childOf, type Path } from './paths.ts';
+import { childOf, type Path, valueAt } from './paths.ts';
 
 /** One manager for every resource, so that an object changes hands without leaving fields behind. */
 export const fieldManager = 'davit';
 
-type FieldSet = { [step: string]: FieldSet };
+export type FieldSet = { [step: string]: FieldSet };
 
 export type ManagedEntry = {
   manager?: string;
@@ -65,7 +65,15 @@ export function find(object: JsonObject, field: Field): Path | undefined {
   return path;
 }
 
-function indexIn(list: Json | undefined, step: string): number {
+/** The value of a named field. Unlike `find`, this tells a null from nothing. */
+export function declaredAt(object: JsonObject, field: Field): Json | undefined {
+  const [name = ''] = field.slice(-1);
+  const parent = name.startsWith('f:') ? find(object, field.slice(0, -1)) : undefined;
+  return parent && valueAt(object, [...parent, name.slice(2)]);
+}
+
+/** The index of the item that a step names, or -1. */
+export function indexIn(list: Json | undefined, step: string): number {
   if (!Array.isArray(list)) return -1;
   const wanted = parseJson(step.slice(2));
   if (step.startsWith('i:')) return Number(wanted);

@@ -28,6 +28,11 @@ export function owning(live: LiveObject, fields: Field[], shared = false): Manag
   return [{ ...(ours ?? blank), fieldsV1: fieldSet([...fieldsOf(ours), ...fields]) }, ...others];
 }
 
+/** The fields that we own and `object` no longer has. */
+export function droppedFields(live: LiveObject, object: KubeObject): Field[] {
+  return fieldsOf(live.metadata.managedFields?.find(isOurs)).filter((field) => !find(object, field));
+}
+
 /** What goes from `object` once these fields are given up, following the server: a map stays if any field in it does. */
 export function removals(object: JsonObject, entries: ManagedEntry[], fields: Field[], wanted: KubeObject): Path[] {
   const leaving = new Set(fields.map(keyOf));

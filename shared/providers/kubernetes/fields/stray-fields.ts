@@ -3,7 +3,9 @@ import type { LiveObject } from '../api/cluster.ts';
 import { isMadeByKubernetes } from '../kinds.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { identityOf } from '../object-id.ts';
+import { staleDefaults } from './dependent-defaults.ts';
 import {
+  declaredAt,
   type Field,
   fieldManager,
   fieldsOf,
@@ -14,7 +16,9 @@ import {
   type ManagedEntry,
   startsWith,
 } from './managed-fields.ts';
+import { droppedFields } from './ownership.ts';
 import { valueAt } from './paths.ts';
+import { isSetByCluster, isUnattributed } from './tracking.ts';
 
 /** What people's tools set, but as bookkeeping or as an action rather than as configuration. */
 const neverRemoved = [
@@ -46,23 +50,41 @@ export function strayFields(live: LiveObject, { object, ignored, foreign, contes
   const entries = live.metadata.managedFields ?? [];
   const others = entries.filter((entry) => !entry.subresource && !isOurs(entry));
   const ours = entries.find(isOurs);
-  const dropped = fieldsOf(foreign ? ours : undefined).filter((field) => !find(object, field));
+  // To declare an empty map, such as `data: {}`, is no claim to what others put in it.
+  const dropped = droppedFields(live, object).filter(
+    (field) => !isMap(live, field) || (foreign && declaredAt(object, field) !== null),
+  );
   // Declaring such an object takes no consent, so it must not undo what an administrator has set on it.
   const communal = isMadeByKubernetes(identityOf(live));
   const predecessor = foreign && !ours ? mainAuthor(others, object) : undefined;
-  const isContested = (field: Field) => contested.some((part) => isWithin(pointerOf(find(live, field) ?? []), part));
+  const pointerTo = (field: Field) => pointerOf(find(live, field) ?? []);
+  const isContested = (field: Field) => contested.some((part) => isWithin(pointerTo(field), part));
 
   const candidates = others.flatMap((entry) => {
     const fields = fieldsOf(entry);
+    if (!communal && isUnattributed(entry)) return fields.filter((field) => !isSetByCluster(live, pointerTo(field)));
     if (!communal && (isPerson(entry) || entry === predecessor)) return fields;
-    // Whoever made an adopted object shares the declared fields with us, and alone owns the defaults around them.
+    // Whoever wrote a declared field before us shares it with us, and alone owns the defaults around it.
     const owned = new Set(fields.map(keyOf));
     const roots = dropped.filter((field) => owned.has(keyOf(field))).map((field) => droppedBlock(object, field));
-    return fields.filter((field) => roots.some((root) => startsWith(field, root)) || isContested(field));
+    const goes = (field: Field) => roots.some((root) => startsWith(field, root)) || isContested(field);
+    // A map that the entry would be left owning with nothing in it would turn into null.
+    const isEmptied = (map: Field) =>
+      roots.some((root) => startsWith(root, map)) &&
+      fields.every((field) => !startsWith(field, map) || goes(field) || isMap(live, field));
+    return fields.filter((field) => goes(field) || isEmptied(field));
+  });
+
+  const defaults = staleDefaults(live, object).flatMap(({ source, fields }) => {
+    const within = (entry: ManagedEntry) =>
+      fieldsOf(entry).filter((field) => fields.some((root) => startsWith(field, root)));
+    const isChosen = others.some((entry) => within(entry).length > 0 && !isCoauthor(entry, object));
+    const isIgnored = ignored.some((pointer) => isWithin(pointerTo(source), pointer));
+    return isChosen || isIgnored ? [] : [...fields, ...others.flatMap(within)];
   });
 
   const spared = [...neverRemoved, ...ignored];
-  return [...candidates, ...obsoleteDefaults(live, object)].filter((field) => {
+  return [...candidates, ...defaults].filter((field) => {
     const path = !find(object, field) && find(live, field);
     const pointer = path && pointerOf(path);
     // A list item goes even if a field in it is ignored. A map stays for the sake of such a field.
@@ -72,19 +94,35 @@ export function strayFields(live: LiveObject, { object, ignored, foreign, contes
   });
 }
 
-/** Whoever owns most of what is declared. A controller that added a field to one list item shares that item too. */
+/**
+ * Whoever owns most of what is declared. A controller that added a field to one list item shares that item too. If
+ * nobody owns any of it, the earliest writer made the object.
+ */
 function mainAuthor(entries: ManagedEntry[], object: KubeObject): ManagedEntry | undefined {
-  const shares = entries
+  const shareOf = (entry: ManagedEntry) =>
+    fieldsOf(entry).filter((field) => !isMetadataMap(field) && find(object, field)).length;
+  const [first] = entries
     .filter((entry) => !isControlPlane(entry))
-    .map((entry) => ({
-      entry,
-      share: fieldsOf(entry).filter((field) => !isMetadataMap(field) && find(object, field)).length,
-    }));
-  return shares.sort((a, b) => b.share - a.share).find(({ share }) => share > 0)?.entry;
+    .map((entry) => ({ entry, share: shareOf(entry), time: entry.time ?? '' }))
+    .sort((a, b) => b.share - a.share || a.time.localeCompare(b.time));
+  return first?.share === 0 && entries.some((entry) => isPerson(entry) || isUnattributed(entry))
+    ? undefined
+    : first?.entry;
 }
+
+/** The server records defaults under whoever wrote the object. Anyone else who owns such a field has chosen its value. */
+const isCoauthor = (entry: ManagedEntry, object: KubeObject) =>
+  fieldsOf(entry).some(
+    (field) => field[0] !== 'f:metadata' && /^f:(?!name$)/.test(field.at(-1) ?? '') && find(object, field),
+  );
 
 const isMetadataMap = (field: Field) => field[0] === 'f:metadata' && field.length <= 2;
 const present = (live: LiveObject, pointer: string) => valueAt(live, pathIn(pointer)) !== undefined;
+
+/** Whether the field is a map or a list whose members have owners of their own. */
+const isMap = (live: LiveObject, field: Field) =>
+  field.at(-1)?.startsWith('f:') &&
+  live.metadata.managedFields?.some(({ fieldsV1 }) => Object.keys(valueAt(fieldsV1, field) ?? {}).length > 0);
 
 /** The outermost block that went with a field, such as a whole probe. Shared maps like `data` and `labels` never are. */
 function droppedBlock(object: KubeObject, field: Field): Field {
@@ -93,16 +131,4 @@ function droppedBlock(object: KubeObject, field: Field): Field {
     if (!find(object, block) && !/^f:(labels|annotations|metadata)$/.test(block.at(-1) ?? '')) return block;
   }
   return field;
-}
-
-/** The server defaults the settings of a rolling update, nobody owns them, and any other strategy is refused beside them. */
-function obsoleteDefaults(live: LiveObject, object: KubeObject): Field[] {
-  if (!object.apiVersion.startsWith('apps/')) return [];
-  return ['strategy', 'updateStrategy'].flatMap((name) => {
-    const type = valueAt(object, ['spec', name, 'type']) ?? 'RollingUpdate';
-    const settings = valueAt(live, ['spec', name, 'rollingUpdate']);
-    if (type === 'RollingUpdate' || !settings || object.kind === 'DaemonSet') return [];
-    const root = ['f:spec', `f:${name}`, 'f:rollingUpdate'];
-    return [root, ...Object.keys(settings).map((key) => [...root, `f:${key}`])];
-  });
 }

@@ -3,6 +3,7 @@ import type { Document } from '../../../model/input/documents.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
 import { limits } from '../../../model/limits.ts';
 import { contentFaults } from './content-faults.ts';
+import { isIdleHook } from './helm-hooks.ts';
 import { identityFaults } from './identity-faults.ts';
 import { flattenLists } from './lists.ts';
 import { foldStringData, secretFaults } from './secret-data.ts';
@@ -44,11 +45,13 @@ export function manifestObjects(documents: Document[], defaultNamespace?: string
     for (const fault of [...identity, ...contentFaults(object), ...secretFaults(object)])
       faults.push(`${label}: ${fault}`);
     if (identity.length > 0) continue;
+    objects.push(object as KubeObject);
+    // A chart may give a hook the name of another object, as the two never exist together.
+    if (isIdleHook(object as KubeObject)) continue;
     const key = keyOf(object as KubeObject, defaultNamespace);
     const first = places.get(key);
     if (first === undefined) places.set(key, place);
     else faults.push(`${label}: is declared twice, here and at ${first}. Remove one.`);
-    objects.push(object as KubeObject);
   }
   if (faults.length > 0) throw faultsError(faults);
   return objects.map(foldStringData);

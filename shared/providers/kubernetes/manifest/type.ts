@@ -9,6 +9,7 @@ import { declarationOf } from '../declare.ts';
 import { expandObjects } from '../expand.ts';
 import { type KubernetesType, lifeCycle } from '../life-cycle.ts';
 import { formatId, parseId } from '../object-id.ts';
+import { withoutIdleHooks } from './helm-hooks.ts';
 import { dnsLabel } from './identity-faults.ts';
 import { manifestText, maskedManifest } from './mask.ts';
 import { type KubeObject, largeManifestBytes, manifestObjects } from './objects.ts';
@@ -72,7 +73,7 @@ export const manifestType: KubernetesType<Properties> = {
   expand: async (cluster, properties, { ignore, waitFor, resolve }) => {
     const declared = expanded.get(properties) ?? objectsIn(properties);
     expanded.set(properties, declared, { size: properties.manifest.length });
-    const objects = await withSecretsResolved(declared, resolve);
+    const objects = await withSecretsResolved(withoutIdleHooks(declared, cluster.warn), resolve);
     return expandObjects(cluster, objects, { namespace: properties.namespace, ignore, waitFor });
   },
   declare: async (cluster, ids) => ({

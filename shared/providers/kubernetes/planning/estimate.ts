@@ -1,16 +1,15 @@
 import { isObject, type JsonObject } from '../../../model/json.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { overlay } from '../fields/diff.ts';
-import { type Field, fieldsOf, find, isOurs, keyOf } from '../fields/managed-fields.ts';
-import { removals } from '../fields/ownership.ts';
+import { type Field, fieldsOf, find, keyOf } from '../fields/managed-fields.ts';
+import { droppedFields, removals } from '../fields/ownership.ts';
 import { valueAt, without } from '../fields/paths.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 
-/** What applying `object` would give once the stray fields are ours, worked out without the server. */
+/** What applying `object` would give once the stray fields are ours, worked out without the server. It is for showing, so it keeps the defaults in lists. */
 export function estimate(live: LiveObject, object: KubeObject, stray: Field[]): JsonObject {
   const entries = live.metadata.managedFields ?? [];
-  const dropped = fieldsOf(entries.find(isOurs)).filter((field) => !find(object, field));
-  const gone = removals(live, entries, [...stray, ...dropped], object);
+  const gone = removals(live, entries, [...stray, ...droppedFields(live, object)], object);
 
   // A field that is owned with no owned field below it is sent whole, as a selector is.
   const owned = entries.flatMap(fieldsOf);

@@ -3,26 +3,18 @@ import { pointerOf } from '../../../model/pointer.ts';
 import type { Known } from '../../../model/resource-type.ts';
 import type { Answer } from '../api/client.ts';
 import type { LiveObject } from '../api/cluster.ts';
-import { pathOfField, statusOf } from '../api/status.ts';
-import { marked, type Writes } from '../api/writes.ts';
+import { breaksOlderSchema, nullFields, pathOfField, statusOf } from '../api/status.ts';
+import type { Writes } from '../api/writes.ts';
 import type { Declared } from '../declared.ts';
-import { mergePatch } from '../fields/diff.ts';
-import { withLiveValues } from '../fields/ignore.ts';
-import type { Field } from '../fields/managed-fields.ts';
+import { merged } from '../fields/merge.ts';
 import { removals } from '../fields/ownership.ts';
-import { type Path, without } from '../fields/paths.ts';
-import { strayFields } from '../fields/stray-fields.ts';
-import type { KubeObject } from '../manifest/objects.ts';
-import { estimate } from './estimate.ts';
+import { valueAt, without } from '../fields/paths.ts';
+import { otherVersionsIn } from '../fields/tracking.ts';
+import { kindOf } from '../object-id.ts';
 import { immutableFields, omittedAmong } from './immutable.ts';
+import { patchTo, prepare, type Start, type Update, updateFrom } from './update-steps.ts';
 
-/** An update: the fields to take from others first, and then the apply. */
-export interface Update {
-  stray: Field[];
-  object: KubeObject;
-  /** Whether it carries live values, and so must meet the same live object. */
-  pinned: boolean;
-}
+export { updateOf } from './update-steps.ts';
 
 export interface Rehearsal {
   update: Update;
@@ -32,17 +24,6 @@ export interface Rehearsal {
   kept: string[];
 }
 
-export function updateOf(
-  { object: declared, ignored: pointers }: Declared,
-  live: LiveObject,
-  known: Known,
-  contested?: string[],
-): Update {
-  const { object, ignored } = withLiveValues(marked(declared, known.mark, { uid: live.metadata.uid }), live, pointers);
-  const stray = strayFields(live, { object, ignored, foreign: known.foreign === true, contested });
-  return { stray, object, pinned: ignored.length > 0 };
-}
-
 /** Finds out by dry runs what an update would do. */
 export async function rehearse(
   dryRuns: Writes,
@@ -50,34 +31,67 @@ export async function rehearse(
   live: LiveObject,
   known: Known,
 ): Promise<Rehearsal> {
-  const update = updateOf(declared, live, known);
-  const answer = await preview(dryRuns, update, live);
+  const start = await prepare(dryRuns, declared, live, known);
+  if (start.warning) dryRuns.cluster.warn(start.warning);
+  return rehearseFrom(dryRuns, start);
+}
+
+export async function rehearseFrom(dryRuns: Writes, start: Start): Promise<Rehearsal> {
+  const { declared, live } = start;
+  const first = await preview(dryRuns, updateFrom(start));
+  const { answer } = first;
+  const versions = otherVersionsIn(live);
+  if (breaksOlderSchema(answer) && versions.length > start.obsoleteVersions.length) {
+    return rehearseFrom(dryRuns, { ...start, obsoleteVersions: versions });
+  }
+  if (answer.ok) return { ...first, kept: staysHeadless(declared, answer.body) ? ['/spec/clusterIP'] : [] };
+
   const blamed = immutableFields(answer, live, declared.object);
   if (!blamed) {
     // Another manager's field may clash with a declared one, as when it has moved a named port to another number.
-    const firmer = answer.status === 422 ? updateOf(declared, live, known, partsIn(answer)) : update;
-    const second = firmer.stray.length > update.stray.length ? await preview(dryRuns, firmer, live) : answer;
-    return second.ok ? { update: firmer, answer: second, kept: [] } : { update, answer, kept: [] };
+    const firmer = answer.status === 422 ? updateFrom(start, partsIn(answer)) : first.update;
+    const second = firmer.stray.length > first.update.stray.length ? await preview(dryRuns, firmer) : first;
+    return { ...(second.answer.ok ? second : first), kept: [] };
   }
   const kept = omittedAmong(blamed, live, declared.object).filter((pointer) => !declared.ignored.includes(pointer));
-  if (kept.length === 0) return { update, answer, kept };
+  if (kept.length === 0) return { ...first, kept };
 
-  const again = await rehearse(dryRuns, { ...declared, ignored: [...declared.ignored, ...kept] }, live, known);
+  const ignored = [...declared.ignored, ...kept];
+  const again = await rehearseFrom(dryRuns, { ...start, declared: { ...declared, ignored } });
   return { ...again, kept: [...kept, ...again.kept] };
 }
 
 /** An apply cannot show the removal of others' fields, so a merge patch does, and brings back any default among them. */
-async function preview(dryRuns: Writes, update: Update, live: LiveObject): Promise<Answer> {
-  const { object, stray } = update;
+async function preview(dryRuns: Writes, update: Update): Promise<Omit<Rehearsal, 'kept'>> {
+  const { live, object, stray, changesVersions } = update;
   const applied = await dryRuns.apply(object);
-  if (stray.length === 0 || !(applied.ok || applied.status === 422)) return applied;
-
+  const patched = async (target: JsonObject, patchFirst = update.patchFirst) => ({
+    update: { ...update, patchFirst },
+    answer: await dryRuns.merge(object, patchTo(live, target)),
+  });
+  // Only an apply finds unknown fields, so its other refusals stand.
+  if (!applied.ok && applied.status !== 422 && !(changesVersions && breaksOlderSchema(applied))) {
+    return { update, answer: applied };
+  }
+  if (update.patchFirst || nullFields(applied).length > 0) return patched(merged(live, object, stray), true);
   // A refusal may be due to the very fields that are to go, as with a probe that would have two handlers.
-  if (!applied.ok) return dryRuns.merge(object, patchTo(live, estimate(live, object, stray)));
+  if (changesVersions || (!applied.ok && stray.length > 0)) return patched(merged(live, object, stray));
+  if (stray.length === 0) return { update, answer: applied };
+  // A dry run gives a Service stand-ins for a new address or node port, which a patch must not ask for.
+  if (kindOf(live) === '_/Service') return patched(merged(live, object, stray));
+
   const result = applied.body as LiveObject;
   const paths = removals(result, result.metadata.managedFields ?? [], stray, object);
-  return paths.length === 0 ? applied : dryRuns.merge(object, patchTo(live, without(result, paths) as JsonObject));
+  return paths.length === 0 ? { update, answer: applied } : patched(without(result, paths) as JsonObject);
 }
+
+/** The server refuses nothing when `clusterIP: None` is dropped. It puts the value back. */
+const staysHeadless = ({ object, ignored }: Declared, result: JsonObject) =>
+  object.kind === 'Service' &&
+  valueAt(result, ['spec', 'clusterIP']) === 'None' &&
+  !valueAt(object, ['spec', 'clusterIP']) &&
+  !valueAt(object, ['spec', 'clusterIPs']) &&
+  !ignored.includes('/spec/clusterIP');
 
 /** The block or list around each field that a refusal names, if that is less than a whole spec. */
 function partsIn(answer: Answer): string[] {
@@ -85,11 +99,4 @@ function partsIn(answer: Answer): string[] {
     const part = pathOfField(field.replace(/(\[\d+\])?(\.[^.[\]]+)?$/, ''));
     return part.length >= 2 ? pointerOf(part) : [];
   });
-}
-
-const bookkeeping = ['managedFields', 'resourceVersion', 'generation'].map((key): Path => ['metadata', key]);
-
-function patchTo(live: LiveObject, target: JsonObject): JsonObject {
-  const content = (object: JsonObject) => without(object, [['status'], ...bookkeeping]) as JsonObject;
-  return mergePatch(content(live), content(target));
 }

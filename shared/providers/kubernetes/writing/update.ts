@@ -1,17 +1,21 @@
 import { DavitError } from '../../../model/errors.ts';
+import { isObject } from '../../../model/json.ts';
 import type { Desired, Known, Mismatch, NotYet } from '../../../model/resource-type.ts';
 import type { Answer } from '../api/client.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { missingPrerequisite } from '../api/prerequisites.ts';
-import { refusal } from '../api/status.ts';
+import { breaksOlderSchema, refusal } from '../api/status.ts';
 import { Writes } from '../api/writes.ts';
 import { type Declared, markKey } from '../declared.ts';
-import { fieldsOf, find } from '../fields/managed-fields.ts';
+import { fieldManager, fieldSet, fieldsOf, find, isOurs, type ManagedEntry } from '../fields/managed-fields.ts';
+import { merged } from '../fields/merge.ts';
 import { owning } from '../fields/ownership.ts';
+import { tracked } from '../fields/tracking.ts';
 import { parseId } from '../object-id.ts';
 import { isAnother } from '../planning/check.ts';
 import { immutableFields } from '../planning/immutable.ts';
-import { rehearse, type Update, updateOf } from '../planning/rehearse.ts';
+import { rehearseFrom } from '../planning/rehearse.ts';
+import { patchTo, prepare, type Update, updateFrom } from '../planning/update-steps.ts';
 import { type Applied, unserved } from './create.ts';
 
 type Result = Applied | NotYet | Mismatch;
@@ -40,31 +44,62 @@ async function writeTo(
 
 export function update(cluster: Cluster, desired: Desired<Declared>, known: Known): Promise<Result> {
   return writeTo(cluster, desired, known, async (live, real, dryRuns) => {
-    const plain = updateOf(desired.body, live, known);
-    if (plain.stray.length === 0) {
-      const answer = await carryOut(real, plain, live);
-      if (answer.status !== 422 && !immutableFields(answer, live, desired.body.object)) return answer;
+    const start = await prepare(dryRuns, desired.body, live, known);
+    const plain = updateFrom(start);
+    if (plain.stray.length === 0 && !plain.changesVersions && !plain.patchFirst) {
+      const answer = await carryOut(real, plain);
+      const mayYield =
+        answer.status === 422 || breaksOlderSchema(answer) || immutableFields(answer, live, desired.body.object);
+      if (!mayYield) return answer;
     }
     // No field is taken from another manager, which cannot be undone, for an update that would be refused.
-    const rehearsal = await rehearse(dryRuns, desired.body, live, known);
-    return rehearsal.answer.status === 422 ? rehearsal.answer : carryOut(real, rehearsal.update, live);
+    const rehearsal = await rehearseFrom(dryRuns, start);
+    return rehearsal.answer.status === 422 ? rehearsal.answer : carryOut(real, rehearsal.update);
   });
 }
 
-async function carryOut(writes: Writes, { object, stray, pinned }: Update, live: LiveObject): Promise<Answer> {
+async function carryOut(writes: Writes, update: Update): Promise<Answer> {
+  const { object, live, stray, changesVersions, patchFirst, pinned } = update;
   let { resourceVersion } = live.metadata;
-  if (stray.length > 0) {
-    const taken = await writes.merge(object, { metadata: { resourceVersion, managedFields: owning(live, stray) } });
-    if (!taken.ok) return taken;
-    resourceVersion = (taken.body as LiveObject).metadata.resourceVersion;
+  if (patchFirst || changesVersions || stray.length > 0) {
+    const prepared = await (patchFirst ? patchContent(writes, update) : setManagers(writes, live, owning(live, stray)));
+    if (!prepared.ok) return prepared;
+    resourceVersion = (prepared.body as LiveObject).metadata.resourceVersion;
   }
   return writes.apply(pinned ? { ...object, metadata: { ...object.metadata, resourceVersion } } : object);
+}
+
+function setManagers(writes: Writes, live: LiveObject, managedFields: ManagedEntry[]): Promise<Answer> {
+  return writes.merge(live, { metadata: { resourceVersion: live.metadata.resourceVersion, managedFields } });
+}
+
+/** Changes the content in one write, and gives up the fields that go, so that the apply finds nothing to remove. */
+async function patchContent(writes: Writes, { object, live, stray }: Update): Promise<Answer> {
+  const declaredIn = (entry: ManagedEntry) => fieldsOf(entry).filter((field) => find(object, field));
+  const managedFields = owning(live, stray).map((entry) =>
+    isOurs(entry) ? { ...entry, fieldsV1: fieldSet(declaredIn(entry)) } : entry,
+  );
+  const { metadata, ...content } = patchTo(live, merged(live, object, stray));
+  const { resourceVersion } = live.metadata;
+  const patched = await writes.merge(object, {
+    ...content,
+    metadata: { ...(isObject(metadata) && metadata), resourceVersion, managedFields },
+  });
+  if (!patched.ok) return patched;
+
+  // The server records the patch in an entry of its own, along with the defaults that it brought.
+  const result = patched.body as LiveObject;
+  const isPatch = (entry: ManagedEntry) => entry.manager === fieldManager && entry.operation === 'Update';
+  const written = (result.metadata.managedFields ?? []).filter(isPatch).flatMap(declaredIn);
+  const entries = owning(result, written).filter((entry) => !isPatch(entry));
+  return setManagers(writes, result, entries);
 }
 
 /** Becomes an owner of the declared fields and sets the mark, without an apply, which could change values. */
 export function annex(cluster: Cluster, desired: Desired<Declared>, known: Known): Promise<Result> {
   const { object } = desired.body;
-  return writeTo(cluster, desired, known, (live, real) => {
+  return writeTo(cluster, desired, known, async (found, real, dryRuns) => {
+    const live = await tracked(dryRuns, found);
     const { resourceVersion, managedFields: entries = [] } = live.metadata;
     const declared = entries
       .filter((entry) => !entry.subresource)

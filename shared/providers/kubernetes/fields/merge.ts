@@ -1,0 +1,56 @@
+// An apply worked out without the server, for when the server's own goes wrong.
+import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
+import type { LiveObject } from '../api/cluster.ts';
+import type { KubeObject } from '../manifest/objects.ts';
+import { declaredAt, type Field, type FieldSet, fieldSet, fieldsOf, find, indexIn } from './managed-fields.ts';
+import { droppedFields, removals } from './ownership.ts';
+import { childOf, without } from './paths.ts';
+
+const isEmpty = (value: Json | undefined) =>
+  typeof value === 'object' && Object.values(value ?? {}).every((member) => member == null);
+
+/**
+ * Whether the update takes the last members out of a map or list that is still declared, as `{}`, `[]` or null. An
+ * apply turns that into null, which a CRD refuses, or leaves the defaults in it, such as a probe with no handler.
+ */
+export function emptiesBlock(live: LiveObject, object: KubeObject, stray: Field[]): boolean {
+  return [...stray, ...droppedFields(live, object)].some(
+    (field) => find(live, field) && field.some((_step, at) => isEmpty(declaredAt(object, field.slice(0, at)))),
+  );
+}
+
+/** The live object without its dropped and stray fields, and with the declared ones. The server adds the defaults. */
+export function merged(live: LiveObject, object: KubeObject, stray: Field[]): JsonObject {
+  const entries = live.metadata.managedFields ?? [];
+  const gone = removals(live, entries, [...stray, ...droppedFields(live, object)], object);
+  return mergedValue(without(live, gone), object, fieldSet(entries.flatMap(fieldsOf))) as JsonObject;
+}
+
+/** `owned` stands in for the schema: what is owned with nothing owned below it is replaced whole. */
+function mergedValue(live: Json | undefined, declared: Json | undefined, owned?: FieldSet): Json | undefined {
+  if (declared === undefined) return live;
+  if (declared === null) return isEmpty(live) ? undefined : live;
+  if (owned && Object.keys(owned).length === 0) return declared;
+  if (Array.isArray(live) && Array.isArray(declared) && owned) return mergedList(live, declared, owned);
+  if (!isObject(live) || !isObject(declared)) return declared;
+  const members = Object.entries(declared).map(([key, value]) => [
+    key,
+    mergedValue(childOf(live, key), value, owned?.[`f:${key}`]),
+  ]);
+  return { ...live, ...Object.fromEntries(members) };
+}
+
+/** The declared items in their order, with those of other managers where they were. */
+function mergedList(live: Json[], declared: Json[], owned: FieldSet): Json[] {
+  const items = [...declared];
+  const matched = new Set<number>();
+  for (const [step, below] of Object.entries(owned)) {
+    const [from, to] = step === '.' ? [-1, -1] : [indexIn(live, step), indexIn(declared, step)];
+    if (from < 0 || to < 0) continue;
+    items[to] = mergedValue(live[from], declared[to], below) ?? null;
+    // A list that was not written by an apply may have a key twice.
+    for (const [index, item] of live.entries()) if (indexIn([item], step) === 0) matched.add(index);
+  }
+  for (const [index, item] of live.entries()) if (!matched.has(index)) items.splice(index, 0, item);
+  return items;
+}
