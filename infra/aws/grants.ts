@@ -22,7 +22,7 @@ export interface Needs {
 
 const objectStep: Needs = {
   table: {
-    GetItem: ['operation', 'resource', 'object', 'key'],
+    GetItem: ['operation', 'resource', 'target', 'object', 'key'],
     BatchGetItem: ['object'],
     Query: ['blob'],
     PutItem: ['operation', 'object'],
@@ -35,7 +35,7 @@ const objectStep: Needs = {
 
 /** What it takes to end an operation. */
 const settling: Needs['table'] = {
-  GetItem: ['operation', 'resource', 'key'],
+  GetItem: ['operation', 'resource', 'target', 'key'],
   BatchGetItem: ['object'],
   Query: ['blob'],
   PutItem: ['operation', 'resource', 'blob'],
@@ -53,7 +53,7 @@ const queueing: Needs = {
 export const needs: Record<FunctionName, Needs> = {
   api: {
     table: {
-      GetItem: ['operation', 'resource', 'request', 'object', 'key'],
+      GetItem: ['operation', 'resource', 'request', 'target', 'object', 'key'],
       BatchGetItem: ['resource', 'object'],
       Query: ['blob', 'operation'],
       PutItem: ['operation', 'resource', 'request', 'blob', 'key'],
@@ -67,11 +67,15 @@ export const needs: Record<FunctionName, Needs> = {
   cloudformation: queueing,
   plan: {
     table: {
-      GetItem: ['operation', 'resource', 'order', 'object', 'key'],
+      GetItem: ['operation', 'resource', 'order', 'target', 'object', 'key'],
       BatchGetItem: ['resource', 'object'],
       Query: ['blob'],
-      PutItem: ['operation', 'resource', 'order', 'object', 'blob'],
+      PutItem: ['operation', 'resource', 'order', 'target', 'object', 'blob'],
+      // A resource that moves to another target gives up its claims on the former one.
+      DeleteItem: ['object'],
     },
+    // The guards look at what the other resources on the target claim.
+    listings: ['resources'],
     key: ['Decrypt'],
     connects: true,
     resolves: true,
@@ -80,12 +84,17 @@ export const needs: Record<FunctionName, Needs> = {
   read: objectStep,
   update: objectStep,
   // It checks the guards again, and so reads whether other resources are protected.
-  delete: { ...objectStep, table: { ...objectStep.table, BatchGetItem: ['resource', 'object'] }, resolves: true },
+  delete: {
+    ...objectStep,
+    table: { ...objectStep.table, BatchGetItem: ['resource', 'object'] },
+    listings: ['resources'],
+    resolves: true,
+  },
   finish: { table: settling, key: ['Decrypt'], publishes: true },
   sweep: {
     // It also starts the drift checks and their corrections.
     table: {
-      GetItem: ['operation', 'resource', 'request', 'round', 'object', 'key'],
+      GetItem: ['operation', 'resource', 'request', 'round', 'target', 'object', 'key'],
       BatchGetItem: ['resource', 'object'],
       Query: ['blob'],
       PutItem: ['operation', 'resource', 'request', 'round', 'blob'],

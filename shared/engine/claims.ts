@@ -1,4 +1,5 @@
 import { DavitError } from '../model/errors.ts';
+import type { Task } from '../model/plan.ts';
 import type { Absent, Known, Present, Sought } from '../model/resource-type.ts';
 import { providerIdOf } from '../store/objects.ts';
 import type { Claim, ObjectRecord, ResourceRecord } from '../store/records.ts';
@@ -39,6 +40,11 @@ export function soughtOf(id: string, record: ObjectRecord | undefined): Sought {
 
 export function knownOf(id: string, { mark, uid, origin, memo }: ObjectRecord): Known {
   return { id, mark, uid, foreign: origin !== 'created', memo };
+}
+
+export function knownForDeletion({ id, live }: Task, record: ObjectRecord): Known {
+  const seen = live.state === 'present' ? live.deletionMemo : undefined;
+  return { ...knownOf(id, record), ...(seen && { memo: { ...seen, ...record.memo } }) };
 }
 
 export interface Claimant {

@@ -77,7 +77,7 @@ export async function cancelOperation(services: Services, id: string): Promise<O
   const stored = await services.store.operations.change(id, (operation) => {
     if (!operation || !isCurrent(services, operation)) throw unknown(id);
     if (isFinished(operation.status) || operation.cancelRequested) return operation;
-    return { ...operation, cancelRequested: true, message: 'Cancelling' };
+    return { ...operation, cancelRequested: true, cancelRequestedAt: services.clock.now(), message: 'Cancelling' };
   });
   return showOperation(services, stored);
 }

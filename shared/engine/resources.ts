@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { DavitError } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
 import { limits } from '../model/limits.ts';
@@ -8,6 +9,7 @@ import { unknownResource } from './admission/request.ts';
 import { typeNamed } from './catalog.ts';
 import { claimOf, holderOf } from './claims.ts';
 import { inventoryOf } from './inventory.ts';
+import { withoutVoidLock } from './lock.ts';
 import { answerSize, firstThatFit } from './operations.ts';
 import type { Catalog, Services } from './services.ts';
 
@@ -38,8 +40,8 @@ function objectOf(key: string, record: ObjectRecord): ResourceObject {
   };
 }
 
-export async function findResource({ store }: Services, name: string): Promise<ResourceRecord> {
-  const { value: resource } = await store.resources.get(name);
+export async function findResource(services: Services, name: string): Promise<ResourceRecord> {
+  const resource = await withoutVoidLock(services, (await services.store.resources.get(name)).value);
   if (!resource) throw unknownResource(name);
   return resource;
 }
@@ -49,7 +51,7 @@ export async function showResource(services: Services & Catalog, name: string): 
   const resource = await findResource(services, name);
   const type = typeNamed(services, resource.type);
   const ids = (await inventoryOf(store, resource)).map((entry) => entry.id);
-  const recordOf = await store.objects(resource.connection).getMany(ids);
+  const recordOf = await store.objectsOf(resource).getMany(ids);
   const objects = ids.flatMap((id) => {
     const record = recordOf(id).value;
     return record && claimOf(record, name) ? objectOf(id, record) : [];
@@ -71,19 +73,21 @@ export async function showResource(services: Services & Catalog, name: string): 
 }
 
 export async function listResources(
-  { store }: Services,
+  services: Services,
   cursor: string | undefined,
   limit: number,
 ): Promise<Page<ResourceSummary>> {
+  const { store } = services;
   const names = await store.resourceNames(cursor, limit + 1);
   const page = names.slice(0, limit);
   const recordOf = await store.resources.getMany(page);
-  const items = page.flatMap((name) => recordOf(name).value ?? []).map(summaryOf);
+  const resources = await pMap(page, (name) => withoutVoidLock(services, recordOf(name).value), { concurrency: 16 });
+  const items = resources.flatMap((resource) => (resource ? summaryOf(resource) : []));
   return { items, cursor: names.length > limit ? (page.at(-1) ?? null) : null };
 }
 
 export async function showObject({ store }: Services, connection: string, id: string): Promise<ObjectState> {
-  const { key, record } = await store.objects(connection).find(id);
+  const { key, record } = await store.objectsVia(connection).find(id);
   if (!record) throw new DavitError('NotFound', `No resource claims ${id} on the connection ${connection}.`);
   const claims = record.claims.map(({ resource }) => ({ resource }));
   return { ...objectOf(key, record), connection, origin: record.origin, claims };

@@ -26,8 +26,14 @@ export interface Task {
   recheck?: boolean;
   /** For a deletion that the guards let pass because others stay: of each list of keys, one has to. */
   reliesOn?: string[][];
+  /** For a replacement: the user asked for it. */
+  forceReplace?: boolean;
   /** For a replacement: it goes along with another object, and only has to be made again. */
   collateral?: boolean;
+  /** With `collateral`: the key of that other object. */
+  goesWith?: string;
+  /** The keys of objects that must be written first, for the server to accept this one. */
+  enabledBy?: string[];
   /** JSON pointers to the values that are wanted of it, by name. */
   readings?: Record<string, string>;
 }

@@ -1,9 +1,11 @@
 import type { ZodType } from 'zod';
 import type { Connection, Credential } from './connection.ts';
+import type { Failure } from './errors.ts';
 import type { JsonObject } from './json.ts';
 import type { FieldChange } from './operation.ts';
 import type { IgnoreRule, Options } from './options.ts';
 import type { ResolveReferences } from './secret-reference.ts';
+import type { Target } from './target.ts';
 import type { WaitRule } from './wait-for.ts';
 
 /** What a provider is lent for one invocation. */
@@ -24,6 +26,24 @@ export interface Provider<Settings = Connection, Client = unknown> {
   name: string;
   schema: ZodType<Settings>;
   connect(settings: Settings, access: Access): Promise<Client>;
+  /** Which target the client reaches. If its identity may not be read, evidence is sought near the given objects. */
+  target(client: Client, ids: string[]): Promise<Target>;
+  /** Where deleting one object can delete others. */
+  cascades?: Cascades<Client>;
+}
+
+/** An object that an operation is about to delete. */
+export interface Deletion {
+  id: string;
+  uid: string;
+  purpose: Removal['purpose'];
+}
+
+export interface Cascades<Client = unknown> {
+  /** The namespace that an object is in, if any. */
+  namespaceOf(id: string): string | undefined;
+  /** What goes along with each deletion, by its ID. Whatever holds no data counts only if it is among `claimed`. */
+  find(client: Client, deletions: Deletion[], claimed: string[]): Promise<Map<string, Casualty[]>>;
 }
 
 /** One object as a resource wants it. */
@@ -51,6 +71,8 @@ export interface Desired<Body = unknown> {
 export interface Expansion {
   ignore: IgnoreRule[];
   waitFor?: WaitRule[];
+  /** The provider IDs of the objects that the user asks to have replaced. */
+  forceReplace?: string[];
   /** The resource's inventory, so that a generated name or key stays what it was. Of two that fit, keep the first. */
   existing: Sought[];
   /** Random, but the same each time one operation expands. */
@@ -95,6 +117,10 @@ export interface Present {
   version: string;
   /** Set while it is being deleted: what that waits for. */
   leaving?: string;
+  /** Set if the object itself asks never to be deleted: how it does. */
+  keep?: string;
+  /** What `delete` needs to know of the object. It is laid over the stored memo. */
+  deletionMemo?: JsonObject;
 }
 
 export interface Inspected extends Present {
@@ -127,6 +153,10 @@ export interface Casualty {
   id: string;
   /** It holds data. Without this, it counts only if a resource claims it. */
   precious: boolean;
+  /** Making it again does not bring back what it holds, so it is lost even if it stays declared. */
+  irreplaceable?: boolean;
+  /** Set if it could not be read, so that it may or may not go along: why. */
+  unseen?: Failure;
   /** What would be lost, in words, where the ID does not say. */
   loss?: string;
   /** The keys of other objects, any one of which prevents the loss by staying. That is checked again at the deletion. */
@@ -148,6 +178,8 @@ export interface Verdict {
   fields: FieldChange[];
   forcedBy?: string[];
   unchecked?: string;
+  /** With `unchecked`: the objects whose change in the same operation may make the server accept this one. */
+  enabledBy?: string[];
   /** With `unchanged`: the version that was proven equal to the declaration. */
   version?: string;
 }

@@ -2,7 +2,7 @@ import type { JsonObject } from './json.ts';
 import type { StoredOptions } from './options.ts';
 import type { StackPlace } from './stack.ts';
 
-/** `applied` means written without waiting for readiness. */
+/** `applied` means written without waiting for readiness, or with an object that has another resource's content. */
 export const resourceStatuses = ['applying', 'importing', 'deleting', 'ready', 'applied', 'failed'] as const;
 export type ResourceStatus = (typeof resourceStatuses)[number];
 

@@ -7,7 +7,7 @@ const reviewMs = 24 * 3600 * 1000;
 
 const pointerKey = (id: string) => keyOf('object', id, 'pointer');
 
-/** From `<connection>#<provider ID>` to an object's key. Each is listed, so that the sweep finds a stale one. */
+/** From `<target key>#<provider ID>` to an object's key. Each is listed, so that the sweep finds a stale one. */
 export class Pointers extends Collection<string> {
   readonly #table: Table;
   readonly #now: () => number;

@@ -7,6 +7,7 @@ import type { LastOrder, Order } from '../model/order.ts';
 import type { Plan } from '../model/plan.ts';
 import type { Drift } from '../model/resource.ts';
 import type { Readings, ReturnAddress, StackPlace } from '../model/stack.ts';
+import type { Target } from '../model/target.ts';
 import type { BlobId } from './blobs.ts';
 
 export interface Revision {
@@ -30,10 +31,17 @@ export interface InventoryEntry {
 /** Every object that a resource claims, or is about to. */
 export type Inventory = InventoryEntry[];
 
+/** A target, and the key under which the resource's claims are stored. */
+export type RecordedTarget = Target & { key: string };
+
 export interface ResourceRecord {
   name: string;
   type: string;
   connection: string;
+  /** A resource from stored format 1 has none until one of its objects is found. */
+  target?: RecordedTarget;
+  /** Those of its inventory, if they are few, so that a deletion in another namespace need not read the inventory. */
+  namespaces?: string[];
   /** How the last operation that wrote anything ended. */
   status: 'ready' | 'applied' | 'failed';
   /** Absent until the first plan has passed. */
@@ -69,7 +77,7 @@ export interface ObjectRecord {
   uid?: string;
   /** The server picks the provider ID, which is then the UID, and the record is kept under the type's own key. */
   assigned?: boolean;
-  /** Its deletion for a replacement was accepted. */
+  /** Its deletion for a replacement was accepted, and the new object is not made yet. */
   cleared?: boolean;
   /** A fleeting object was seen to do its work. */
   completed?: boolean;
@@ -147,6 +155,9 @@ export interface OperationRecord extends Omit<Operation, 'changes' | 'version'> 
   /** The provider IDs that the server picked for the objects that the plan knew only by key. */
   assigned?: Record<string, string>;
   cancelRequested?: boolean;
+  cancelRequestedAt?: number;
+  /** Another resource holds one of its objects, which therefore lacks the declared content. */
+  incomplete?: boolean;
   /** Saved before the lock is freed, so that whoever completes Finish reports the same. */
   result?: Result;
 }

@@ -11,6 +11,7 @@ import { Objects } from './objects.ts';
 import { Pointers } from './pointers.ts';
 import type { OperationRecord, OrderRecord, RequestRecord, ResourceRecord, RoundRecord } from './records.ts';
 import { type Item, idIn, keyOf, listedAt, Table } from './table.ts';
+import { Targets, targetKeyOf } from './targets.ts';
 
 export interface StoreSettings {
   dynamodb: DynamoDBClient;
@@ -32,6 +33,7 @@ export class Store {
   readonly keyring: Keyring;
   readonly blobs: Blobs;
   readonly pointers: Pointers;
+  readonly targets: Targets;
   readonly resources: Collection<ResourceRecord>;
   readonly operations: Collection<OperationRecord>;
   readonly requests: Collection<RequestRecord>;
@@ -44,6 +46,7 @@ export class Store {
     this.keyring = new Keyring(this.#table, kms, key);
     this.blobs = new Blobs(this.#table, this.keyring, now);
     this.pointers = new Pointers(this.#table, now);
+    this.targets = new Targets(this.#table);
     this.resources = new Collection(this.#table, {
       key: (name) => keyOf('resource', name),
       attributes: ({ name }) => listedAt('resources', name),
@@ -66,12 +69,23 @@ export class Store {
     this.rounds = new Collection(this.#table, { key: (name) => keyOf('round', name) });
   }
 
-  objects(connection: string): Objects {
-    return new Objects(this.#table, this.pointers, connection);
+  /** The objects of the target with this key. */
+  objects(target: string): Objects {
+    return new Objects(this.#table, this.pointers, () => this.targets.group(target));
+  }
+
+  /** The objects of the target that a resource is on. */
+  objectsOf(resource: ResourceRecord): Objects {
+    return this.objects(targetKeyOf(resource));
+  }
+
+  /** The objects of the target that a connection last reached. */
+  objectsVia(connection: string): Objects {
+    return new Objects(this.#table, this.pointers, () => this.targets.reachedBy(connection));
   }
 
   /** From the index, in order of name. */
-  async resourceNames(after: string | undefined, limit: number): Promise<string[]> {
+  async resourceNames(after?: string, limit?: number): Promise<string[]> {
     return (await this.#table.list('resources', '>', after ?? ' ', limit)).map(idIn);
   }
 

@@ -10,7 +10,11 @@ export const resourceSummary = z.object({
   name: z.string(),
   type: z.string(),
   connection: z.string(),
-  status: z.enum(resourceStatuses).describe('applied means written without waiting for readiness.'),
+  status: z
+    .enum(resourceStatuses)
+    .describe(
+      "applied means written without waiting for readiness, or with an object that has another resource's content.",
+    ),
   objectCount: z.number(),
   updatedAt: time,
   operation: z.string().nullable().describe('The running operation, or else the last one that changed anything.'),

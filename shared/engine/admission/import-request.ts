@@ -18,7 +18,7 @@ export async function importing(services: Services & Catalog, subject: Subject, 
 
   // An import writes the declaration, so it may only repeat itself: one that succeeded, or one that did not.
   const keys = (await inventoryOf(services.store, existing)).map((entry) => entry.id);
-  const recordOf = await services.store.objects(connection).getMany(keys);
+  const recordOf = await services.store.objects(existing?.target?.key ?? connection).getMany(keys);
   const held = new Set(keys.map((key) => providerIdOf(key, recordOf(key).value)));
   const repeated = existing?.lastGood ? [...ids].every((id) => held.has(id)) : [...held].every((id) => ids.has(id));
   const uids = Object.fromEntries(Object.entries(input.uids ?? {}).map(([id, uid]) => [type.identify(id), uid]));

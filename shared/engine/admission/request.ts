@@ -5,6 +5,7 @@ import { isObject, stringifyJson } from '../../model/json.ts';
 import { lasting, type Options } from '../../model/options.ts';
 import type { Request, ResourceRecord } from '../../store/records.ts';
 import { connectionNamed, typeNamed } from '../catalog.ts';
+import { safeguardsOf, withSafeguards } from '../safeguards.ts';
 import type { Catalog, Services } from '../services.ts';
 import { importing } from './import-request.ts';
 import { type Resolved, resolved, type Subject, target } from './subject.ts';
@@ -68,7 +69,7 @@ async function declare(services: Services & Catalog, subject: Subject, body: unk
   // The very command that the stored revision came from has been read before, and need not be stored twice.
   const same = subject.existing?.source === subject.digest ? subject.existing.revision : undefined;
   const revision = same ? await blobs.get(same) : { properties: readInput(type.schema, properties, 'properties') };
-  const kept = keep ? lasting(subject.existing?.options ?? {}) : {};
+  const kept = keep ? lasting(withSafeguards(subject.existing?.options ?? {}, safeguardsOf(subject.existing))) : {};
   const goal = {
     kind: 'declare' as const,
     revision: same ?? (await blobs.put(subject.operation, revision)),

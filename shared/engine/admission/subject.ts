@@ -4,6 +4,7 @@ import type { Options } from '../../model/options.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
 import type { Request, ResourceRecord } from '../../store/records.ts';
 import { connectionNamed, onlyConnection, typeNamed } from '../catalog.ts';
+import { safeguardsOf } from '../safeguards.ts';
 import type { Catalog } from '../services.ts';
 
 export interface Subject {
@@ -45,16 +46,13 @@ export function resolved(
   goal: Request['goal'],
 ): Resolved {
   const phase = goal.kind === 'remove' ? 'delete' : existing?.lastGood ? 'update' : 'create';
-  // A failed apply has stored its options, and must not have lifted anything by leaving it out.
-  const good = existing?.lastGood?.options;
-  const { protect = good?.protect, deletionPolicy = good?.deletionPolicy } = existing?.options ?? {};
   return {
     request: {
       type: type.name,
       connection,
       options,
       goal,
-      earlier: { protect, deletionPolicy },
+      earlier: safeguardsOf(existing),
       after: existing?.lastOperation,
     },
     timeoutSeconds: parseDuration(options.timeouts?.[phase] ?? '') ?? type.timeouts[phase],

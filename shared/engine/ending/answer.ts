@@ -22,7 +22,7 @@ async function dataOf({ store }: Services, { resource: name, values }: Operation
   const [only, another] = await inventoryOf(store, resource);
   if (!resource || !only || another) return { Name: name, Id: name, ...values };
 
-  const { value: record } = (await store.objects(resource.connection).getMany([only.id]))(only.id);
+  const { value: record } = (await store.objectsOf(resource).getMany([only.id]))(only.id);
   const asked = { Name: name, Id: providerIdOf(only.id, record), ...values };
   const scalars = Object.entries(record?.outputs ?? {}).flatMap(([key, value]) =>
     typeof value === 'object' || value === undefined || key in asked ? [] : [[key, String(value)]],

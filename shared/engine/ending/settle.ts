@@ -1,9 +1,12 @@
 import { changedCount, describeSummary, locks } from '../../model/operation.ts';
+import { storable } from '../../model/options.ts';
 import { count } from '../../model/wording.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { OperationRecord, ResourceRecord, Result } from '../../store/records.ts';
 import { claimOf } from '../claims.ts';
 import { inventoryOf, saveInventory } from '../inventory.ts';
+import { unlocked, withoutVoidLock } from '../lock.ts';
+import { describeMissing } from '../replacements.ts';
 import { type Services, timestamp } from '../services.ts';
 
 /** Fixes the result. The first to propose one decides, and no step begins after that. */
@@ -33,16 +36,23 @@ export async function settle(
   if (!operation?.result) return decided;
 
   const succeeded = operation.result.status === 'succeeded';
+  const missing = succeeded || operation.rollback ? undefined : await describeMissing(services, operation);
   if (locks(operation.action)) await unlock(services, operation, succeeded);
   else if (operation.action === 'refresh' && succeeded) await saveDrift(services, operation);
 
-  const ending = { ...endingOf(operation, operation.result), finishedAt: timestamp(clock.now()) };
+  const ending = { ...endingOf(operation, operation.result, missing), finishedAt: timestamp(clock.now()) };
   const end = (current?: OperationRecord) => (current && !current.finishedAt ? { ...current, ...ending } : current);
   return store.operations.change(id, end, decided);
 }
 
-export function endingOf(operation: OperationRecord, result: Result): Partial<OperationRecord> {
+/** `missing` names the objects that the operation deleted for a replacement and did not make again. */
+export function endingOf(operation: OperationRecord, result: Result, missing?: string): Partial<OperationRecord> {
   const { status } = result;
+  if (missing && result.status === 'failed') {
+    const message = `${result.error.message}\n${missing}`;
+    return { status, error: { ...result.error, message }, message };
+  }
+  if (missing) return { status, message: `Cancelled. ${missing}`, warnings: [...operation.warnings, missing] };
   const cause = operation.rollback && operation.error;
   if (cause) {
     const why = result.status === 'failed' ? `failed too: ${result.error.message}` : 'was cancelled.';
@@ -73,34 +83,35 @@ async function unlock(services: Services, operation: OperationRecord, succeeded:
   if (resource?.lock?.operation !== operation.id) return;
 
   const after = resource.lock.committed ? await afterWrites(services, operation, resource, succeeded) : resource;
-  // A resource whose first plan was refused never came to exist.
-  const unlocked = after?.revision ? { ...after, lock: undefined } : undefined;
-  await resources.change(resource.name, (now) => (now?.lock?.operation === operation.id ? unlocked : now), stored);
+  const freed = unlocked(after);
+  await resources.change(resource.name, (now) => (now?.lock?.operation === operation.id ? freed : now), stored);
 }
 
 async function afterWrites(
   { store, clock }: Services,
-  { id, action }: OperationRecord,
+  { id, action, request, incomplete }: OperationRecord,
   resource: ResourceRecord,
   succeeded: boolean,
 ): Promise<ResourceRecord | undefined> {
   if (succeeded && action === 'delete') return undefined;
-  const { name, revision, options } = resource;
+  const { name, revision } = resource;
   const entries = await inventoryOf(store, resource);
   const common = { ...resource, lastOperation: id, drift: undefined, updatedAt: timestamp(clock.now()) };
 
   if (succeeded) {
     const declared = entries.filter((entry) => !entry.leftFrom);
+    const options = storable(request.options);
     return {
       ...common,
-      status: options.wait === false || action === 'import' ? 'applied' : 'ready',
+      options,
+      status: options.wait === false || action === 'import' || incomplete ? 'applied' : 'ready',
       lastGood: revision ? { revision, options, operation: id } : undefined,
       inventory: await saveInventory(store, id, resource, declared),
       objectCount: declared.length,
     };
   }
 
-  const recordOf = await store.objects(resource.connection).getMany(entries.map((entry) => entry.id));
+  const recordOf = await store.objectsOf(resource).getMany(entries.map((entry) => entry.id));
   const isClaimed = (entry: { id: string }) => claimOf(recordOf(entry.id).value, name) !== undefined;
   const remaining = entries.filter((entry) => !entry.leftFrom || isClaimed(entry));
   return {
@@ -111,12 +122,12 @@ async function afterWrites(
   };
 }
 
-async function saveDrift(
-  { store, clock }: Services,
-  { id, resource, request, summary }: OperationRecord,
-): Promise<void> {
+async function saveDrift(services: Services, operation: OperationRecord): Promise<void> {
+  const { id, resource, request, summary } = operation;
+  const { store, clock } = services;
   const drift = { checkedAt: timestamp(clock.now()), operation: id, objects: changedCount(summary) };
-  await store.resources.change(resource, (current) =>
-    current && !current.lock && current.lastOperation === request.after ? { ...current, drift } : current,
-  );
+  const stored = await store.resources.get(resource);
+  const current = await withoutVoidLock(services, stored.value);
+  if (!current || current.lock || current.lastOperation !== request.after) return;
+  if (!(await store.resources.swap(resource, stored, { ...current, drift }))) await saveDrift(services, operation);
 }

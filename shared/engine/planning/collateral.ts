@@ -12,7 +12,7 @@ export function withCollateral(judgements: Judgement[]): Judgement[] {
     const cause = causes.get(task.id);
     if (!cause || cause === task.id || task.digest === undefined) return judgement;
     return {
-      task: { ...task, action: 'replace', collateral: true },
+      task: { ...task, action: 'replace', collateral: true, goesWith: cause },
       change: { ...change, action: 'replace', note: `It goes along with ${cause}, and is made again.` },
     };
   });

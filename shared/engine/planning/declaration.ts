@@ -1,4 +1,5 @@
-import { DavitError } from '../../model/errors.ts';
+import { closest } from 'fastest-levenshtein';
+import { DavitError, faultsError } from '../../model/errors.ts';
 import { limits } from '../../model/limits.ts';
 import type { Desired, Sought } from '../../model/resource-type.ts';
 import type { BlobId } from '../../store/blobs.ts';
@@ -27,12 +28,16 @@ export async function declarationOf(session: Session, inventory: Inventory): Pro
       ? await declare(await store.blobs.get(goal.objects))
       : (await store.blobs.get(goal.revision)).properties;
   const resolve = resolverFor(session.services, session.name);
-  const { ignore = [], waitFor = [] } = options;
-  const expansion = { ignore, waitFor, existing: await existingOf(session, inventory), seed: id, resolve };
+  const { ignore = [], waitFor = [], forceReplace = [] } = options;
+  const existing = await existingOf(session, inventory);
+  const expansion = { ignore, waitFor, forceReplace, existing, seed: id, resolve };
   const objects = await session.type.expand(client, properties, expansion);
   if (objects.length > limits.objects) {
     throw new DavitError('InvalidRequest', `A resource can have ${limits.objects} objects at most. Split it.`);
   }
+  const replaceable = session.type.assignsIds ? existing.flatMap(({ uid }) => uid ?? []) : objects.map((one) => one.id);
+  const strangers = session.operation.plan ? [] : forceReplace.filter((forced) => !replaceable.includes(forced));
+  if (strangers.length > 0) throw faultsError(strangers.map((forced) => notReplaceable(session, forced, replaceable)));
   const matched = new Set(objects.flatMap((object) => object.waitFor ?? []));
   for (const [index, rule] of waitFor.entries()) {
     if (matched.has(rule)) continue;
@@ -45,6 +50,11 @@ export async function declarationOf(session: Session, inventory: Inventory): Pro
     revision: goal.kind === 'import' ? await store.blobs.put(id, { properties }) : goal.revision,
     objects: objects.toSorted((a, b) => a.stage - b.stage),
   };
+}
+
+function notReplaceable({ name }: Session, id: string, replaceable: string[]): string {
+  const guess = replaceable.length > 0 ? `Did you mean ${closest(id, replaceable)}?` : 'Leave it out.';
+  return `forceReplace (--replace): ${JSON.stringify(id)} is not the provider ID of an object that ${name} declares. ${guess}`;
 }
 
 /** Where the server assigns IDs, only their records tell a type which objects the keys stand for. */

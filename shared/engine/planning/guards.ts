@@ -1,5 +1,8 @@
 import { type ErrorCode, faultsError } from '../../model/errors.ts';
-import { madeSinceSuccess, otherClaims } from '../claims.ts';
+import type { Casualty } from '../../model/resource-type.ts';
+import { someOf } from '../../model/wording.ts';
+import { claimOf, madeSinceSuccess, otherClaims } from '../claims.ts';
+import { safeguardsOf } from '../safeguards.ts';
 import type { Session } from '../steps/session.ts';
 import { lossOf, type Records } from './data-loss.ts';
 import type { Judgement } from './judgement.ts';
@@ -12,7 +15,8 @@ export interface Objection {
   advice: string;
 }
 
-const because = ({ change }: Judgement) => (change.forcedBy ? ` (forced by ${change.forcedBy.join(', ')})` : '');
+const because = ({ change }: Judgement) =>
+  change.forcedBy?.length ? ` (forced by ${change.forcedBy.join(', ')})` : '';
 const doing = (entry: Judgement) =>
   `${entry.change.action === 'replace' ? 'Replacing' : 'Deleting'} ${entry.change.id}${because(entry)}`;
 const touchedBy = ({ task, casualties = [] }: Judgement) => [task.id, ...casualties.map(({ id }) => id)];
@@ -38,10 +42,12 @@ export async function objectionsTo(session: Session, judgements: Judgement[]): P
     touchedBy(entry).flatMap((id) => otherClaims(recordOf(id), session.name).map(({ resource }) => resource));
   const others = await session.services.store.resources.getMany(destructive.flatMap(claimants));
   const protections = destructive.flatMap((entry): Objection[] => {
-    const other = claimants(entry).find((name) => others(name).value?.options.protect);
+    const other = claimants(entry).find((name) => safeguardsOf(others(name).value).protect);
     const protector = protect && !undoes(entry) ? session.name : other;
-    const cause = `${doing(entry)} is refused, as ${protector} is protected.`;
-    return protector ? [{ entry, code: 'Protected', cause, advice: `${lift}.` }] : [];
+    if (!protector) return [];
+    const theirs = entry.casualties?.filter(({ id }) => protector !== session.name && claimOf(recordOf(id), protector));
+    const cause = `${doing(entry)} is refused, as ${protector} is protected.${whatOfTheirs(theirs)}`;
+    return [{ entry, code: 'Protected', cause, advice: `${lift}.` }];
   });
 
   const replacements = destructive.flatMap((entry): Objection[] => {
@@ -53,15 +59,29 @@ export async function objectionsTo(session: Session, judgements: Judgement[]): P
   const tasks = new Map(judgements.map(({ task }) => [task.id, task]));
   const losses = destructive.flatMap((entry): Objection[] => {
     const loss = lossOf(session, entry, tasks, recordOf);
-    const advice = 'Set allowDataLoss (--allow-data-loss) to go ahead.';
-    return loss ? [{ entry, code: 'DataLoss', cause: `${doing(entry)} would destroy ${loss}.`, advice }] : [];
+    if (!loss) return [];
+    const consent = 'allowDataLoss (--allow-data-loss) to go ahead';
+    if (loss.certain)
+      return [
+        { entry, code: 'DataLoss', cause: `${doing(entry)} would destroy ${loss.certain}.`, advice: `Set ${consent}.` },
+      ];
+    // One unreadable list hides the same from every deletion, and is said once.
+    const cause = `Davit cannot see what a deletion would take along. ${loss.unseen}`;
+    return [{ entry, code: 'DataLoss', cause, advice: `Or set ${consent} unseen.` }];
   });
   return [...protections, ...replacements, ...losses];
+}
+
+function whatOfTheirs(casualties: Casualty[] = []): string {
+  const seen = casualties.filter(({ unseen }) => !unseen).map(({ id }) => id);
+  if (seen.length > 0) return ` Its ${someOf(seen, 5)} would go along.`;
+  const [hidden] = casualties;
+  return hidden ? ` Its ${hidden.id} may go along, and cannot be read: ${hidden.unseen?.message}` : '';
 }
 
 /** Throws the objections of the first guard that has any. */
 export function refuse(objections: Objection[]): void {
   const code = objections[0]?.code;
   const faults = objections.flatMap((one) => (one.code === code ? `${one.cause} ${one.advice}` : []));
-  if (code) throw faultsError(faults, code);
+  if (code) throw faultsError([...new Set(faults)], code);
 }

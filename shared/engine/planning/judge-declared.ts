@@ -57,7 +57,9 @@ export async function judgeDeclared(
     if (!there) session.warn(`${id} is missing. ${note}`);
     else if (record?.digest !== digest) session.warn(`${id} is not as ${session.name} declares it. ${note}`);
     const missed = action === 'refresh' && !there;
-    return judged({ ...as(missed ? 'create' : 'unchanged'), polled: task.polled || !there }, { note });
+    if (await isForced(session, id, live)) throw new DavitError('NotUpdatable', `${id} cannot be replaced. ${note}`);
+    const following = judged({ ...as(missed ? 'create' : 'unchanged'), polled: task.polled || !there }, { note });
+    return { ...following, incomplete: !there || record?.digest !== digest };
   }
   if (session.operation.rollback && there && madeSinceSuccess(record, session.resource)) {
     session.warn(
@@ -74,7 +76,7 @@ export async function judgeDeclared(
     const cause = `${id} has the UID ${live.uid}, not ${uid}, so it is another object of the same name.`;
     throw new DavitError('NotFound', `${cause} Check the connection, or refresh the state that the UID is from.`);
   }
-  const forceReplace = there && request.options.forceReplace?.includes(id);
+  const forceReplace = await isForced(session, id, live);
   if (stands === 'holds' && record?.digest === digest && !forceReplace) {
     if (there && record.version === live.version) return judged(as('unchanged'));
     if (!there && fleeting && (await hasRun(session, id, record))) {
@@ -95,14 +97,23 @@ export async function judgeDeclared(
   });
   if ('state' in verdict) return verdict;
 
-  const { forcedBy, unchecked } = verdict;
+  const { forcedBy, unchecked, enabledBy } = verdict;
   const claimed = recorded && claimOf(record, session.name);
   const fields = claimed ? verdict.fields : verdict.fields.map(({ path }) => ({ path }));
   if (verdict.action === 'replace') {
+    if (live.state === 'present' && live.keep) {
+      const cause = `${id} would have to be replaced${forcedBy?.length ? ` (forced by ${forcedBy.join(', ')})` : ''}, but it has ${live.keep}.`;
+      throw new DavitError('NotUpdatable', `${cause} Undo the change, or remove that in an apply of its own first.`);
+    }
+    const note = forceReplace ? 'It is replaced on request.' : undefined;
     const casualties = await session.type.checkDelete(client, known, { ...removal, purpose: 'replace' });
-    return judged({ ...as('replace'), recheck: unchecked !== undefined }, { fields, forcedBy, unchecked }, casualties);
+    return judged(
+      { ...as('replace'), recheck: unchecked !== undefined, forceReplace, enabledBy },
+      { fields, forcedBy, unchecked, note },
+      casualties,
+    );
   }
-  if (stands === 'takes' && there) return judged(as('adopt'), { fields, unchecked });
+  if (stands === 'takes' && there) return judged({ ...as('adopt'), enabledBy }, { fields, unchecked });
   if (verdict.action === 'unchanged' && action === 'apply' && record && !(await session.blocked(record))) {
     // Only a shortcut for the next plan, so losing the swap costs nothing.
     const proven = {
@@ -111,11 +122,21 @@ export async function judgeDeclared(
       digest,
       version: verdict.version,
       attemptedAt: undefined,
+      cleared: undefined,
       busy: undefined,
     };
     await session.objects.swap(id, stored, proven);
   }
-  return judged(as(verdict.action), { fields, unchecked });
+  return judged({ ...as(verdict.action), enabledBy }, { fields, unchecked });
+}
+
+/** Whether the user asks for the object to be replaced. An operation that plans again must not replace its own work. */
+async function isForced({ operation, services, type }: Session, id: string, live: Absent | Present): Promise<boolean> {
+  const uid = live.state === 'present' ? live.uid : undefined;
+  if (!operation.request.options.forceReplace?.includes((type.assignsIds && uid) || id)) return false;
+  const earlier =
+    operation.plan && (await services.store.blobs.get(operation.plan)).tasks.find((task) => task.id === id);
+  return !earlier || (earlier.forceReplace === true && earlier.live.state === 'present' && earlier.live.uid === uid);
 }
 
 /** Whether a fleeting object that is gone did its work. With no word on it, an apply that succeeded is believed. */

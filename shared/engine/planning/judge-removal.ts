@@ -54,6 +54,7 @@ export async function judgeRemoval(
   if (!isRecorded(record, live)) {
     return judged({ ...release, keep: true }, { note: "Someone else's object now has its name." });
   }
+  if (live.keep) return judged({ ...release, keep: true }, { note: `It has ${live.keep}.` });
   const known = { ...knownOf(id, record), uid: live.uid };
   const casualties = live.leaving ? undefined : await session.type.checkDelete(await session.client(), known, removal);
   const reliesOn = casualties?.flatMap(({ sparedBy }) => (sparedBy?.length ? [sparedBy] : []));

@@ -11,6 +11,8 @@ export interface Judgement {
   casualties?: Casualty[];
   /** Its task runs, but the plan shows no change for it. */
   hidden?: boolean;
+  /** Another resource holds the object, and it lacks the declared content. */
+  incomplete?: boolean;
 }
 
 /** A refusal is kept rather than thrown, so that all are reported together. Null: there is nothing to do or show. */

@@ -12,11 +12,15 @@ export function phasesOf(action: Action, tasks: Task[], { wait = true, pruneFirs
   if (action === 'refresh') return phase('outputs', (task) => task.polled && task.live.state === 'present');
   if (action === 'import') return phase('annex', (task) => task.action === 'adopt');
 
-  const stages = [...new Set(tasks.map(({ stage }) => stage))].sort((a, b) => a - b);
+  const written = new Map(tasks.filter(({ digest }) => digest !== undefined).map(({ id, stage }) => [id, stage]));
+  // A half stage puts an object after what enables it, such as a quota in its own stage or a policy in a later one.
+  const stageOf = ({ stage, enabledBy = [] }: Task) =>
+    Math.max(stage, ...enabledBy.map((id) => (written.get(id) ?? -Infinity) + 0.5));
+  const stages = [...new Set(tasks.map(stageOf))].sort((a, b) => a - b);
   const within =
     (stage: number, ...actions: Task['action'][]) =>
     (task: Task) =>
-      task.stage === stage && actions.includes(task.action);
+      stageOf(task) === stage && actions.includes(task.action);
 
   const writes = stages.flatMap((stage) => {
     const cleared = (task: Task) => within(stage, 'replace')(task) && !task.collateral;

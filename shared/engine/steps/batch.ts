@@ -64,6 +64,8 @@ export async function runBatch<Item extends { id: string }>(
   return result;
 }
 
+const isStopped = ({ operation, restoring }: Session) => operation.result || (operation.cancelRequested && !restoring);
+
 type Progress = (message: string, waiting?: Waiting[]) => Promise<void>;
 
 function throttled(session: Session): Progress {
@@ -90,7 +92,7 @@ async function pass<Item extends { id: string }>(
 
   // Errors are kept until the requests in flight have ended: Finish must not free the lock under them.
   const attempt = async ([index, item]: [number, Item], position: number) => {
-    if (session.operation.cancelRequested || session.operation.result) early ??= { state: 'cancelled' };
+    if (isStopped(session)) early ??= { state: 'cancelled' };
     const late = session.services.clock.now() - session.startedAt > budgetMs;
     if (late && position >= concurrency) early ??= { state: 'interrupted', offset: index };
     if (early || errors.length > 0) return;

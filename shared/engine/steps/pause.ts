@@ -7,6 +7,8 @@ import type { Session } from './session.ts';
 const backOff = [1, 1, 1, 1, 2, 2, 2, 3, 3, 5, 5, 5, 5, 5, 5];
 /** Also bounds how long a cancel goes unseen. */
 const longestWait = 10;
+/** Kubernetes asks for up to 32 seconds. */
+const longestRetryAfter = 60;
 /** Before anything is written, a service that does not answer is reported rather than waited for. */
 const impatientRounds = 1;
 
@@ -33,7 +35,9 @@ export async function pause(session: Session, cursor: Cursor, result: BatchResul
   if (result.state === 'interrupted') return { ...cursor, wait: 0, offset: result.offset };
 
   const asked = held.length > 0 ? Math.min(...held.map(({ delay }) => delay ?? 0)) : 0;
-  const wait = Math.min(Math.max(backOff[round] ?? longestWait, asked), longestWait, secondsLeft);
+  const retryAfter = Math.max(0, ...held.map(({ failure, delay = 0 }) => (failure?.code === 'Throttling' ? delay : 0)));
+  const usual = Math.min(Math.max(backOff[round] ?? longestWait, asked), longestWait);
+  const wait = Math.min(Math.max(usual, Math.min(retryAfter, longestRetryAfter)), secondsLeft);
   return { ...cursor, wait: Math.ceil(wait), offset: undefined, round: round + 1 };
 }
 

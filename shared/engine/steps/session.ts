@@ -1,6 +1,7 @@
 import { DavitError } from '../../model/errors.ts';
 import { isFinished, type Waiting } from '../../model/operation.ts';
 import type { NotYet, ResourceType } from '../../model/resource-type.ts';
+import { compareTargets, describeTarget } from '../../model/target.ts';
 import { clip } from '../../model/wording.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { Objects } from '../../store/objects.ts';
@@ -11,6 +12,8 @@ import type { StepServices } from '../services.ts';
 
 export interface Invocation {
   readOnly: boolean;
+  /** Plan decides what a changed target means. Any later step refuses it. */
+  planning: boolean;
   signal: AbortSignal;
 }
 
@@ -24,8 +27,11 @@ export class Session {
   /** As the invocation found it. */
   readonly resource: ResourceRecord | undefined;
   readonly type: ResourceType;
-  readonly objects: Objects;
+  /** Plan changes this once it knows the target. */
+  objects: Objects;
   readonly startedAt: number;
+  /** Set while a cancelled apply makes again what it has deleted for a replacement. */
+  restoring = false;
   readonly #invocation: Invocation;
   readonly #warnings = new Set<string>();
   #stored: Stored<OperationRecord>;
@@ -41,7 +47,7 @@ export class Session {
     this.services = services;
     this.resource = resource;
     this.type = typeNamed(services, operation.value.request.type);
-    this.objects = services.store.objects(operation.value.request.connection);
+    this.objects = services.store.objects(resource?.target?.key ?? operation.value.request.connection);
     this.startedAt = services.clock.now();
     this.#invocation = invocation;
     this.#stored = operation;
@@ -130,13 +136,24 @@ export class Session {
 
   async #connect(): Promise<unknown> {
     const { connection } = this.#operation.request;
-    return this.type.provider.connect(connectionNamed(this.services, connection, this.type, this.name), {
-      ...this.#invocation,
+    const { provider } = this.type;
+    const { planning, ...invocation } = this.#invocation;
+    const client = await provider.connect(connectionNamed(this.services, connection, this.type, this.name), {
+      ...invocation,
       connection,
       credential: this.services.credential,
       warn: (warning) => this.warn(warning),
       now: this.services.clock.now,
       digest: (text) => this.services.store.keyring.digest(text),
     });
+    const recorded = this.resource?.target;
+    if (planning || !recorded) return client;
+    const reached = await provider.target(client, []);
+    if (compareTargets(recorded, reached) !== 'different') return client;
+    const cause = `Connection ${connection} went from ${describeTarget(recorded)} to ${describeTarget(reached)} during the operation.`;
+    throw new DavitError(
+      'ResourceConflict',
+      `${cause} Nothing was written there. Point it back, and send the request again.`,
+    );
   }
 }

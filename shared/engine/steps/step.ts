@@ -40,7 +40,8 @@ export async function runStep(
   try {
     const { value: operation, version } = await services.store.operations.get(cursor.operation);
     if (!operation || !version || operation.result || isFinished(operation.status)) return onTo('finish', cursor);
-    if (operation.cancelRequested) return { ...onTo('finish', cursor), cancelled: true };
+    // The steps that run a plan's phases stop by themselves, once no replacement is half done.
+    if (operation.cancelRequested && cursor.phase === undefined) return { ...onTo('finish', cursor), cancelled: true };
 
     if (operation.queued) {
       const detour = await admit(services, { value: operation, version }, operation, operation.queued, cursor);
@@ -54,7 +55,7 @@ export async function runStep(
     const readOnly = cursor.next === 'plan' || cursor.next === 'read';
     const session = new Session(
       services,
-      { readOnly, signal: bounded(signal, services, operation) },
+      { readOnly, planning: cursor.next === 'plan', signal: bounded(signal, services, operation) },
       { value: operation, version },
       resource,
     );

@@ -4,6 +4,7 @@ import { splitOperationId } from '../../model/names.ts';
 import { accept } from '../admission/accept.ts';
 import { enqueue } from '../admission/enqueue.ts';
 import { isCorrectable } from '../ending/notices.ts';
+import { removeVoidLock } from '../lock.ts';
 import type { Catalog, EntranceServices } from '../services.ts';
 
 const caller = 'schedule';
@@ -26,11 +27,13 @@ export async function checkDrift(services: EntranceServices & Catalog, intervalM
   if (!(await store.rounds.swap('drift', stored, { startedAt, after }))) return;
 
   const recordOf = await store.resources.getMany(names);
-  const due = names.filter((name) => {
-    const resource = recordOf(name).value;
-    return resource?.revision && !resource.lock && resource.options.drift !== 'off';
-  });
-  await pMap(due, (name) => check(services, name, startedAt), { concurrency: 8, stopOnError: false });
+  async function checkIfDue(name: string): Promise<void> {
+    const listed = recordOf(name).value;
+    const resource = listed?.lock ? await removeVoidLock(services, name) : listed;
+    if (resource?.revision && !resource.lock && resource.options.drift !== 'off')
+      await check(services, name, startedAt);
+  }
+  await pMap(names, checkIfDue, { concurrency: 8, stopOnError: false });
 }
 
 async function check(services: EntranceServices & Catalog, name: string, round: number): Promise<void> {

@@ -9,8 +9,8 @@ export async function removeStalePointers({ store }: Services): Promise<void> {
   async function review(id: string): Promise<void> {
     const pointer = await store.pointers.settled(id);
     if (pointer.value === undefined) return;
-    const [connection = '', providerId] = id.split(/#(.*)/s);
-    const { value: record } = await store.objects(connection).get(pointer.value);
+    const [target = '', providerId] = id.split(/#(.*)/s);
+    const { value: record } = await store.objects(target).get(pointer.value);
     if (record && providerIdOf(pointer.value, record) === providerId) await store.pointers.reviewAgain(id);
     else await store.pointers.swap(id, pointer, undefined);
   }

@@ -1,5 +1,5 @@
 import type { Known } from '../../model/resource-type.ts';
-import { knownOf } from '../claims.ts';
+import { knownForDeletion, knownOf } from '../claims.ts';
 import { observe } from '../observations.ts';
 import { done, type Outcome } from '../steps/batch.ts';
 import type { Session } from '../steps/session.ts';
@@ -38,7 +38,7 @@ export async function clear(session: Session, job: Job): Promise<Outcome> {
   const record = stored.value;
   if (!record || record.cleared) return done;
 
-  const result = await session.type.delete(client, knownOf(task.id, record), 'replace');
+  const result = await session.type.delete(client, knownForDeletion(task, record), 'replace');
   if (result.state === 'not-yet') return remember(session, task.id, result, stored);
   await session.objects.swap(task.id, stored, { ...record, cleared: true });
   return done;
@@ -47,7 +47,7 @@ export async function clear(session: Session, job: Job): Promise<Outcome> {
 /** The plan could not check the new object for want of a prerequisite. The old one stays until it can. */
 async function checkSuccessor(session: Session, job: Job, known: Known): Promise<Outcome | undefined> {
   const desired = await job.desired();
-  const forceReplace = session.operation.request.options.forceReplace?.includes(desired.id);
+  const { forceReplace } = job.task;
   const proposal = { desired, known, changes: async () => false, staying: [desired], leaving: [], forceReplace };
   const verdict = await session.type.check(await session.client(), proposal);
   if ('state' in verdict) return verdict;

@@ -4,8 +4,9 @@ import type { ResolveReferences } from '../../model/secret-reference.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { ObjectRecord } from '../../store/records.ts';
 import { typeNamed } from '../catalog.ts';
-import { knownOf, otherClaims, withoutClaim } from '../claims.ts';
+import { isRecorded, knownOf, otherClaims, withoutClaim } from '../claims.ts';
 import { inventoryOf } from '../inventory.ts';
+import { observe } from '../observations.ts';
 import { digestOf } from '../planning/judge-declared.ts';
 import { resolverFor } from '../secrets/resolver.ts';
 import { done, type Outcome } from '../steps/batch.ts';
@@ -39,6 +40,9 @@ export class HandBack {
         const result = await type.update(await session.client(), desired, knownOf(id, record));
         if (result.state === 'not-yet') return await remember(session, id, result, flagged);
         if (result.state === 'written') restored = withResult(record, result, digest);
+        // A conflict is also the answer when someone merely wrote to the object at the same moment.
+        else if (isRecorded(record, await observe(session, id, record))) return contended;
+        else session.warn(`${id} is back with ${heir}, but no longer exists. Apply ${heir} again.`);
       }
     } catch (error) {
       // Content that no longer fits must not make this resource impossible to delete.

@@ -5,8 +5,9 @@ import type { Desired } from '../../model/resource-type.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { ObjectRecord } from '../../store/records.ts';
+import { unfinishedReplacements } from '../replacements.ts';
 import { done, type Outcome, runBatch } from '../steps/batch.ts';
-import { pause } from '../steps/pause.ts';
+import { onTo, pause } from '../steps/pause.ts';
 import type { Session } from '../steps/session.ts';
 import type { Step } from '../steps/step.ts';
 import { atPhase, fromBitmap, toBitmap } from './position.ts';
@@ -17,6 +18,8 @@ export interface Job {
   stored: Stored<ObjectRecord>;
   desired(): Promise<Desired>;
   plan: Plan;
+  /** How many Wait states the phase has been through. */
+  round: number;
 }
 
 /** `deleting` ends the job, and leaves the object to the phase that waits until it is gone. */
@@ -38,6 +41,20 @@ export function phaseStep(workers: Partial<Record<Work, Worker>>): Step {
   };
 }
 
+/** For a cancel to wait until an old object is gone. Kubernetes gives a pod 30 seconds to stop. */
+const cancelGraceMs = 45_000;
+
+/** The replacements that a cancelled apply has yet to finish. A type whose service takes minutes gets until the timeout. */
+async function owedAfterCancel(
+  { operation, objects, services, type }: Session,
+  plan: Plan,
+): Promise<Set<Task | undefined>> {
+  const late = !type.pollSeconds && services.clock.now() > (operation.cancelRequestedAt ?? 0) + cancelGraceMs;
+  return new Set(
+    late || operation.action !== 'apply' ? [] : await unfinishedReplacements(objects, operation.id, plan.tasks),
+  );
+}
+
 async function runPhase(session: Session, cursor: Cursor, workers: Partial<Record<Work, Worker>>): Promise<Cursor> {
   const { blobs } = session.services.store;
   const { plan: planId = '', phase: index = 0 } = cursor;
@@ -57,10 +74,24 @@ async function runPhase(session: Session, cursor: Cursor, workers: Partial<Recor
     return desired;
   }
 
+  const items = phase.tasks.flatMap((task) => plan.tasks[task] ?? []);
   const finished = fromBitmap(cursor.finished);
+  const owed = session.operation.cancelRequested ? await owedAfterCancel(session, plan) : undefined;
+  const nextOwed = (from: number) => {
+    const next = plan.phases.findIndex(
+      ({ work, tasks }, at) => at >= from && work === 'create' && tasks.some((task) => owed?.has(plan.tasks[task])),
+    );
+    return next < 0 ? { ...onTo('finish', cursor), cancelled: true } : atPhase(cursor, planId, plan, next);
+  };
+  if (owed) {
+    if (nextOwed(index).phase !== index) return nextOwed(index);
+    for (const [position, task] of items.entries()) if (!owed.has(task)) finished.add(position);
+    session.restoring = true;
+  }
+
   let { lingering } = cursor;
   const result = await runBatch(session, {
-    items: phase.tasks.flatMap((task) => plan.tasks[task] ?? []),
+    items,
     finished,
     offset: cursor.offset ?? 0,
     round: cursor.round ?? 0,
@@ -69,7 +100,13 @@ async function runPhase(session: Session, cursor: Cursor, workers: Partial<Recor
       const recordOf = await session.objects.getMany(tasks.map(({ id }) => id));
       const work = await worker.prepare(session, tasks);
       return async (task) => {
-        const outcome = await work({ task, plan, stored: recordOf(task.id), desired: () => desiredOf(task.id) });
+        const outcome = await work({
+          task,
+          plan,
+          round: cursor.round ?? 0,
+          stored: recordOf(task.id),
+          desired: () => desiredOf(task.id),
+        });
         if (outcome.state !== 'deleting') return outcome;
         lingering = true;
         return done;
@@ -77,6 +114,11 @@ async function runPhase(session: Session, cursor: Cursor, workers: Partial<Recor
     },
   });
 
+  if (owed && result.state === 'complete') return nextOwed(index + 1);
+  // A cancel that is noticed in the middle of a phase may have left a replacement half done.
+  if (result.state === 'cancelled' && !session.operation.result) {
+    return { ...cursor, wait: 0, offset: undefined, finished: toBitmap(finished) };
+  }
   if (result.state !== 'complete')
     return pause(session, { ...cursor, finished: toBitmap(finished), lingering }, result);
   if (session.operation.waitingOn.length > 0) await session.report(`${worker.activity}: done`);

@@ -1,11 +1,14 @@
 import type { Plan, Task } from '../../model/plan.ts';
+import type { Casualty } from '../../model/resource-type.ts';
 import type { Stored } from '../../store/collection.ts';
 import { providerIdOf } from '../../store/objects.ts';
 import type { ObjectRecord } from '../../store/records.ts';
-import { claimOf, holderOf, isRecorded, knownOf, otherClaims, withoutClaim } from '../claims.ts';
+import { claimOf, holderOf, isRecorded, knownForDeletion, knownOf, otherClaims, withoutClaim } from '../claims.ts';
 import { mayStillAppear, observe } from '../observations.ts';
+import { type Cascades, findCascades, outageBehind } from '../planning/cascades.ts';
 import { type Objection, objectionsTo, refuse } from '../planning/guards.ts';
 import { judged } from '../planning/judgement.ts';
+import { Neighbours } from '../planning/neighbours.ts';
 import { done } from '../steps/batch.ts';
 import type { Session } from '../steps/session.ts';
 import { HandBack } from './hand-back.ts';
@@ -16,13 +19,25 @@ import { contended, remember } from './take.ts';
 /** Lets go of each object. Only its last claim deletes it, and only if it is still the same object. */
 export const remover: Worker = {
   activity: 'Deleting',
-  async prepare(session) {
+  async prepare(session, tasks) {
     const handBack = new HandBack(session);
-    return (job) => remove(session, job, handBack);
+    let cascades: Promise<Cascades> | undefined;
+    const rechecked = tasks.filter((task) => task.recheck && task.action === 'delete');
+    const cascadeOf = async ({ task, plan }: Job) => {
+      cascades ??= findCascades(session, new Neighbours(session), plan.tasks, rechecked);
+      return (await cascades).get(task.id) ?? [];
+    };
+    return (job) => remove(session, job, handBack, cascadeOf);
   },
 };
 
-async function remove(session: Session, { task, plan, stored }: Job, handBack: HandBack): Promise<JobOutcome> {
+async function remove(
+  session: Session,
+  job: Job,
+  handBack: HandBack,
+  cascadeOf: (job: Job) => Promise<Casualty[]>,
+): Promise<JobOutcome> {
+  const { task, plan, stored } = job;
   const record = stored.value;
   if (!record || !claimOf(record, session.name)) return done;
   const blocked = await session.blocked(record);
@@ -50,7 +65,10 @@ async function remove(session: Session, { task, plan, stored }: Job, handBack: H
   }
 
   if (task.recheck && record.busy?.operation !== session.operation.id) {
-    const objections = await recheck(session, plan, task, { ...record, uid });
+    const cascade = await cascadeOf(job);
+    const outage = outageBehind(cascade, job.round);
+    if (outage) return { state: 'not-yet', reason: outage.message, delay: 1 };
+    const objections = await recheck(session, plan, task, { ...record, uid }, cascade);
     // A stack's plan turns the deletion into a release.
     if (objections.length > 0 && session.operation.request.stack) return { state: 'replan' };
     refuse(objections);
@@ -66,13 +84,19 @@ async function remove(session: Session, { task, plan, stored }: Job, handBack: H
     return obstacle;
   }
 
-  const result = await session.type.delete(client, knownOf(task.id, doomed), 'remove');
+  const result = await session.type.delete(client, knownForDeletion(task, doomed), 'remove');
   if (result.state === 'not-yet') return remember(session, task.id, result, flagged);
   return result.state === 'gone' ? release(flagged) : { state: 'deleting' };
 }
 
 /** A removal may come long after its plan, and what would go along with the object may have changed since. */
-async function recheck(session: Session, { tasks }: Plan, task: Task, record: ObjectRecord): Promise<Objection[]> {
+async function recheck(
+  session: Session,
+  { tasks }: Plan,
+  task: Task,
+  record: ObjectRecord,
+  cascade: Casualty[],
+): Promise<Objection[]> {
   const leaving = tasks.filter(({ action }) => action === 'delete').map(({ id }) => id);
   const removal = { purpose: 'remove' as const, staying: [], leaving };
   const casualties = await session.type.checkDelete(await session.client(), knownOf(task.id, record), removal);
@@ -80,5 +104,8 @@ async function recheck(session: Session, { tasks }: Plan, task: Task, record: Ob
   const others = tasks
     .filter(({ id }) => id !== task.id)
     .map((other) => judged(other.action === 'release' ? { ...other, action: 'delete' } : other));
-  return objectionsTo(session, [judged(task, { id: providerIdOf(task.id, record) }, casualties), ...others]);
+  return objectionsTo(session, [
+    judged(task, { id: providerIdOf(task.id, record) }, [...casualties, ...cascade]),
+    ...others,
+  ]);
 }

@@ -41,6 +41,7 @@ export async function take(
     return contended;
   if (standing(task.id, current, live, claimant) === 'follows') {
     session.warn(`${task.id} was not written, because another resource has adopted it meanwhile.`);
+    await session.save({ incomplete: true });
     return done;
   }
   if (blocked) return blocked;
@@ -95,6 +96,7 @@ function identity(
     claims: [...others, { resource, stack, madeAfter: session.resource?.lastGood?.operation ?? '' }],
     origin: builtIn ? 'built-in' : borrowed ? 'adopted' : 'created',
     mark: pending?.mark ?? randomUUID(),
+    cleared: current?.cleared,
     outputs: {},
     memo: pending?.memo,
   };

@@ -1,5 +1,5 @@
-import { DavitError } from '../../model/errors.ts';
-import type { Absent, Present, Written } from '../../model/resource-type.ts';
+import { DavitError, hasCode } from '../../model/errors.ts';
+import type { Absent, NotYet, Present, Written } from '../../model/resource-type.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { ObjectRecord } from '../../store/records.ts';
 import { holderOf, isRecorded, knownOf } from '../claims.ts';
@@ -9,6 +9,10 @@ import type { Session } from '../steps/session.ts';
 import { clear } from './clear.ts';
 import type { Job, Worker } from './phase-step.ts';
 import { contended, liveFor, noteFailure, remember, take } from './take.ts';
+
+/** Admission works from caches, so it sees a new quota or policy only after a moment. This is about ten seconds. */
+const admissionRounds = 4;
+const refusals = ['InvalidRequest', 'ServiceLimitExceeded', 'NotUpdatable'] as const;
 
 /** Makes each object as declared. The plan says whether that is a create or an update, but what is there decides. */
 export function writer(activity: string): Worker {
@@ -20,7 +24,17 @@ export function withResult(
   { uid, version, outputs, memo }: Written,
   digest?: string,
 ): ObjectRecord {
-  return { ...record, uid, digest, version, outputs, memo, attemptedAt: undefined, busy: undefined };
+  return {
+    ...record,
+    uid,
+    digest,
+    version,
+    outputs,
+    memo,
+    attemptedAt: undefined,
+    cleared: undefined,
+    busy: undefined,
+  };
 }
 
 async function write(session: Session, job: Job): Promise<Outcome> {
@@ -34,6 +48,9 @@ async function write(session: Session, job: Job): Promise<Outcome> {
   const live = await liveFor(session, task, stored);
   // An object that was leaving may have taken others along, which the plan still saw in place.
   if (task.live.state === 'present' && task.live.leaving && live.state === 'absent') return { state: 'replan' };
+  if (task.goesWith && task.live.state === 'present' && live.state === 'present' && live.uid === task.live.uid) {
+    return { state: 'not-yet', reason: `it has yet to go along with the old ${task.goesWith}` };
+  }
   const first = await attempt(session, job, stored, live);
   if (first !== contended) return first;
   const reread = await session.objects.get(task.id);
@@ -53,7 +70,10 @@ async function attempt(session: Session, job: Job, stored: Stored<ObjectRecord>,
 
   const verb = importing ? 'annex' : live.state === 'present' ? 'update' : 'create';
   const writing = session.type[verb](await session.client(), desired, knownOf(task.id, taken.record));
-  const result = await writing.catch(async (error) => {
+  const result = await writing.catch(async (error): Promise<NotYet> => {
+    if (task.enabledBy && job.round < admissionRounds && hasCode(error, ...refusals)) {
+      return { state: 'not-yet', reason: error.message };
+    }
     await noteFailure(session, task.id, error, taken);
     throw error;
   });

@@ -11,6 +11,7 @@ import { check } from './planning/check.ts';
 import { kubernetes } from './provider.ts';
 import { jobEnding } from './readiness/job-ending.ts';
 import { readinessOf } from './readiness/readiness.ts';
+import { deleteAggregatedRole } from './writing/aggregated-role.ts';
 import { type Applied, create } from './writing/create.ts';
 import { deleteForReplacement, deleteObject } from './writing/delete.ts';
 import { annex, update } from './writing/update.ts';
@@ -50,9 +51,11 @@ export function lifeCycle(outputsOf: (live: LiveObject) => JsonObject): Pick<Kub
     create: async (cluster, desired, known) => written(await create(cluster, desired, known), desired.body),
     update: async (cluster, desired, known) => written(await update(cluster, desired, known), desired.body),
     annex: async (cluster, desired, known) => written(await annex(cluster, desired, known)),
-    delete: (cluster, known, purpose) =>
-      purpose === 'replace'
+    delete(cluster, known, purpose) {
+      if (known.memo?.aggregated) return deleteAggregatedRole(cluster, known);
+      return purpose === 'replace'
         ? deleteForReplacement(cluster, known)
-        : deleteObject(cluster, known.id, { uid: known.uid }),
+        : deleteObject(cluster, known.id, { uid: known.uid });
+    },
   };
 }

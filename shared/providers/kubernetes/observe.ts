@@ -10,11 +10,26 @@ import { formatId, type Identity, idOf, parseId } from './object-id.ts';
 
 export const absent: Absent = { state: 'absent' };
 
+const resourcePolicy = 'helm.sh/resource-policy';
+
+/** Only metadata may have been read, in which `managedFields` still shows the rule. */
+const isAggregated = ({ kind, metadata }: LiveObject) =>
+  kind === 'ClusterRole' && metadata.managedFields?.some(({ fieldsV1 }) => fieldsV1?.['f:aggregationRule']);
+
 export function presenceOf(live: LiveObject): Present {
   const { uid, annotations, deletionTimestamp, finalizers = [] } = live.metadata;
   const blocked = `it is being deleted, and waits for ${finalizers.length > 1 ? 'finalizers' : 'finalizer'} ${finalizers.join(', ')}`;
   const leaving = deletionTimestamp && (finalizers.length > 0 ? blocked : 'it is being deleted');
-  return { state: 'present', uid, mark: annotations?.[markKey], version: versionOf(live), leaving };
+  const kept = annotations?.[resourcePolicy]?.trim().toLowerCase() === 'keep';
+  return {
+    state: 'present',
+    uid,
+    mark: annotations?.[markKey],
+    version: versionOf(live),
+    leaving,
+    keep: kept ? `the annotation ${resourcePolicy}: keep` : undefined,
+    deletionMemo: isAggregated(live) ? { aggregated: true } : undefined,
+  };
 }
 
 /**

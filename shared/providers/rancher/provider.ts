@@ -1,4 +1,5 @@
 import type { Credential } from '../../model/connection.ts';
+import { hasCode } from '../../model/errors.ts';
 import type { Access, Provider } from '../../model/resource-type.ts';
 import { tokenFrom } from '../http/settings.ts';
 import { Rancher } from './api/rancher.ts';
@@ -17,7 +18,14 @@ export const rancher: Provider<RancherConnection, Rancher> = {
       headers: { Authorization: `Bearer ${await bearerOf(settings, access)}` },
       tls: { ca: typeof caCerts === 'object' ? await access.credential(caCerts) : caCerts, insecure },
     };
-    return new Rancher(new JsonApi(service, access), access);
+    return new Rancher(new JsonApi(service, access), access, new URL(url).origin);
+  },
+  async target(client) {
+    const { ok, body } = await client.send('GET', '/settings/install-uuid').catch((error) => {
+      if (hasCode(error, 'AccessDenied')) return { ok: false, body: { value: undefined } };
+      throw error;
+    });
+    return { id: (ok && typeof body.value === 'string' && body.value) || undefined, address: client.address };
   },
 };
 

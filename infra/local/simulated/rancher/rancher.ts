@@ -38,6 +38,7 @@ function route(state: RancherState, call: Call): Reply {
   const hasTemplates = Number(state.version.split('.')[1]) < 12;
 
   if (type === 'settings' && id === 'server-version') return { status: 200, body: { id, value: state.version } };
+  if (type === 'settings' && id === 'install-uuid') return { status: 200, body: { id, value: state.installUuid } };
   if (type === 'schemas' && id) {
     const resourceFields = hasTemplates ? schemaOf(state, id) : undefined;
     if (!resourceFields) throw new Refused(404, 'NotFound', 'no such schema');

@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+
 export type Values = Record<string, unknown>;
 
 export interface StoredTemplate {
@@ -25,6 +27,7 @@ export interface TemplateUser {
 export interface RancherState {
   /** From v2.12 on, there are no node templates. */
   version: string;
+  installUuid: string;
   /** An ordinary `user` cannot activate drivers, and gets 403 for a template that is missing or very new. */
   role: 'admin' | 'user' | 'none';
   /** How long each slow change takes. */
@@ -43,6 +46,7 @@ export function initialState(): RancherState {
   const active = ['amazonec2', 'azure', 'digitalocean', 'harvester', 'linode', 'vmwarevsphere'];
   return {
     version: 'v2.11.3',
+    installUuid: randomUUID(),
     role: 'admin',
     seconds: 2,
     pageSize: 1000,

@@ -1,6 +1,7 @@
 import { DavitError } from '../../../model/errors.ts';
 import type { JsonObject } from '../../../model/json.ts';
 import type { Access } from '../../../model/resource-type.ts';
+import type { Target } from '../../../model/target.ts';
 import type { ManagedEntry } from '../fields/managed-fields.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { formatId, type Identity } from '../object-id.ts';
@@ -19,7 +20,7 @@ export type LiveObject = KubeObject & {
     finalizers?: string[];
     labels?: Record<string, string>;
     annotations?: Record<string, string>;
-    ownerReferences?: { uid: string; kind: string; name: string }[];
+    ownerReferences?: { uid: string; apiVersion: string; kind: string; name: string }[];
     managedFields?: ManagedEntry[];
   };
 };
@@ -43,11 +44,13 @@ export class Cluster {
   readonly client: Client;
   readonly discovery: Discovery;
   readonly warn: Access['warn'];
+  readonly location: Pick<Target, 'address' | 'authority'>;
   /** Those that a dry run has found missing. The server pauses before each such answer, so asking again is slow. */
   readonly missingNamespaces = new Set<string>();
   readonly #definitions = new Definitions(this);
 
-  constructor(client: Client, warn: Access['warn']) {
+  constructor(client: Client, warn: Access['warn'], location: Cluster['location']) {
+    this.location = location;
     this.client = client;
     this.discovery = new Discovery(client);
     this.warn = warn;

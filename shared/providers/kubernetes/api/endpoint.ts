@@ -11,6 +11,8 @@ import { type Kubeconfig, type Login, loadKubeconfig, unusable } from './kubecon
 /** Where a cluster is, and what proves who we are. */
 export interface Endpoint {
   server: string;
+  /** An EKS cluster keeps its ARN when it is rebuilt, but not its URL. */
+  arn?: string;
   agent: Agent;
   headers: Headers;
   disableCompression?: boolean;

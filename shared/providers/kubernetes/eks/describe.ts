@@ -8,6 +8,7 @@ import type { AwsCredentials } from './identity.ts';
 
 export interface Description {
   server: string;
+  arn?: string;
   /** In PEM. During a rotation it holds two certificates. */
   ca: string;
   /** What a token must name. */
@@ -20,7 +21,7 @@ export const clusterText = ({ clusterName, region }: Place, { connection }: Acce
   `The EKS cluster ${clusterName} in ${region} (connection ${connection})`;
 
 export async function describe(place: Place, credentials: AwsCredentials, access: Access): Promise<Description> {
-  const { status, endpoint, certificateAuthority, outpostConfig, id } = await ask(place, credentials, access);
+  const { status, endpoint, certificateAuthority, outpostConfig, id, arn } = await ask(place, credentials, access);
   const cluster = clusterText(place, access);
   if (status === 'CREATING' || status === 'PENDING') {
     throw new DavitError(
@@ -34,7 +35,7 @@ export async function describe(place: Place, credentials: AwsCredentials, access
   }
   const ca = Buffer.from(certificateAuthority.data, 'base64').toString();
   // A local cluster on Outposts goes by its ID.
-  return { server: endpoint, ca, clusterId: (outpostConfig && id) || place.clusterName };
+  return { server: endpoint, arn, ca, clusterId: (outpostConfig && id) || place.clusterName };
 }
 
 async function ask(place: Place, credentials: AwsCredentials, access: Access): Promise<Cluster> {

@@ -32,6 +32,7 @@ export async function eksEndpoint(eks: Eks, access: Access): Promise<Endpoint> {
   const token = await mintToken({ clusterId: cluster.clusterId, region, credentials, now: access.now() });
   return {
     server: cluster.server,
+    arn: cluster.arn,
     agent: cluster.agent,
     headers: { Authorization: `Bearer ${token}` },
     unauthorized() {

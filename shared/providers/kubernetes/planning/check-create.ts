@@ -10,8 +10,10 @@ import type { Declared } from '../declared.ts';
 import { groupOf } from '../object-id.ts';
 import { optional } from '../readiness/look-up.ts';
 import { objectsAt, textAt } from '../readiness/rules/status.ts';
+import { enabledByApply, pruningAdvice } from './enablers.ts';
 
-export async function checkCreate(cluster: Cluster, { desired, known, changes }: Proposal<Declared>): Promise<Verdict> {
+export async function checkCreate(cluster: Cluster, proposal: Proposal<Declared>): Promise<Verdict> {
+  const { desired, known, changes } = proposal;
   const { definedBy } = desired.body;
   const object = marked(desired.body.object, known.mark, createOnly);
   const { namespace } = object.metadata;
@@ -32,16 +34,27 @@ export async function checkCreate(cluster: Cluster, { desired, known, changes }:
       if (answer.status === 409) return verdict('an object of that name is still there');
       const unchecked = whyUnchecked(answer) ?? (redefined ? 'its CRD changes first' : undefined);
       if (unchecked) return verdict(unchecked);
-      throw refusal(desired.id, answer);
+      return { ...verdict(), ...(await unlessEnabled(cluster, proposal, answer)) };
     }
     cluster.missingNamespaces.add(namespace);
   }
 
   // Most of what makes an object invalid does so in any namespace, and must be found before the first write.
   const elsewhere = await dryRuns.apply({ ...object, metadata: { ...object.metadata, namespace: 'default' } }, true);
-  if (!redefined && isInvalidAnywhere(elsewhere)) throw refusal(desired.id, elsewhere);
+  if (!redefined && isInvalidAnywhere(elsewhere)) {
+    // A node port is taken in every namespace.
+    return { ...verdict(), ...(await unlessEnabled(cluster, proposal, elsewhere)) };
+  }
   const own = await changes(`_/Namespace/_/${namespace}`);
   return verdict(own ? 'its namespace comes first' : `the namespace ${namespace} does not exist yet`);
+}
+
+/** Throws the refusal, unless the same apply may lift it. */
+async function unlessEnabled(cluster: Cluster, proposal: Proposal<Declared>, answer: Answer) {
+  const enabled = await enabledByApply(cluster, proposal, answer);
+  if (enabled) return enabled;
+  const { code, message } = refusal(proposal.desired.id, answer);
+  throw new DavitError(code, message + (await pruningAdvice(cluster, proposal, answer)));
 }
 
 /** Admission is left out of account, as its rules differ from one namespace to the next. */

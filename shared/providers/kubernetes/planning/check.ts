@@ -1,18 +1,19 @@
+import { DavitError } from '../../../model/errors.ts';
 import type { NotYet, Proposal, Verdict } from '../../../model/resource-type.ts';
 import type { Answer } from '../api/client.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { missingPrerequisite, whyUnchecked } from '../api/prerequisites.ts';
-import { refusal, statusOf } from '../api/status.ts';
+import { messageOf, refusal, statusOf } from '../api/status.ts';
 import { marked, Writes } from '../api/writes.ts';
 import type { Declared } from '../declared.ts';
 import { changesTo } from '../fields/changes.ts';
-import { valueAt } from '../fields/paths.ts';
 import { parseId } from '../object-id.ts';
 import { versionOf } from '../observe.ts';
 import { checkCreate } from './check-create.ts';
+import { allocationsRefused, enabledByApply, pruningAdvice } from './enablers.ts';
 import { estimate } from './estimate.ts';
 import { forcing, immutableFields } from './immutable.ts';
-import { rehearse, updateOf } from './rehearse.ts';
+import { rehearse, type Update, updateOf } from './rehearse.ts';
 
 const moved: NotYet = { state: 'not-yet', reason: 'it changed while it was being planned' };
 
@@ -34,6 +35,8 @@ export async function check(cluster: Cluster, proposal: Proposal<Declared>): Pro
   if (!served) return locally(`${object.apiVersion} is not served yet`);
 
   const dryRuns = new Writes(cluster, served, 'dry run');
+  if (proposal.forceReplace) return checkReplacement(cluster, dryRuns, proposal, live, updateOf(declared, live, known));
+
   const { update, answer, kept } = await rehearse(dryRuns, declared, live, known);
   if (answer.ok) {
     const fields = changesTo(live, answer.body);
@@ -46,22 +49,42 @@ export async function check(cluster: Cluster, proposal: Proposal<Declared>): Pro
   }
   if (isAnother(answer)) return moved;
 
+  const enabled = await enabledByApply(cluster, proposal, answer, live);
+  if (enabled) return { ...locally(''), ...enabled };
   const blamed = immutableFields(answer, live, object);
-  if (!blamed) {
-    const redefined = definedBy && (await proposal.changes(definedBy)) ? 'its CRD changes first' : undefined;
-    const unchecked = whyUnchecked(answer) ?? redefined;
-    if (unchecked) return locally(unchecked);
-    throw refusal(id, answer);
-  }
+  if (blamed) return checkReplacement(cluster, dryRuns, proposal, live, update, blamed);
 
-  const successor = await dryRuns.post(marked(object, known.mark));
+  const redefined = definedBy && (await proposal.changes(definedBy)) ? 'its CRD changes first' : undefined;
+  const unchecked = whyUnchecked(answer) ?? redefined;
+  if (unchecked) return locally(unchecked);
+  const { code, message } = refusal(id, answer);
+  // Webhooks and policies word "immutable" in any way they like. What tells is that a new object would be accepted.
+  const replaceable = code === 'InvalidRequest' && (await dryRuns.post(marked(object, known.mark))).status === 409;
+  const replacing = ` A new object would be accepted: to replace this one, apply with forceReplace (--replace ${id}).`;
+  throw new DavitError(code, message + (replaceable ? replacing : await pruningAdvice(cluster, proposal, answer)));
+}
+
+/** Makes sure that the new object can be made, as the old one is deleted first. `blamed` are the immutable fields. */
+async function checkReplacement(
+  cluster: Cluster,
+  dryRuns: Writes,
+  proposal: Proposal<Declared>,
+  live: LiveObject,
+  update: Update,
+  blamed: string[] = [],
+): Promise<Verdict> {
+  const {
+    id,
+    body: { object },
+  } = proposal.desired;
+  const successor = await dryRuns.post(marked(object, proposal.known.mark));
   const unchecked = missingPrerequisite(successor);
-  if (!successor.ok && successor.status !== 409 && !unchecked && !wantsOnlyWhatItHas(successor, live)) {
-    throw refusal(`${id} would have to be replaced, but the new object cannot be made`, successor);
-  }
+  const accepted = successor.ok || successor.status === 409 || unchecked || wantsOnlyWhatItHas(successor, live);
+  const caveat = accepted ? { unchecked } : await enabledByApply(cluster, proposal, successor);
+  if (!caveat) throw refusal(`${id} would have to be replaced, but the new object cannot be made`, successor);
   const forcedBy = forcing(blamed, changesTo(live, estimate(live, update.object, update.stray)));
   // The new object is made as declared, so ignored fields lose their live values.
-  return { action: 'replace', fields: changesTo(live, estimate(live, object, update.stray)), forcedBy, unchecked };
+  return { action: 'replace', fields: changesTo(live, estimate(live, object, update.stray)), forcedBy, ...caveat };
 }
 
 /** Whether a write with a UID met no object, or another one. */
@@ -71,17 +94,14 @@ export function isAnother(answer: Answer): boolean {
   );
 }
 
-/** A Service's ports and addresses count as taken for as long as the one that it replaces still has them. */
+/** Whether the new object is refused only for what the old one still has: its ports, or its place in a quota's count. */
 function wantsOnlyWhatItHas(answer: Answer, live: LiveObject): boolean {
-  const ports = (valueAt(live, ['spec', 'ports']) ?? []) as { nodePort?: number }[];
-  const addresses = (valueAt(live, ['spec', 'clusterIPs']) ?? []) as string[];
-  const own = [
-    ...ports.map(({ nodePort }) => nodePort),
-    valueAt(live, ['spec', 'healthCheckNodePort']),
-    ...addresses,
-  ].map(String);
-  const causes = statusOf(answer).details?.causes ?? [];
-  const isOwn = (message: string) =>
-    /already allocated/.test(message) && message.split(/[^\w.:]+|:\s/).some((word) => own.includes(word));
-  return causes.length > 0 && causes.every(({ message = '' }) => isOwn(message));
+  const allocations = allocationsRefused(answer, live);
+  if (allocations.length > 0) return allocations.every(Boolean);
+  const [, requested] = /exceeded quota: .*?requested: (\S+), used/.exec(messageOf(answer)) ?? [];
+  return (
+    requested
+      ?.split(',')
+      .every((one) => /^(count\/\S+|pods|services|configmaps|secrets|persistentvolumeclaims)=1$/.test(one)) ?? false
+  );
 }

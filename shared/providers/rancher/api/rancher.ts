@@ -13,10 +13,12 @@ export const pathOf = (collection: string, id: string): string =>
 /** One Rancher server's v3 API, for one invocation. Paths are built here: a link could lead the token elsewhere. */
 export class Rancher {
   readonly access: Access;
+  readonly address: string;
   readonly #api: JsonApi;
   readonly #schemas = new Map<string, JsonObject>();
 
-  constructor(api: JsonApi, access: Access) {
+  constructor(api: JsonApi, access: Access, address: string) {
+    this.address = address;
     this.#api = api;
     this.access = access;
   }

@@ -33,9 +33,11 @@ export async function expand(rancher: Rancher, declared: Properties, expansion: 
       continue;
     }
     const forcing = found.state === 'found' && forcingChange(body, found.template);
-    if (!forcing) return [{ ...desired, id: sought.id }];
+    const requested = found.state === 'found' && expansion.forceReplace?.includes(found.template.id);
+    if (found.state !== 'found' || !(forcing || requested)) return [{ ...desired, id: sought.id }];
     const { changes } = await compare(rancher, body, found.template, memoOf(sought).sent);
-    supersedes ??= { id: sought.id, forcedBy: [forcing.path], fields: [forcing, ...changes] };
+    const fixed = forcing ? [forcing] : [];
+    supersedes ??= { id: sought.id, forcedBy: fixed.map(({ path }) => path), fields: [...fixed, ...changes] };
   }
   return [{ ...desired, id: vacant ?? newKey(properties.name, expansion), supersedes }];
 }

@@ -8,7 +8,10 @@ import { liveSpec, type Spec } from './spec.ts';
 
 const tooSmall = /^(?:dev1_s|play2_pico|stardust.*)$/;
 
-export async function check(account: Account, { desired: { body }, known }: Proposal<Spec>): Promise<Verdict> {
+export async function check(
+  account: Account,
+  { desired: { body }, known, forceReplace }: Proposal<Spec>,
+): Promise<Verdict> {
   const pool = known.uid === undefined ? undefined : await account.api.pool(parseId(known.uid));
   if (!pool) {
     await checkCreate(account, body);
@@ -16,7 +19,7 @@ export async function check(account: Account, { desired: { body }, known }: Prop
   }
   const live = liveSpec(pool);
   const { fields, forcedBy } = compared(body, live);
-  if (forcedBy.length > 0) {
+  if (forcedBy.length > 0 || forceReplace) {
     await checkCreate(account, body);
     account.warn(
       `Pool ${body.name} has to be deleted before Scaleway can say whether it accepts the new one. Change or leave out its name, and the new one is made first.`,

@@ -16,8 +16,11 @@ export async function expand(account: Account, given: PoolProperties, expansion:
   if (ignore.length > 0) account.warn('The option ignore is for Kubernetes fields, and does nothing to a pool.');
   const cluster = clusterFor(account, given, existing);
   const named = (name: string) => declaredSpec(given, { cluster, name });
-  const lives = (await heldPools(account, existing)).map(liveSpec);
-  const kept = lives.find((live) => fits(named(given.name ?? live.name), live));
+  const held = await heldPools(account, existing);
+  const lives = held.map(liveSpec);
+  const isForced = (pool: Pool) => expansion.forceReplace?.includes(formatId(pool));
+  const keepable = held.filter((pool) => !isForced(pool)).map(liveSpec);
+  const kept = keepable.find((live) => fits(named(given.name ?? live.name), live));
   if (kept) return [desired(named(kept.name))];
 
   const wanted = named(given.name ?? generatedName(cluster, lives, expansion));
@@ -25,7 +28,7 @@ export async function expand(account: Account, given: PoolProperties, expansion:
   const namesake = await findPool(account, { id: keyOf(wanted) });
   if (namesake && namesake.status !== 'deleting') {
     const live = liveSpec(namesake);
-    return [desired(fits(wanted, live) ? wanted : inheriting(wanted, live))];
+    return [desired(fits(wanted, live) && !isForced(namesake) ? wanted : inheriting(wanted, live))];
   }
   const [old] = lives;
   if (!old) return [desired(wanted)];

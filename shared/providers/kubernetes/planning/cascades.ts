@@ -1,0 +1,100 @@
+import pMap from 'p-map';
+import type { Casualty, Deletion } from '../../../model/resource-type.ts';
+import type { Cluster, LiveObject } from '../api/cluster.ts';
+import { definitionKind, servedBy } from '../api/definitions.ts';
+import { valueAt } from '../fields/paths.ts';
+import { groupOf, kindKey, kindOf, parseId } from '../object-id.ts';
+import { type Candidate, isUnseen, MetadataReader } from './metadata-reader.ts';
+import { type Kind, Owners } from './owners.ts';
+
+const volumeClaims = { group: '', kind: 'PersistentVolumeClaim' };
+const volumes = { group: '', kind: 'PersistentVolume' };
+
+/**
+ * Finds what each deletion takes along. An object goes with its Namespace, with its CRD, and with the last of its
+ * owners. No API lists an object's dependents, so this goes upward from all that would be missed: volume claims,
+ * volumes, the instances of a deleted CRD, and the objects that resources claim.
+ */
+export async function findCascades(
+  cluster: Cluster,
+  deletions: Deletion[],
+  claimed: string[],
+): Promise<Map<string, Casualty[]>> {
+  const reader = new MetadataReader(cluster);
+  const definitions = await definitionsAmong(cluster, deletions);
+  const owners = new Owners(reader, deletions, definitions);
+  const cascades = new Map<string, Casualty[]>();
+  const add = (cause: string, casualty: Casualty) =>
+    cascades.get(cause)?.push(casualty) ?? cascades.set(cause, [casualty]);
+
+  const namespaces = [...new Set(deletions.map(({ id }) => parseId(id).namespace))];
+  // A cluster-scoped object can own anything, and a namespaced one only what is in its namespace.
+  const everywhere = namespaces.includes('');
+  const listed = everywhere
+    ? [
+        { ...volumeClaims, namespace: '' },
+        { ...volumes, namespace: '' },
+      ]
+    : namespaces.map((namespace) => ({ ...volumeClaims, namespace }));
+  const instances = [...definitions.values()].map((kind) => ({ ...kind, namespace: '' }));
+  const lists = await pMap([...listed, ...instances], (place) => reader.list(place), { concurrency: 8 });
+  const inReach = claimed.filter((id) => everywhere || namespaces.includes(parseId(id).namespace));
+  const candidates = [...lists.flat(), ...(await reader.getMany(inReach))];
+
+  const kept = await statefulSetsThatOwnClaims(cluster, deletions, candidates);
+  const wanted = new Set(claimed);
+  async function judge(candidate: Candidate): Promise<void> {
+    const { id } = candidate;
+    const { causes, unseen } = await owners.causesOf(candidate);
+    for (const cause of causes.filter((other) => other !== id)) {
+      const direct =
+        !isUnseen(candidate) &&
+        candidate.live.metadata.ownerReferences?.some(({ uid }) => kept.get(cause)?.uid === uid);
+      if (direct && kindOf(candidate.live) === kindKey(volumeClaims)) {
+        // A replacement keeps these claims, and the set's own check has reported their loss on removal.
+        if (kept.get(cause)?.purpose === 'remove') add(cause, { id, precious: false });
+        continue;
+      }
+      const precious = holdsData(candidate, cause, definitions.get(cause));
+      const remade = !isUnseen(candidate) && definitions.has(cause) && !isStorage(candidate.live);
+      if (precious || wanted.has(id)) add(cause, { id, precious, irreplaceable: !remade, unseen });
+    }
+  }
+  await pMap(new Map(candidates.map((one) => [one.id, one])).values(), judge, { concurrency: 16 });
+  return cascades;
+}
+
+const isStorage = (live: LiveObject) => [volumeClaims, volumes].map(kindKey).includes(kindOf(live));
+
+function holdsData(candidate: Candidate, cause: string, defined?: Kind): boolean {
+  if (isUnseen(candidate)) return candidate.identity.name === '';
+  const { live } = candidate;
+  const owners = live.metadata.ownerReferences ?? [];
+  // The claim of a pod's ephemeral volume is meant to go with the pod.
+  if (isStorage(live)) return cause.startsWith('_/Namespace/') || !owners.some(({ kind }) => kind === 'Pod');
+  return defined !== undefined && kindOf(live) === kindKey(defined) && owners.length === 0;
+}
+
+/** The kinds that the deleted CRDs define, by the CRD's ID. One that was never established has no instances. */
+async function definitionsAmong(cluster: Cluster, deletions: Deletion[]): Promise<Map<string, Kind>> {
+  const ids = deletions.map(({ id }) => id).filter((id) => id.startsWith(`${definitionKind}/`));
+  const found = new Map<string, Kind>();
+  async function read(id: string): Promise<void> {
+    const live = await cluster.get(parseId(id));
+    const served = live && servedBy(live);
+    if (served) found.set(id, { group: groupOf(served.apiVersion), kind: served.kind });
+  }
+  await pMap(ids, read, { concurrency: 8 });
+  return found;
+}
+
+/** The deleted StatefulSets with `whenDeleted: Delete`, by ID. */
+async function statefulSetsThatOwnClaims(cluster: Cluster, deletions: Deletion[], candidates: Candidate[]) {
+  const owners = new Set(
+    candidates.flatMap((one) => (isUnseen(one) ? [] : (one.live.metadata.ownerReferences ?? [])).map(({ uid }) => uid)),
+  );
+  const sets = deletions.filter(({ id, uid }) => id.startsWith('apps/StatefulSet/') && owners.has(uid));
+  const lives = await pMap(sets, ({ id }) => cluster.get(parseId(id)), { concurrency: 8 });
+  const policy = ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted'];
+  return new Map(sets.filter((_set, at) => valueAt(lives[at], policy) === 'Delete').map((set) => [set.id, set]));
+}

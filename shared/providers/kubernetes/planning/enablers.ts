@@ -1,0 +1,133 @@
+import type { FieldChange } from '../../../model/operation.ts';
+import type { Desired, Proposal, Verdict } from '../../../model/resource-type.ts';
+import { someOf } from '../../../model/wording.ts';
+import type { Answer } from '../api/client.ts';
+import type { Cluster, LiveObject } from '../api/cluster.ts';
+import { messageOf, statusOf } from '../api/status.ts';
+import { Writes } from '../api/writes.ts';
+import type { Declared } from '../declared.ts';
+import { changesTo } from '../fields/changes.ts';
+import { valueAt } from '../fields/paths.ts';
+import type { KubeObject } from '../manifest/objects.ts';
+import { formatId, kindKey, parseId } from '../object-id.ts';
+import { optional } from '../readiness/look-up.ts';
+import { storageClassOf } from '../readiness/rules/claim.ts';
+import { objectsAt, textAt } from '../readiness/rules/status.ts';
+
+// A dry run meets the cluster as it is, not as the earlier writes and deletions of the same apply will leave it.
+
+const admission = 'admissionregistration.k8s.io';
+const webhookDenial = /admission webhook "(.+?)" denied/;
+const policyDenial = /ValidatingAdmissionPolicy '(.+?)' with binding '(.+?)'/;
+
+/** The verdict's part for a refusal that the same apply may lift, by changing or pruning another object. */
+export async function enabledByApply(
+  cluster: Cluster,
+  proposal: Proposal<Declared>,
+  answer: Answer,
+  live?: LiveObject,
+): Promise<Pick<Verdict, 'unchecked' | 'enabledBy'> | undefined> {
+  const { desired, staying, pruneFirst } = proposal;
+  const others = staying.filter(({ id }) => id !== desired.id);
+  if (/only dynamically provisioned pvc can be resized/.test(messageOf(answer))) {
+    const id = `storage.k8s.io/StorageClass/_/${live && storageClassOf(live)}`;
+    const expands = others.find((other) => other.id === id)?.body.object.allowVolumeExpansion === true;
+    return expands ? { unchecked: `${id} changes first`, enabledBy: [id] } : undefined;
+  }
+
+  const governs = await governorsOf(cluster, proposal, answer);
+  const changing = await Promise.all(
+    others.map(async (other) =>
+      governs(other.id, other.body.object) && (await changesRules(cluster, other)) ? other.id : [],
+    ),
+  );
+  const enabledBy = changing.flat();
+  if (enabledBy.length > 0) return { unchecked: `${someOf(enabledBy, 3)} changes first`, enabledBy };
+  const pruned = pruneFirst ? await inTheWay(cluster, proposal, answer) : [];
+  return pruned.length > 0 ? { unchecked: `${someOf(pruned, 3)} is pruned first`, enabledBy: [] } : undefined;
+}
+
+/** A sentence to add to a refusal that pruning first may lift. */
+export async function pruningAdvice(cluster: Cluster, proposal: Proposal<Declared>, answer: Answer): Promise<string> {
+  const ids = await inTheWay(cluster, proposal, answer);
+  if (ids.length === 0) return '';
+  return ` ${someOf(ids, 3)} may be in the way, and is pruned only at the end. To prune first, apply with pruneFirst (--prune-first).`;
+}
+
+/** The objects that the apply prunes and that may cause the refusal. */
+async function inTheWay(cluster: Cluster, proposal: Proposal<Declared>, answer: Answer): Promise<string[]> {
+  const own = parseId(proposal.desired.id);
+  const message = messageOf(answer);
+  const governs = await governorsOf(cluster, proposal, answer);
+  return proposal.leaving.filter((id) => {
+    const other = parseId(id);
+    if (/exceeded quota/.test(message)) return other.namespace === own.namespace;
+    // A webhook may refuse a second object that has the same host, address or name as the first.
+    return governs(id) || (webhookDenial.test(message) && kindKey(other) === kindKey(own));
+  });
+}
+
+type Governs = (id: string, declared?: KubeObject) => boolean;
+
+/** Tells which objects decide whether the server gives this refusal. */
+async function governorsOf(cluster: Cluster, proposal: Proposal<Declared>, answer: Answer): Promise<Governs> {
+  const message = messageOf(answer);
+  const { namespace } = parseId(proposal.desired.id);
+  const isNamespace = (id: string) => id === `_/Namespace/_/${namespace}`;
+  const isLimitRange = (id: string) => id.startsWith(`_/LimitRange/${namespace}/`);
+
+  const [, webhook] = webhookDenial.exec(message) ?? [];
+  if (webhook) {
+    const hasWebhook = (declared?: KubeObject) =>
+      !declared || objectsAt(declared, 'webhooks').some(({ name }) => name === webhook);
+    return (id, declared) =>
+      isNamespace(id) || (id.startsWith(`${admission}/`) && id.includes('Webhook') && hasWebhook(declared));
+  }
+  const [, policy, binding] = policyDenial.exec(message) ?? [];
+  if (policy && binding) {
+    const identity = { group: admission, kind: 'ValidatingAdmissionPolicyBinding', namespace: '', name: binding };
+    const parameters = textAt(await optional(cluster.get(identity)), 'spec', 'paramRef', 'name');
+    const ids = [formatId(identity), `${admission}/ValidatingAdmissionPolicy/_/${policy}`];
+    return (id) => isNamespace(id) || ids.includes(id) || parseId(id).name === parameters;
+  }
+  const [, quota] = /(?:exceeded|failed) quota: ([^\s,:]+)/.exec(message) ?? [];
+  if (quota) return (id) => id === `_/ResourceQuota/${namespace}/${quota}` || isLimitRange(id);
+  if (/violates PodSecurity/.test(message)) return isNamespace;
+  if (/usage per \w+ is|limit to request ratio|must be less than or equal to \S+ limit/.test(message))
+    return isLimitRange;
+  if (!/already allocated/.test(message)) return () => false;
+
+  const services = [...proposal.staying.map(({ id }) => id), ...proposal.leaving].filter((id) =>
+    id.startsWith('_/Service/'),
+  );
+  const lives = await Promise.all(services.map((id) => optional(cluster.get(parseId(id)))));
+  const holders = services.filter((_id, at) => allocationsRefused(answer, lives[at]).includes(true));
+  return (id) => holders.includes(id);
+}
+
+/** For each cause of a refusal, whether it is about a port or an address that this Service has. */
+export function allocationsRefused(answer: Answer, service: LiveObject | undefined): boolean[] {
+  const own = [
+    ...objectsAt(service, 'spec', 'ports').map(({ nodePort }) => nodePort),
+    valueAt(service, ['spec', 'healthCheckNodePort']),
+    valueAt(service, ['spec', 'clusterIPs']),
+  ]
+    .flat()
+    .map(String);
+  return (statusOf(answer).details?.causes ?? []).map(
+    ({ message = '' }) =>
+      /already allocated/.test(message) && message.split(/[^\w.:]+|:\s/).some((word) => own.includes(word)),
+  );
+}
+
+/** Whether the apply makes the object or changes what it decides. A new version label decides nothing. */
+async function changesRules(cluster: Cluster, { id, body: { object } }: Desired<Declared>): Promise<boolean> {
+  const served = await cluster.discovery.exact(object.apiVersion, object.kind);
+  const live = served && (await cluster.get(parseId(id), 'whole', served));
+  if (!served || !live) return true;
+  const answer = await new Writes(cluster, served, 'dry run').apply(object, true);
+  const decides = ({ path }: FieldChange) =>
+    !path.startsWith('/metadata/') ||
+    (object.kind === 'Namespace' && /^\/metadata\/labels\/(?!app\.kubernetes\.io|helm\.sh)/.test(path));
+  return !answer.ok || changesTo(live, answer.body).some(decides);
+}
