@@ -286,3 +286,14 @@ it('does not quote a secret that a missing space has made part of its key', asyn
   expect(message).toContain('linodeConfig["token:..."]');
   expect(message).not.toContain('planted');
 });
+
+it('replaces a template on request, making the new one first', async () => {
+  await succeeds(davit.apply('requested', linode()));
+  const [id] = ids();
+  expect(actionsOf(await succeeds(davit.apply('requested', linode({}, { forceReplace: [id] }))))).toEqual({
+    [id]: 'replace',
+  });
+  expect((await davit.get('requested')).objects).toMatchObject([{ id: expect.not.stringContaining(id) }]);
+  expect(ids()).toHaveLength(1);
+  await succeeds(davit.delete('requested'));
+});

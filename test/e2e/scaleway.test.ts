@@ -31,6 +31,14 @@ describe('a pool', () => {
     expect((await object()).status).toBe(404);
   });
 
+  test.for([undefined, 'fixed'])('with the name %s is replaced on request, once', async (name) => {
+    const { cluster, id } = await applied(`requested-${name}`, { name });
+    const options = { forceReplace: [id], allowDataLoss: true };
+    expect(actionsOf(await succeeds(davit.apply(`requested-${name}`, { options })))).toEqual({ [id]: 'replace' });
+    expect((await ours(cluster)).map((live) => `fr-par/${live.id}`)).toEqual([expect.not.stringContaining(id)]);
+    await fails(davit.apply(`requested-${name}`, { options }), 'InvalidRequest');
+  });
+
   test('shows drift, is put right, and is made again when it has vanished', async () => {
     const { cluster, id } = await applied('drifting');
     scaleway.stored(id).fields.autohealing = true;

@@ -19,7 +19,11 @@ const because = ({ change }: Judgement) =>
   change.forcedBy?.length ? ` (forced by ${change.forcedBy.join(', ')})` : '';
 const doing = (entry: Judgement) =>
   `${entry.change.action === 'replace' ? 'Replacing' : 'Deleting'} ${entry.change.id}${because(entry)}`;
-const touchedBy = ({ task, casualties = [] }: Judgement) => [task.id, ...casualties.map(({ id }) => id)];
+/** What is certain to go comes first, so that a refusal names the strongest reason. */
+const touchedBy = ({ task, casualties = [] }: Judgement) => [
+  task.id,
+  ...casualties.toSorted((a, b) => Number(Boolean(a.unseen)) - Number(Boolean(b.unseen))).map(({ id }) => id),
+];
 const lift = 'Apply it with protect: false first';
 
 /** What `protect`, `replace: never` and the guard against data loss have against the plan, in that order. */

@@ -29,7 +29,12 @@ export class Owners {
 
   /** `path` has the dependents that led here, since owners can form a cycle. */
   async causesOf(candidate: Candidate, path: string[] = []): Promise<Outcome> {
-    if (isUnseen(candidate)) return { causes: this.#couldReach(candidate.identity), unseen: candidate.unseen };
+    if (isUnseen(candidate)) {
+      const { identity, unseen } = candidate;
+      // An object's ID says which Namespace and CRD it goes with, so that takes no reading.
+      const certain = identity.name !== '' && this.#containersOf(identity).length > 0;
+      return { causes: this.#couldReach(identity), unseen: certain ? undefined : unseen };
+    }
     const { live } = candidate;
     if (live.metadata.deletionTimestamp && path.length === 0) return { causes: [] };
     const contained = this.#containersOf(identityOf(live));
