@@ -8,10 +8,10 @@ import { startDavit } from './davit.ts';
  * Wait states do, so time that passes was not spent in a function. One file's tests share the clock, and run in turn.
  */
 export async function davitInSimulatedTime(connections, more = {}) {
-  const skipped = new Int32Array(new SharedArrayBuffer(4));
+  const skipped = new BigInt64Array(new SharedArrayBuffer(8));
   const realNow = Date.now;
   setEnvironmentData('skipped milliseconds', skipped);
-  Date.now = () => realNow() + Atomics.load(skipped, 0);
+  Date.now = () => realNow() + Number(Atomics.load(skipped, 0));
   // Node dates its answers by the real clock, and the AWS SDK would set its own by that.
   subscribe('http.server.request.start', ({ response }) => Object.assign(response, { sendDate: false }));
 
@@ -23,7 +23,7 @@ export async function davitInSimulatedTime(connections, more = {}) {
   return {
     ...davit,
     /** The seconds that have passed in Wait states and in `skip`. */
-    waited: () => Atomics.load(skipped, 0) / 1000,
-    skip: (seconds: number) => void Atomics.add(skipped, 0, seconds * 1000),
+    waited: () => Number(Atomics.load(skipped, 0)) / 1000,
+    skip: (seconds: number) => void Atomics.add(skipped, 0, BigInt(Math.round(seconds * 1000))),
   };
 }
