@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { leftovers } from '../support/faults/audit.ts';
-import { faultsOf, rehearse } from '../support/faults/sweep.ts';
+import { faultsOf } from '../support/faults/families.ts';
+import { rehearse } from '../support/faults/sweep.ts';
 import { beginTrial } from '../support/faults/trial.ts';
 import { wiredWorld } from '../support/faults/world.ts';
 

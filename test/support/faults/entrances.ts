@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { resourceName } from '../../../functions/custom-resource/request.ts';
+import type { Step } from './lives.ts';
 
 const stackOf = (life: string) => `arn:aws:cloudformation:us-east-1:000000000000:stack/${life}/1`;
 
@@ -14,10 +15,11 @@ const taken = (delivery: Promise<void>) =>
 export const entrances = {
   api: {
     nameOf: (life: string) => life,
-    request({ davit }, name: string, body?) {
+    request({ davit }, name: string, { body, action }: Step) {
       const headers = { 'idempotency-key': randomUUID() };
+      const [method, path] = action ? ['POST', `${name}/${action}`] : [body ? 'PUT' : 'DELETE', name];
       return async () => {
-        const { status, text } = await davit.request(body ? 'PUT' : 'DELETE', `/v1/resources/${name}`, body, headers);
+        const { status, text } = await davit.request(method, `/v1/resources/${path}`, body, headers);
         if (status !== 202 && status < 500) throw new Error(`Refused: ${text}`);
         return status === 202;
       };
@@ -26,7 +28,7 @@ export const entrances = {
 
   bus: {
     nameOf: (life: string) => life,
-    request({ deliver }, name: string, body?) {
+    request({ deliver }, name: string, { body }: Step) {
       const detail = { action: body ? 'apply' : 'delete', name, ...body };
       const event = { id: randomUUID(), source: 'tests', time: new Date(Date.now()).toISOString(), detail };
       return () => taken(deliver('events', event));
@@ -35,7 +37,7 @@ export const entrances = {
 
   stack: {
     nameOf: (life: string) => resourceName(stackOf(life), 'App'),
-    request({ deliver, responseUrl }, name: string, body, life: string) {
+    request({ deliver, responseUrl }, name: string, { body }: Step, life: string) {
       const event = {
         RequestType: body ? 'Create' : 'Delete',
         RequestId: randomUUID(),

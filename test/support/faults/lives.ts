@@ -6,6 +6,10 @@ export interface Step {
   verb: string;
   /** Added to the life's name to give the resource's. */
   resource?: string;
+  /** With none, the request is an apply or a delete. */
+  action?: 'import' | 'refresh';
+  /** What someone else does to the provider first. */
+  byHand?(): Promise<unknown>;
   /** With none, the resource is deleted. */
   body?: object;
   /** Each object that exists afterwards, and its value. */
@@ -13,12 +17,18 @@ export interface Step {
   /** Objects that get a new UID. All others keep theirs. */
   replaces?: string[];
   rollsBack?: boolean;
+  /** The code with which the plan is refused. */
+  failsWith?: string;
+  /** The refused request was the resource's first. */
+  neverExists?: boolean;
+  /** The number of objects in which a refresh finds drift. */
+  drifted?: number;
 }
 
 /** Requests in turn, the last of which leaves nothing, and a view of the provider that shares no code with Davit. */
 export interface Life {
   steps: Step[];
-  live(): Promise<{ key: string; uid: string; value: string }[]>;
+  live(): Promise<{ key: string; uid: string; value: string; deleting?: boolean }[]>;
   entrance?: 'bus' | 'stack';
   /** Matches the "verb: call" to break, if other lives have the rest. Steps with one verb share its faults. */
   only?: RegExp;
@@ -72,8 +82,13 @@ async function ofPools({ scaleway }, name?: string) {
   const live = async () =>
     (await scaleway.pools(cluster))
       .filter(({ name }) => name !== 'base')
-      .map(({ id, node_type, size }) => ({ key: 'pool', uid: `fr-par/${id}`, value: `${node_type} ${size}` }));
-  return { step, live };
+      .map(({ id, node_type, size, status }) => ({
+        key: 'pool',
+        uid: `fr-par/${id}`,
+        value: `${node_type} ${size}`,
+        deleting: status === 'deleting',
+      }));
+  return { step, live, cluster };
 }
 
 export const lives: Record<string, (world, life: string) => Life | Promise<Life>> = {
@@ -158,6 +173,50 @@ export const lives: Record<string, (world, life: string) => Life | Promise<Life>
       only: /^(adopt|hand back)/,
       steps: [step('create', { map: '1' }), ...thrice(adopting, handBack), deletion],
     };
+  },
+
+  refusal(world, life) {
+    const { step, live } = ofManifests(world, life, 'configmaps');
+    const created = step('create', { frozen: '1' }, { protect: true });
+    const { leaves } = created;
+    const first = { ...step('refuse a create', { frozen: '2' }), resource: '.second', neverExists: true };
+    const refusals = [
+      { ...first, leaves, failsWith: 'AlreadyExists' },
+      { ...step('refuse an update', { frozen: '2' }), leaves, failsWith: 'Protected' },
+    ];
+    const unprotect = step('unprotect', leaves, { protect: false });
+    return { live, only: /^refuse/, steps: [created, ...thrice(...refusals), unprotect, deletion] };
+  },
+
+  'imported manifest'(world, life) {
+    const { cluster, namespace } = world;
+    const { live } = ofManifests(world, life, 'configmaps');
+    const maps = `/api/v1/namespaces/${namespace}/configmaps`;
+    const keys = ['first', 'second'];
+    const importing: Step = {
+      verb: 'import',
+      action: 'import',
+      byHand: () => Promise.all(keys.map((key) => cluster.post(maps, configMap('', {}, metadata(life, key, '1'))))),
+      body: { type: 'kubernetes_manifest', ids: keys.map((key) => `_/ConfigMap/${namespace}/${life}.${key}`) },
+      leaves: { first: '1', second: '1' },
+    };
+    const refresh: Step = {
+      verb: 'refresh',
+      action: 'refresh',
+      byHand: () => cluster.patch(`${maps}/${life}.first`, { metadata: { labels: { value: '2' } } }),
+      body: {},
+      leaves: { first: '2', second: '1' },
+      drifted: 1,
+    };
+    return { live, only: /^(import|refresh)/, steps: [importing, refresh, deletion] };
+  },
+
+  async 'imported pool'(world) {
+    const { live, cluster } = await ofPools(world);
+    const { id } = await world.scaleway.addPool(cluster, { name: 'old', node_type: 'dev1_m', size: 1 });
+    const body = { type: 'scaleway_k8s_pool_beta', ids: [`fr-par/${id}`] };
+    const importing: Step = { verb: 'import', action: 'import', body, leaves: { pool: 'dev1_m 1' } };
+    return { live, only: /^import/, steps: [importing, deletion] };
   },
 
   'bus command': oneMap('bus', /: events /),

@@ -10,6 +10,7 @@ export const aws = (caller: string, url: () => string): Peer => ({
       what: `${caller} ${action} ${kind}`.trim(),
       writes: !/Get|Query|Decrypt|Describe|Generate/.test(action),
       aws: true,
+      table: String(headers['x-amz-target']).startsWith('DynamoDB'),
     };
   },
   failure: () => ({ status: 400, body: JSON.stringify({ __type: 'InjectedFault', message: 'Broken on purpose' }) }),

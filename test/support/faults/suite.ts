@@ -1,22 +1,29 @@
 import { expect, it } from 'vitest';
 import { leftovers } from './audit.ts';
+import { describeFault, type Family, faultsOf } from './families.ts';
 import { breakInTurn, rehearse } from './sweep.ts';
 import { wiredWorld } from './world.ts';
 
 /** With DAVIT_FAULTS, only the faults whose "step: call way" matches it. */
 const wanted = new RegExp(process.env.DAVIT_FAULTS ?? '');
 
-/** For a test file's top level: the whole sweep of these lives, on one stack. */
-export async function sweepOf(kinds: string[], options?) {
-  const world = await wiredWorld(options);
+export interface Sweep {
+  title: string;
+  kind: string;
+  family: Family;
+}
 
-  it.for(kinds)('%s: survives the breaking of each call', async (kind, { task }) => {
+/** For a test file's top level: these sweeps, on one stack. A life's name alone stands for breaking each of its calls. */
+export async function sweepOf(sweeps: (string | Sweep)[], options?) {
+  const world = await wiredWorld(options);
+  const rows = sweeps.map((row) => (typeof row === 'string' ? { title: row, kind: row, family: faultsOf } : row));
+
+  it.for(rows.map((row) => [row.title, row]))('%s: survives each fault', async ([, { kind, family }], { task }) => {
     // The calls that only a cold function makes are swept by themselves.
     await rehearse(world, kind);
     const rehearsed = await rehearse(world, kind);
-    const { tally, violations } = await breakInTurn(world, kind, rehearsed, (faults, verb) =>
-      faults.filter(({ calls, way }) => wanted.test(`${verb}: ${calls} ${way}`)),
-    );
+    const chosen = (faults, verb: string) => faults.filter((fault) => wanted.test(`${verb}: ${describeFault(fault)}`));
+    const { tally, violations } = await breakInTurn(world, kind, rehearsed, chosen, family);
     task.meta.counts = { ...tally, violations: violations.length };
     expect(violations).toEqual([]);
     expect(tally.unreached).toBeLessThanOrEqual(tally.faults / 10);

@@ -1,5 +1,7 @@
 import { expect } from 'vitest';
-import { beginTrial, type Fault } from './trial.ts';
+import { describeFault, faultsOf } from './families.ts';
+import { beginTrial } from './trial.ts';
+import type { Fault } from './wire.ts';
 
 /** Runs a life undisturbed, and gives each verb's calls and summary. */
 export async function rehearse(world, kind: string) {
@@ -16,29 +18,18 @@ export async function rehearse(world, kind: string) {
 }
 
 /**
- * A read changes nothing, which spares runs: all of a step's are delivered twice in one, an outage after a read is that
- * after the write before it, and a read from AWS fails in the same words before and after.
- */
-export function faultsOf(listed): Fault[] {
-  const single = listed.flatMap(({ name, writes, aws }): Fault[] => {
-    const ways = writes ? ['before', 'after', 'twice', 'outage'] : aws ? ['after'] : ['before', 'after'];
-    return ways.map((way) => ({ calls: [name], way, writes }));
-  });
-  const reads = listed.flatMap(({ name, writes }) => (writes ? [] : name));
-  // Only where an object is at stake. They come last, as each ends its life early.
-  const abandoned = listed
-    .filter(({ name, writes, aws }) => writes && (!aws || / (object|resource) /.test(name)))
-    .map(({ name }) => ({ calls: [name], way: 'outage', givesUp: true }));
-  return [...single, ...(reads.length > 0 ? [{ calls: reads, way: 'twice' }] : []), ...abandoned];
-}
-
-/**
  * Runs the life until each step's faults are used up, one for each step in each run. A fault whose call does not come,
  * as when a progress report was not due or a cache has the answer, gets a second chance.
  */
-export async function breakInTurn(world, kind: string, rehearsed, choose: (faults: Fault[], verb: string) => Fault[]) {
+export async function breakInTurn(
+  world,
+  kind: string,
+  rehearsed,
+  choose: (faults: Fault[], verb: string) => Fault[],
+  family = faultsOf,
+) {
   const verbs = Object.keys(rehearsed);
-  const queues = Object.fromEntries(verbs.map((verb) => [verb, choose(faultsOf(rehearsed[verb].calls), verb)]));
+  const queues = Object.fromEntries(verbs.map((verb) => [verb, choose(family(rehearsed[verb].calls), verb)]));
   const missed = new Set<Fault>();
   const calls = verbs.flatMap((verb) => rehearsed[verb].calls).length;
   const tally = { calls, faults: 0, unreached: 0, nothing: 0, resend: 0, sweep: 0, retry: 0, delete: 0 };
@@ -50,7 +41,7 @@ export async function breakInTurn(world, kind: string, rehearsed, choose: (fault
     try {
       for (const step of steps) {
         const fault = queues[step.verb].shift();
-        story.push(`${step.verb}: ${fault ? `${fault.calls} ${fault.way}` : 'undisturbed'}`);
+        story.push(`${step.verb}: ${fault ? describeFault(fault) : 'undisturbed'}`);
         const { broken, remedy, operation } = await run(step, fault);
         if (broken > 0) {
           tally.faults++;

@@ -2,18 +2,17 @@ import { randomBytes } from 'node:crypto';
 import { expect } from 'vitest';
 import { entrances } from './entrances.ts';
 import { lives, type Step } from './lives.ts';
-import type { Way } from './wire.ts';
-
-export interface Fault {
-  calls: string[];
-  way: Way;
-  writes?: boolean;
-  /** Afterwards the user deletes the resource, and does not send the request again. */
-  givesUp?: boolean;
-}
+import type { Fault } from './wire.ts';
 
 /** The most that it took to get what was asked for. */
 export type Remedy = 'nothing' | 'resend' | 'sweep' | 'retry' | 'delete';
+
+const lasting = ['outage', 'read-only'];
+
+function endedAsMeant({ rollsBack, failsWith }: Step, operation): boolean {
+  if (failsWith) return operation?.error?.code === failsWith;
+  return rollsBack ? operation?.rollback === 'succeeded' : operation?.status === 'succeeded';
+}
 
 const shown = (objects) => objects.map(({ key, value }) => `${key}=${value}`).sort();
 
@@ -35,20 +34,42 @@ export async function beginTrial(world, kind: string) {
     return known.has(newest?.id) ? undefined : newest;
   }
 
+  /** Sends a cancel until it is taken. The operation's ID comes from the table, as the API's calls are counted. */
+  async function cancel(step: Step) {
+    const id = await world.newestOperation(resourceOf(step));
+    for (let sent = 1; ; sent++) {
+      const { status, text } = await davit.request('POST', `/v1/operations/${id}/cancel`);
+      if (status === 200) return;
+      expect(sent, `times that a cancel was not taken: ${text}`).toBeLessThan(wire.broken);
+    }
+  }
+
   async function attempt(step: Step, fault?: Fault) {
-    const send = request(world, resourceOf(step), step.body, life);
+    const send = request(world, resourceOf(step), step, life);
+    const overtake = async () => {
+      expect(await send(), 'that the duplicate was taken').toBe(true);
+      await world.quiet();
+    };
+    let other: Promise<void> | undefined;
     let remedy: Remedy = 'nothing';
-    wire.listen(fault);
+    wire.listen(fault, () => {
+      other = fault.way === 'cancel' ? cancel(step) : overtake();
+      // A failure of the other request is thrown below, and not into the wire.
+      return other.catch(() => {});
+    });
     try {
       // After an outage nobody repeats the request with its key, which leaves it to the sweep.
-      for (let sent = 1; !(await send()) && fault?.way !== 'outage'; sent++) {
+      for (let sent = 1; !(await send()) && !lasting.includes(fault?.way); sent++) {
         expect(sent, 'times that it was not taken').toBeLessThanOrEqual(wire.broken);
         remedy = 'resend';
       }
     } finally {
       await world.quiet();
       wire.mend();
+      await wire.deliverCopies();
+      await world.quiet();
     }
+    await other;
     const [calls, broken] = [[...wire.calls], wire.broken];
 
     let operation = await operationOf(step);
@@ -59,8 +80,14 @@ export async function beginTrial(world, kind: string) {
       expect(operation.finishedAt, `end of an operation that says "${operation.message}"`).not.toBeNull();
     }
     if (operation) known.add(operation.id);
-    const worked = step.rollsBack ? operation?.rollback === 'succeeded' : operation?.status === 'succeeded';
-    return { calls, broken, remedy, operation, worked };
+    if (fault?.way === 'overtaken') {
+      const { items } = (await davit.request('GET', `/v1/resources/${resourceOf(step)}/operations`)).body;
+      expect(
+        items.filter(({ id }) => !known.has(id)),
+        'further operations of one request',
+      ).toEqual([]);
+    }
+    return { calls, broken, remedy, operation, worked: endedAsMeant(step, operation) };
   }
 
   /** What holds however the operation ended: the lock is free, and what was to stay is the same object. */
@@ -81,7 +108,10 @@ export async function beginTrial(world, kind: string) {
     const uids = now.map(({ uid }) => uid).sort();
     for (const { key, uid } of before)
       if (step.replaces?.includes(key)) expect(uids, 'after replacing').not.toContain(uid);
-    expect(resource?.objects.map(({ uid }) => uid).sort(), 'recorded UIDs').toEqual(step.body && uids);
+    expect(resource?.objects.map(({ uid }) => uid).sort(), 'recorded UIDs').toEqual(
+      step.body && !step.neverExists ? uids : undefined,
+    );
+    if (step.action === 'refresh') expect(resource.drift?.objects, 'drift on record').toBe(step.drifted);
     before = now;
   }
 
@@ -90,9 +120,23 @@ export async function beginTrial(world, kind: string) {
     expect(worked, `an undisturbed ${step.verb} that ended with "${operation?.message}"`).toBe(true);
   }
 
+  /** A cancel never fails an operation, stops one that is still planning, and leaves no replaced object missing. */
+  async function checkCancelled(step: Step, { calls: [call] }: Fault, { status, message }) {
+    expect(status, `the end, with "${message}"`).toMatch(
+      call.startsWith('plan ') ? /cancelled/ : /cancelled|succeeded/,
+    );
+    const keys = (await live()).flatMap(({ key, deleting }) => (deleting ? [] : key));
+    expect(keys, 'objects after a cancelled replacement').toEqual(expect.arrayContaining(step.replaces ?? []));
+  }
+
   async function run(step: Step, fault?: Fault) {
+    if (step.byHand) {
+      await step.byHand();
+      before = await live();
+    }
     const kept = keptBy(step);
     const { worked, ...outcome } = await attempt(step, fault);
+    if (fault?.way === 'cancel' && outcome.broken > 0) await checkCancelled(step, fault, outcome.operation);
     if (!worked) {
       expect(outcome.broken, `faults behind "${outcome.operation?.message}"`).toBeGreaterThan(0);
       const { now } = await checkSafe(step, kept);

@@ -4,9 +4,11 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { QueryCommand } from '@aws-sdk/client-dynamodb';
 import { afterAll } from 'vitest';
 import { startSimulatedRancher } from '../../../infra/local/simulated/rancher/rancher.ts';
 import { editedAssembly, resourcesOf } from '../assembly.ts';
+import { clientsFor, localNames } from '../aws.ts';
 import { busOf } from '../bus.ts';
 import { sharedCluster, temporaryFolder } from '../davit.ts';
 import { token } from '../node-templates.ts';
@@ -71,6 +73,7 @@ export async function wiredServices({ sweepToo = false } = {}) {
     }
   });
   const responseUrl = await wire.tap(service('CloudFormation', `http://127.0.0.1:${bucket.address().port}`));
+  const { table } = localNames();
   const views = { cluster, namespace: await cluster.namespace(), rancher, scaleway, answers };
 
   return {
@@ -91,7 +94,18 @@ export async function wiredServices({ sweepToo = false } = {}) {
         await deliver('sweep', {});
         await quiet();
       }
-      return { ...views, wire, davit, responseUrl, deliver, quiet, sweep };
+      const { dynamodb } = clientsFor(davit.stack.aws);
+      async function newestOperation(resource: string): Promise<string> {
+        const key = {
+          KeyConditionExpression: 'pk = :pk',
+          ExpressionAttributeValues: { ':pk': { S: `operation#${resource}` } },
+        };
+        const { Items } = await dynamodb.send(
+          new QueryCommand({ TableName: table, ...key, ScanIndexForward: false, Limit: 1 }),
+        );
+        return `${resource}.${Items[0].sk.S}`;
+      }
+      return { ...views, wire, davit, responseUrl, deliver, quiet, sweep, newestOperation };
     },
   };
 }
