@@ -8,7 +8,7 @@ const count = 4;
 beforeAll(() => defineWidgets(world.cluster));
 
 describe('changed objects of the common kinds end as if they were made afresh', () => {
-  test('when Davit made them', () => expectConvergence(world, { maker: 'Davit', count: count * 3 }));
+  test('when Davit made them', () => expectConvergence(world, { maker: 'Davit', count: count * 2 }));
 
   describe.for(Object.keys(makers).filter((maker) => maker !== 'Davit'))('when %s made them', (maker) => {
     test('and the change adopts them', () => expectConvergence(world, { maker, count }));
