@@ -99,8 +99,9 @@ export interface Known extends Sought {
   foreign?: boolean;
 }
 
-/** A `binding` wait or failure counts even with `wait: false`. */
-export type Readiness = { state: 'ready' } | { state: 'waiting' | 'failed'; reason: string; binding?: boolean };
+/** A `binding` wait or failure counts even with `wait: false`. A `warning` is shown only by an apply that waits. */
+export type Readiness =
+  { state: 'ready'; warning?: string } | { state: 'waiting' | 'failed'; reason: string; binding?: boolean };
 
 /** Proven absence. Whatever only hides an object is an error. */
 export interface Absent {

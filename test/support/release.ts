@@ -1,6 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { apiAt } from './api.ts';
 import { startProcess } from './command.ts';
 
@@ -8,15 +10,15 @@ const release = '977d2b5';
 
 /** The folder of the released commit, built from this repository's history with today's dependencies. */
 export function builtRelease(): string {
-  const cache = resolve('node_modules/.cache');
-  const folder = join(cache, `davit-${release}`);
+  const modules = realpathSync('node_modules');
+  const dependencies = createHash('sha256').update(modules).update(readFileSync('package-lock.json')).digest('hex');
+  const folder = join(tmpdir(), `davit-${release}-${dependencies.slice(0, 12)}`);
   if (existsSync(folder)) return folder;
-  mkdirSync(cache, { recursive: true });
-  const building = mkdtempSync(join(cache, 'building-'));
+  const building = mkdtempSync(`${folder}-`);
   execFileSync('tar', ['-x', '-C', building], {
     input: execFileSync('git', ['archive', release], { maxBuffer: 2 ** 28 }),
   });
-  symlinkSync(resolve('node_modules'), join(building, 'node_modules'));
+  symlinkSync(modules, join(building, 'node_modules'));
   execFileSync(process.execPath, ['--import', 'tsx', 'scripts/build.ts'], { cwd: building });
   // Another test file may have built it meanwhile.
   if (!existsSync(folder)) renameSync(building, folder);

@@ -19,7 +19,9 @@ export async function importing(services: Services & Catalog, subject: Subject, 
   // An import writes the declaration, so it may only repeat itself: one that succeeded, or one that did not.
   const keys = (await inventoryOf(services.store, existing)).map((entry) => entry.id);
   const recordOf = await services.store.objects(existing?.target?.key ?? connection).getMany(keys);
-  const held = new Set(keys.map((key) => providerIdOf(key, recordOf(key).value)));
+  // An interrupted import may have listed a key without claiming it, and such a key says nothing of the provider ID.
+  const claimed = keys.filter((key) => recordOf(key).value);
+  const held = new Set(claimed.map((key) => providerIdOf(key, recordOf(key).value)));
   const repeated = existing?.lastGood ? [...ids].every((id) => held.has(id)) : [...held].every((id) => ids.has(id));
   const uids = Object.fromEntries(Object.entries(input.uids ?? {}).map(([id, uid]) => [type.identify(id), uid]));
   const namesakes = Object.entries(uids).some(([id, uid]) => (recordOf(id).value?.uid ?? uid) !== uid);

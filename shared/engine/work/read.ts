@@ -28,6 +28,7 @@ export const readinessReader: Worker = {
       throw new DavitError('NotFound', `${cause} Apply ${holderOf(record) ?? session.name} again to recreate it.`);
     }
     const wanted = session.operation.request.options.wait !== false || task.awaited === 'ready';
+    if (wanted && readiness.state === 'ready' && readiness.warning) session.warn(readiness.warning);
     if (readiness.state === 'ready' || !(wanted || readiness.binding)) {
       const completed = (task.fleeting && readiness.state === 'ready') || undefined;
       return save(session, job, { ...(there && findingsIn(live)), completed });

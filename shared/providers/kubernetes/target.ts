@@ -6,9 +6,8 @@ import { refusal } from './api/status.ts';
 import { valueAt } from './fields/paths.ts';
 import { parseId } from './object-id.ts';
 
-export function locationOf({ arn, server, agent }: Endpoint): Cluster['location'] {
-  const { ca } = agent.options;
-  const authority = ca && createHash('sha256').update(String(ca).replace(/\s/g, '')).digest('base64url').slice(0, 20);
+export function locationOf({ arn, server, ca }: Endpoint): Cluster['location'] {
+  const authority = ca && createHash('sha256').update(ca.replace(/\s/g, '')).digest('base64url').slice(0, 20);
   // A password in the URL must reach neither the table nor a message.
   const { origin, pathname } = new URL(server);
   return { address: arn ?? origin + pathname.replace(/\/+$/, ''), authority };

@@ -137,6 +137,15 @@ export async function beginTrial(world, kind: string) {
     const kept = keptBy(step);
     const { worked, ...outcome } = await attempt(step, fault);
     if (fault?.way === 'cancel' && outcome.broken > 0) await checkCancelled(step, fault, outcome.operation);
+    // Rancher makes a template for a create that arrives again after its answer. Only the delete can remove that one.
+    if (
+      outcome.broken > 0 &&
+      /^(late|after the end)$/.test(fault.way) &&
+      fault.calls.some((call) => call.startsWith('rancher POST'))
+    ) {
+      expect(worked, 'that the operation was undisturbed').toBe(true);
+      return { ...outcome, remedy: 'delete' };
+    }
     if (!worked) {
       expect(outcome.broken, `faults behind "${outcome.operation?.message}"`).toBeGreaterThan(0);
       const { now } = await checkSafe(step, kept);

@@ -13,6 +13,8 @@ export interface Endpoint {
   server: string;
   /** An EKS cluster keeps its ARN when it is rebuilt, but not its URL. */
   arn?: string;
+  /** The certificate authority that is trusted, in PEM. */
+  ca?: string;
   agent: Agent;
   headers: Headers;
   disableCompression?: boolean;
@@ -38,7 +40,7 @@ export async function endpointOf(connection: KubernetesConnection, access: Acces
 
 async function endpointWith(login: Login, kubeconfig: Kubeconfig, access: Access): Promise<Endpoint> {
   const { cluster, user } = kubeconfig;
-  const { agent, route } = await agentOf(kubeconfig, login);
+  const { agent, route, ca } = await agentOf(kubeconfig, login);
 
   async function renew(): Promise<Endpoint | undefined> {
     const next = await loginOf(kubeconfig, access, login);
@@ -49,6 +51,7 @@ async function endpointWith(login: Login, kubeconfig: Kubeconfig, access: Access
   const refused = `The cluster of connection ${access.connection} refused its credential.`;
   return {
     server: cluster.server.replace(/\/+$/, ''),
+    ca,
     agent,
     headers: { ...impersonationHeaders(user), ...(login.authorization && { Authorization: login.authorization }) },
     disableCompression: cluster['disable-compression'],
@@ -58,7 +61,10 @@ async function endpointWith(login: Login, kubeconfig: Kubeconfig, access: Access
   };
 }
 
-export async function agentOf(kubeconfig: Kubeconfig, login: Login = {}): Promise<{ agent: Agent; route: Route }> {
+export async function agentOf(
+  kubeconfig: Kubeconfig,
+  login: Login = {},
+): Promise<{ agent: Agent; route: Route; ca?: string }> {
   const { cluster, settings } = kubeconfig;
   const url = new URL(cluster.server);
   const route = routeTo(url, { proxyUrl: cluster['proxy-url'], fromEnvironment: settings.proxyFromEnvironment });
@@ -67,5 +73,5 @@ export async function agentOf(kubeconfig: Kubeconfig, login: Login = {}): Promis
   const agent = await agentFor(url, tls, route.proxy).catch(({ code }: NodeJS.ErrnoException) => {
     throw unusable(settings, `has a certificate or key that cannot be read (${code}). Each must be whole, and PEM.`);
   });
-  return { agent, route };
+  return { agent, route, ca: tls.ca };
 }

@@ -13,7 +13,8 @@ import { checkCreate } from './check-create.ts';
 import { allocationsRefused, enabledByApply, pruningAdvice } from './enablers.ts';
 import { estimate } from './estimate.ts';
 import { forcing, immutableFields } from './immutable.ts';
-import { rehearse, type Update, updateOf } from './rehearse.ts';
+import { rehearse } from './rehearse.ts';
+import { type Update, updateOf } from './update-steps.ts';
 
 const moved: NotYet = { state: 'not-yet', reason: 'it changed while it was being planned' };
 

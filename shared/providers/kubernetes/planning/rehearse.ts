@@ -14,8 +14,6 @@ import { kindOf } from '../object-id.ts';
 import { immutableFields, omittedAmong } from './immutable.ts';
 import { patchTo, prepare, type Start, type Update, updateFrom } from './update-steps.ts';
 
-export { updateOf } from './update-steps.ts';
-
 export interface Rehearsal {
   update: Update;
   /** The object that the update would give, or the server's refusal. */

@@ -32,7 +32,8 @@ export async function readinessOf(cluster: Cluster, live: LiveObject, waitFor: W
   }
   if (live.metadata.deletionTimestamp) return own;
   if (doubt === 'no signal') return unconfirmed(cluster, live, now);
-  if (doubt === 'suspended') cluster.warn(`Suspended objects of kind ${kind} were not waited for.`);
+  if (doubt === 'suspended')
+    return { state: 'ready', warning: `Suspended objects of kind ${kind} were not waited for.` };
   if (own.state === 'ready' && kind === 'apps/Deployment' && valueAt(live, ['spec', 'paused']) === true) {
     cluster.warn(`${idOf(live)} is paused, so nothing rolls out and its pods were not checked.`);
   }

@@ -20,12 +20,11 @@ export async function unconfirmed(cluster: Cluster, live: LiveObject, now: numbe
   const onlyConfiguration = !hasStatus && !served?.hasStatus;
   if (onlyConfiguration) return ready;
   if (age < firstReportMs.otherwise) return unseen(live);
-  cluster.warn(
+  const warning =
     `Nothing confirmed that the objects of kind ${kindOf(live)} work: their status is missing, or says nothing that ` +
-      `Davit knows. Check that their controller runs, and say what to wait for with the option waitFor, as in ` +
-      `{kind: ${live.kind}, for: condition=Ready}, or for: create to wait for nothing.`,
-  );
-  return ready;
+    `Davit knows. Check that their controller runs, and say what to wait for with the option waitFor, as in ` +
+    `{kind: ${live.kind}, for: condition=Ready}, or for: create to wait for nothing.`;
+  return { state: 'ready', warning };
 }
 
 const answers = new WeakMap<Cluster, Map<string, Promise<boolean | undefined>>>();

@@ -1,4 +1,5 @@
 import { DavitError } from '../../../model/errors.ts';
+import type { JsonObject } from '../../../model/json.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { markOn, type Template, templatePath } from './look-up.ts';
 
@@ -8,21 +9,32 @@ import { markOn, type Template, templatePath } from './look-up.ts';
  */
 export async function removeTwinsOfNew(rancher: Rancher, template: Template, mark: string): Promise<void> {
   try {
-    await removeTwins(rancher, template, mark, Number.POSITIVE_INFINITY);
+    await removeTwins(rancher, template, mark, () => true);
   } catch (error) {
     // The create has succeeded, and its answer must not be lost over this. The delete looks again.
     if (!(error instanceof DavitError)) throw error;
   }
 }
 
-/** A twin may have shown only later. A clone has the mark too, but is younger. */
+/** Longer than a copy of a request can be under way. */
+const lateCopyMs = 120_000;
+
+/** A twin may have shown, or been made, only later. A person's clone has the mark too, but is younger or has another name. */
 export function removeOlderTwins(rancher: Rancher, template: Template, mark: string): Promise<void> {
-  return removeTwins(rancher, template, mark, Number(template.createdTS));
+  return removeTwins(rancher, template, mark, ({ createdTS, name }) => {
+    const later = Number(createdTS) - Number(template.createdTS);
+    return later <= 0 || (later < lateCopyMs && name === template.name);
+  });
 }
 
-async function removeTwins(rancher: Rancher, template: Template, mark: string, madeBy: number): Promise<void> {
+async function removeTwins(
+  rancher: Rancher,
+  template: Template,
+  mark: string,
+  isTwin: (other: JsonObject) => boolean,
+): Promise<void> {
   const twins = (await rancher.list('nodetemplates')).filter(
-    (other) => other.id !== template.id && markOn(other) === mark && Number(other.createdTS) <= madeBy,
+    (other) => other.id !== template.id && markOn(other) === mark && isTwin(other),
   );
   for (const { id } of twins) {
     const { ok } = await rancher.send('DELETE', templatePath(String(id)));
