@@ -1,4 +1,4 @@
-import { createStep } from '../shared/engine/work/steps.ts';
+import { createStep } from '../shared/engine/run/create.ts';
 import { stepHandler } from './wiring/step.ts';
 
 export const handler = stepHandler(createStep);

@@ -1,4 +1,4 @@
-import { deleteStep } from '../shared/engine/work/steps.ts';
+import { deleteStep } from '../shared/engine/run/delete.ts';
 import { stepHandler } from './wiring/step.ts';
 
 export const handler = stepHandler(deleteStep);

@@ -1,7 +1,10 @@
-import { finishStep } from '../shared/engine/ending/finish.ts';
-import type { Cursor } from '../shared/model/cursor.ts';
-import { herald } from './wiring/herald.ts';
+import { finishStep } from '../shared/engine/finish/finish.ts';
+import type { Progress } from '../shared/model/progress.ts';
 import { lambda } from './wiring/lambda.ts';
+import { notifier } from './wiring/notifier.ts';
+import { withReleasedDefinitions } from './wiring/released-executions.ts';
 import { services } from './wiring/services.ts';
 
-export const handler = lambda((cursor: Cursor) => finishStep({ ...services, herald }, cursor));
+const finish = (progress: Progress) => finishStep({ ...services, notifier }, progress);
+
+export const handler = lambda((input: Progress) => withReleasedDefinitions('finish', services, input, finish));

@@ -1,4 +1,5 @@
-import { planStep } from '../shared/engine/planning/plan-step.ts';
+import { planStep } from '../shared/engine/plan/plan.ts';
+import { admit } from '../shared/engine/requests/admit.ts';
 import { stepHandler } from './wiring/step.ts';
 
-export const handler = stepHandler(planStep);
+export const handler = stepHandler({ ...planStep, admit });

@@ -1,4 +1,4 @@
-import { readStep } from '../shared/engine/work/steps.ts';
+import { readStep } from '../shared/engine/run/read.ts';
 import { stepHandler } from './wiring/step.ts';
 
 export const handler = stepHandler(readStep);

@@ -1,4 +1,4 @@
-import { updateStep } from '../shared/engine/work/steps.ts';
+import { updateStep } from '../shared/engine/run/update.ts';
 import { stepHandler } from './wiring/step.ts';
 
 export const handler = stepHandler(updateStep);

@@ -1,16 +1,30 @@
-import type { Successors } from './flow.ts';
+import type { IChainable } from 'aws-cdk-lib/aws-stepfunctions';
+import { isLeft, isUnplanned, outcomeIs, type States } from './states.ts';
 
 /**
- * Plan -> for each stage: [Delete (what is replaced)] -> Create (each once it is gone) -> Update
- *      -> Read (until ready) -> Delete -> Read (prune) -> Finish
+ * An apply. Plan stores a list of stages, and every step ends by reporting what is left of the current stage. The first
+ * rule of "What Is Left?" that holds picks the next step, so a step with nothing to do costs no transition.
  *
- * Steps with nothing to do are skipped. The ways back to Plan are a plan that proved out of date, and a rollback.
+ * - A stage of writes has objects to delete for a replacement, to create and to update.
+ * - After the last writes of each wave comes a stage of objects that are not ready.
+ * - Stages of objects that are no longer declared come last, or with the option pruneFirst, first.
+ *
+ * A failure or a cancel leaves nothing, and so leads to Finish.
  */
-export const createThenPoll: Successors = {
-  plan: ['delete', 'create', 'update', 'read'],
-  delete: ['read', 'create', 'update', 'plan'],
-  create: ['update', 'read', 'delete', 'plan'],
-  update: ['create', 'read', 'delete', 'plan'],
-  read: ['delete', 'create', 'update'],
-  finish: ['plan'],
-};
+export function createThenPoll(states: States): IChainable {
+  const plan = states.task('Plan', 'plan');
+
+  states.whatIsLeft([
+    { when: isUnplanned, run: plan, wait: 'Wait to Plan' },
+    { when: isLeft('toDeleteReplaced'), run: states.task('Delete Replaced', 'delete'), wait: 'Wait to Delete' },
+    { when: isLeft('toCreate'), run: states.task('Create', 'create'), wait: 'Wait to Create' },
+    { when: isLeft('toUpdate'), run: states.task('Update', 'update'), wait: 'Wait to Update' },
+    { when: isLeft('notReady'), run: states.task('Read', 'read'), wait: 'Wait Until Ready' },
+    { when: isLeft('toDelete'), run: states.task('Prune', 'delete'), wait: 'Wait to Prune' },
+    { when: isLeft('notGone'), run: states.task('Read Pruned', 'read'), wait: 'Wait Until Gone' },
+  ]);
+
+  // With onFailure: rollback, Finish turns a failed apply towards the last good revision, and the same steps run again.
+  states.finish.next(states.ending('Roll Back?').when(outcomeIs('rolling back'), plan));
+  return plan;
+}

@@ -1,9 +1,19 @@
-import type { Successors } from './flow.ts';
+import type { IChainable } from 'aws-cdk-lib/aws-stepfunctions';
+import { isLeft, isUnplanned, type States } from './states.ts';
 
-/** Plan -> for each stage, reversed: Delete -> Read (until gone) -> Finish */
-export const deleteThenWait: Successors = {
-  plan: ['delete'],
-  delete: ['read', 'plan'],
-  read: ['delete'],
-  finish: [],
-};
+/**
+ * A delete, which is a run towards no revision. Plan stores the stages in the reverse of the order in which they were
+ * written. Each stage's objects are deleted, and read until they are gone, before the next stage begins.
+ */
+export function deleteThenWait(states: States): IChainable {
+  const plan = states.task('Plan', 'plan');
+
+  states.whatIsLeft([
+    { when: isUnplanned, run: plan, wait: 'Wait to Plan' },
+    { when: isLeft('toDelete'), run: states.task('Delete', 'delete'), wait: 'Wait to Delete' },
+    { when: isLeft('notGone'), run: states.task('Read', 'read'), wait: 'Wait Until Gone' },
+  ]);
+
+  states.finish.next(states.ending('Succeeded?'));
+  return plan;
+}

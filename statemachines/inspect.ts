@@ -1,9 +1,19 @@
-import type { Successors } from './flow.ts';
+import type { IChainable } from 'aws-cdk-lib/aws-stepfunctions';
+import { isLeft, isUnplanned, type States } from './states.ts';
 
-/** Plan -> Finish. A refresh passes through Read for outputs, and an import through Update to set the mark. */
-export const inspect: Successors = {
-  plan: ['read', 'update'],
-  read: [],
-  update: [],
-  finish: [],
-};
+/**
+ * A plan, a refresh or an import, none of which changes an object's content. A plan ends after Plan. A refresh goes on
+ * to read the objects' outputs, and an import to set Davit's mark on them.
+ */
+export function inspect(states: States): IChainable {
+  const plan = states.task('Plan', 'plan');
+
+  states.whatIsLeft([
+    { when: isUnplanned, run: plan, wait: 'Wait to Plan' },
+    { when: isLeft('toUpdate'), run: states.task('Import', 'update'), wait: 'Wait to Import' },
+    { when: isLeft('notReady'), run: states.task('Read', 'read'), wait: 'Wait to Read' },
+  ]);
+
+  states.finish.next(states.ending('Succeeded?'));
+  return plan;
+}

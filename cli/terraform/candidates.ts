@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { namePattern } from '../../shared/model/names.ts';
-import type { ResourceType } from '../../shared/model/resource-type.ts';
+import type { ResourceType, TerraformReader } from '../../shared/model/resource-type.ts';
 import { resourceTypes } from '../../shared/resource-types.ts';
 import type { Block, Instance } from './state.ts';
 
@@ -9,6 +9,7 @@ export interface Candidate {
   address: string;
   name: string;
   type: ResourceType;
+  reader: TerraformReader;
   /** The type's provider, with its module and alias in Terraform: `kubernetes`, `kubernetes.eu`, `kubernetes.module.eu`. */
   provider: string;
   instances: Instance[];
@@ -52,15 +53,16 @@ export function candidatesIn(blocks: Block[], prefix = ''): { candidates: Candid
   for (const block of blocks.filter(({ mode }) => mode === 'managed')) {
     const base = [block.module, block.type, block.name].filter(Boolean).join('.');
     const all = block.instances ?? [];
-    const type = resourceTypes.find(({ name, aliases }) => name === block.type || aliases.includes(block.type));
-    if (!type) {
+    const type = resourceTypes.find(({ name, aliases }) => name === block.type || aliases?.includes(block.type));
+    if (!type?.terraform) {
       skipped.push(
         ...all.map((instance) => ({ address: base + indexOf(instance), reason: `Davit has no type ${block.type}.` })),
       );
       continue;
     }
 
-    const whole = type.terraform.wholeBlocks?.includes(block.type);
+    const reader = type.terraform;
+    const whole = reader.wholeBlocks?.includes(block.type);
     const groups = new Map<string, Instance[]>();
     for (const instance of all) {
       const address = whole ? base : base + indexOf(instance);
@@ -80,7 +82,7 @@ export function candidatesIn(blocks: Block[], prefix = ''): { candidates: Candid
           address,
           reason: 'Terraform has yet to delete an object that it replaced. Run terraform apply first.',
         });
-      } else candidates.push({ address, name: nameFor(address, prefix, taken), type, provider, instances });
+      } else candidates.push({ address, name: nameFor(address, prefix, taken), type, reader, provider, instances });
     }
   }
   return { candidates, skipped };

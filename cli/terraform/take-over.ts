@@ -38,7 +38,7 @@ export async function takeOver(candidate: Candidate, circumstances: Circumstance
   const { locate, connectionOf, options, dryRun, out } = circumstances;
   const outcome: Outcome = { address, name, type: type.name, status: 'failed', ids: [], warnings: [] };
   try {
-    const recorded = type.terraform.read(instances.map(({ attributes }) => attributes ?? {}));
+    const recorded = candidate.reader.read(instances.map(({ attributes }) => attributes ?? {}));
     const ids = recorded.objects.map(({ id }) => id);
     const uids = Object.fromEntries(recorded.objects.flatMap(({ id, uid }) => (uid ? [[id, uid]] : [])));
     outcome.ids = ids;

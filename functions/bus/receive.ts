@@ -1,6 +1,6 @@
 import type { EventBridgeEvent } from 'aws-lambda';
-import { type Entry, enqueue } from '../../shared/engine/admission/enqueue.ts';
-import type { EndingServices, EntranceServices } from '../../shared/engine/services.ts';
+import { enqueue, type QueuedSubmission } from '../../shared/engine/requests/submit.ts';
+import type { EntranceServices, FinishServices } from '../../shared/engine/services.ts';
 import { DavitError, type Failure, faultsError, hasCode } from '../../shared/model/errors.ts';
 import { tryInput } from '../../shared/model/input/read-input.ts';
 import { inOrder, isObject, type Json, stringifyJson } from '../../shared/model/json.ts';
@@ -9,7 +9,7 @@ import { headingSchema, readCommand } from './command.ts';
 
 export type CommandEvent = EventBridgeEvent<string, Json>;
 
-export interface BusServices extends EntranceServices, EndingServices {
+export interface BusServices extends EntranceServices, FinishServices {
   deadLetter(event: CommandEvent, reason: string): Promise<void>;
 }
 
@@ -28,7 +28,7 @@ export async function receiveCommand(services: BusServices, event: CommandEvent)
   const { name, action } = heading.value;
   const requestId = heading.value.requestId?.toString();
   const time = Date.parse(event.time) || services.clock.now();
-  let reading: Pick<Entry, 'input' | 'order' | 'force'>;
+  let reading: Pick<QueuedSubmission, 'input' | 'order'> & { force?: boolean };
   try {
     const { command, sequence, force } = readCommand(event.detail);
     if (time > services.clock.now() + dayMs) {
@@ -42,9 +42,21 @@ export async function receiveCommand(services: BusServices, event: CommandEvent)
   }
 
   const content = stringifyJson(inOrder([reading.input, reading.force, reading.order.sequence]));
-  const identity = { key: requestId ?? event.id, label: requestId ? 'requestId' : 'event', content };
+  const idempotency = { key: requestId ?? event.id, label: requestId ? 'requestId' : 'event', content };
   try {
-    await enqueue(services, { name, action, caller, requestId: requestId ?? event.id, identity, ...reading });
+    const { input, order, force } = reading;
+    // No sender is there to be refused, so a command for a busy resource waits.
+    const policy = { whenBusy: 'queue', whenGuarded: 'refuse', force } as const;
+    await enqueue(services, {
+      name,
+      action,
+      caller,
+      policy,
+      requestId: requestId ?? event.id,
+      idempotency,
+      input,
+      order,
+    });
   } catch (error) {
     if (!hasCode(error, 'InvalidRequest')) throw error;
     await refuse(services, event, caller, error.failure);
@@ -52,7 +64,7 @@ export async function receiveCommand(services: BusServices, event: CommandEvent)
 }
 
 /** The failure event of a command that has no operation. */
-function refuse({ herald }: BusServices, event: CommandEvent, caller: string, error: Failure): Promise<void> {
+function refuse({ notifier }: BusServices, event: CommandEvent, caller: string, error: Failure): Promise<void> {
   const { name, requestId } = isObject(event.detail) ? event.detail : {};
   const text = (value: Json | undefined) => (typeof value === 'string' ? clip(value, 256) : undefined);
   const detail = {
@@ -62,5 +74,5 @@ function refuse({ herald }: BusServices, event: CommandEvent, caller: string, er
     message: error.message,
     error,
   };
-  return herald.publish([{ kind: 'failed', detail: { ...detail, status: 'failed' } }]);
+  return notifier.publish([{ kind: 'failed', detail: { ...detail, status: 'failed' } }]);
 }

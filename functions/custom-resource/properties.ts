@@ -6,7 +6,7 @@ import { readDocuments } from '../../shared/model/input/documents.ts';
 import { readInput, tryInput } from '../../shared/model/input/read-input.ts';
 import { isObject, type Json, type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import { forRemoval, optionsSchema } from '../../shared/model/options.ts';
-import type { Readings } from '../../shared/model/stack.ts';
+import type { RequestedOutputs } from '../../shared/model/policy.ts';
 import { placeholderStart, type Substitutions, substitute } from './substitutions.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
@@ -76,7 +76,7 @@ function filledProperties(properties: Json, substitutions: Substitutions): Json 
 export async function readDeclaration(
   resourceProperties: JsonObject,
   download: (uri: string) => Promise<string>,
-): Promise<{ command: Command; readings?: Readings }> {
+): Promise<{ command: Command; requestedOutputs?: RequestedOutputs }> {
   const given = readInput(propertiesSchema, resourceProperties);
   const { Substitutions: substitutions = {}, ManifestS3Uri: uri } = given;
   const manifest = uri === undefined ? given.Manifest : await download(uri);
@@ -88,7 +88,7 @@ export async function readDeclaration(
     properties: filledProperties(properties, substitutions),
     options: substitute(mappingIn(given.Options, 'Options'), substitutions),
   };
-  return { command: { kind: 'declare', action: 'apply', body, keepOptions: false }, readings: given.Outputs };
+  return { command: { kind: 'declare', action: 'apply', body, keepOptions: false }, requestedOutputs: given.Outputs };
 }
 
 /** A Delete repeats the properties, which may be the very ones that were refused. What cannot be read does not count. */

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Entry, enqueue } from '../../shared/engine/admission/enqueue.ts';
+import { enqueue, type QueuedSubmission } from '../../shared/engine/requests/submit.ts';
 import type { EntranceServices } from '../../shared/engine/services.ts';
 import { DavitError, type Failure } from '../../shared/model/errors.ts';
 import { inOrder, stringifyJson } from '../../shared/model/json.ts';
+import { stackPolicy } from '../../shared/model/stack.ts';
 import { logger, withoutValues } from '../wiring/logging.ts';
 import { readDeclaration, readRemoval } from './properties.ts';
 import { allowedSeconds, readRequest, type StackRequest, sentAt } from './request.ts';
@@ -47,21 +48,21 @@ async function submit(services: StackServices, request: StackRequest): Promise<v
   const received = services.clock.now();
   const { type, name, to, properties, oldProperties } = request;
   const digest = (...pair: unknown[]) => services.store.keyring.digest(stringifyJson(inOrder(pair)));
-  const entry: Entry = {
+  const submission: QueuedSubmission = {
     name,
     action: type === 'Delete' ? 'delete' : 'apply',
     caller: to.stackId,
     requestId: to.requestId,
-    identity: { key: to.requestId, label: 'RequestId', content: type },
+    idempotency: { key: to.requestId, label: 'RequestId', content: type },
     order: { time: sentAt(request) ?? received },
-    stack: { id: to.stackId, logicalId: to.logicalId },
-    reply: { to, latest: received + allowedSeconds(request) * 1000 },
+    policy: stackPolicy({ id: to.stackId, logicalId: to.logicalId }),
+    replyTo: { address: to, latest: received + allowedSeconds(request) * 1000 },
     ...(await read(services, request).catch((error) => ({ input: { refusal: failureOf(error) } }))),
   };
   const attempt = async () => {
-    if (type !== 'Update') return enqueue(services, entry);
+    if (type !== 'Update') return enqueue(services, submission);
     const update = { own: await digest(oldProperties, properties), reverse: await digest(properties, oldProperties) };
-    return enqueue(services, { ...entry, update });
+    return enqueue(services, { ...submission, update });
   };
   // A write that failed may have been made all the same. The second try finds it, and so no second answer is sent.
   await attempt().catch(attempt);
@@ -70,11 +71,11 @@ async function submit(services: StackServices, request: StackRequest): Promise<v
 async function read(
   { download }: StackServices,
   { type, properties }: StackRequest,
-): Promise<Pick<Entry, 'input' | 'readings'>> {
+): Promise<Pick<QueuedSubmission, 'input' | 'requestedOutputs'>> {
   if (type === 'Delete') return { input: { command: readRemoval(properties) } };
   if (type !== 'Create' && type !== 'Update') {
     throw new DavitError('InvalidRequest', 'RequestType: must be Create, Update or Delete.');
   }
-  const { command, readings } = await readDeclaration(properties, download);
-  return { input: { command }, readings };
+  const { command, requestedOutputs } = await readDeclaration(properties, download);
+  return { input: { command }, requestedOutputs };
 }

@@ -1,5 +1,14 @@
-import type { Answer } from '../../shared/engine/services.ts';
+import type { Failure } from '../../shared/model/errors.ts';
 import type { ReturnAddress } from '../../shared/model/stack.ts';
+
+/** How an operation ended, as a stack is told. */
+export interface Answer {
+  operation?: string;
+  error?: Failure;
+  warnings?: string[];
+  /** What `Fn::GetAtt` reads. */
+  data?: Record<string, string>;
+}
 
 /** One byte more, and CloudFormation shows an error of its own in place of ours. */
 const maxBytes = 4096;

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Answer } from '../../shared/engine/services.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import type { ReturnAddress } from '../../shared/model/stack.ts';
-import { responseBody } from './response.ts';
+import { type Answer, responseBody } from './response.ts';
 
 const pausesMs = [200, 1000];
 const attemptMs = 5000;

@@ -3,7 +3,8 @@ import { optionsSchema } from '../../shared/model/options.ts';
 import type { Page } from '../../shared/model/resource.ts';
 import type { ResourceType } from '../../shared/model/resource-type.ts';
 
-export interface TypeDescription extends Pick<ResourceType, 'name' | 'aliases' | 'description' | 'timeouts'> {
+export interface TypeDescription extends Pick<ResourceType, 'name' | 'description' | 'timeouts'> {
+  aliases: string[];
   provider: string;
   schema: Record<string, unknown>;
 }
@@ -23,7 +24,7 @@ export const asWritten = {
 } as const;
 
 export function catalogueOf(types: ResourceType[]): Catalogue {
-  const items = types.map(({ name, aliases, description, provider, timeouts, schema }) => ({
+  const items = types.map(({ name, aliases = [], description, provider, timeouts, schema }) => ({
     name,
     aliases,
     description,

@@ -1,4 +1,4 @@
-import { BusyError } from '../../shared/engine/admission/launch.ts';
+import { BusyError } from '../../shared/engine/lock.ts';
 import { DavitError, type ErrorCode, type Failure, storageUnavailable } from '../../shared/model/errors.ts';
 import { logger, withoutValues } from '../wiring/logging.ts';
 import type { Reply } from './endpoint.ts';

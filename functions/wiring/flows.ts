@@ -1,6 +1,6 @@
 import { DescribeExecutionCommand, SFNClient, StartExecutionCommand } from '@aws-sdk/client-sfn';
 import type { Flows } from '../../shared/engine/services.ts';
-import type { Cursor, FlowName } from '../../shared/model/cursor.ts';
+import { type FlowName, unplanned } from '../../shared/model/progress.ts';
 import { clientSettings } from './aws-clients.ts';
 import { setting } from './environment.ts';
 
@@ -15,8 +15,8 @@ export const flows: Flows = {
   arn: (flow, operation) => `${machines[flow].replace(':stateMachine:', ':execution:')}:${nameOf(operation)}`,
 
   async start(flow, operation) {
-    const cursor: Cursor = { operation, next: 'plan', wait: 0 };
-    const start = { stateMachineArn: machines[flow], name: nameOf(operation), input: JSON.stringify(cursor) };
+    const input = JSON.stringify(unplanned({ operation }));
+    const start = { stateMachineArn: machines[flow], name: nameOf(operation), input };
     try {
       await client.send(new StartExecutionCommand(start));
     } catch (error) {

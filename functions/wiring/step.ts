@@ -1,23 +1,23 @@
-import { runStep, type Step } from '../../shared/engine/steps/step.ts';
-import type { Cursor } from '../../shared/model/cursor.ts';
+import { runStep, type Step } from '../../shared/engine/step/step.ts';
+import type { Progress } from '../../shared/model/progress.ts';
 import { catalog } from './catalog.ts';
 import { credential, vault } from './credentials.ts';
 import { lambda } from './lambda.ts';
 import { logger } from './logging.ts';
+import { withReleasedDefinitions } from './released-executions.ts';
 import { services } from './services.ts';
 import { settings } from './settings.ts';
 
+const stepServices = { ...services, ...catalog, credential, vault, secrets: settings.secrets };
+
 export function stepHandler(step: Step) {
-  return lambda(async (cursor: Cursor, signal) => {
+  return lambda(async (input: Progress, signal) => {
     const started = Date.now();
-    const after = await runStep(
-      step,
-      { ...services, ...catalog, credential, vault, secrets: settings.secrets },
-      cursor,
-      signal,
-    );
-    const { operation, next, wait, error } = after;
-    logger.info('Step ended', { operation, next, wait, code: error?.code, milliseconds: Date.now() - started });
-    return after;
+    const run = (progress: Progress) => runStep(step, stepServices, progress, signal);
+    const progress = await withReleasedDefinitions(step.name, services, input, run);
+    const { operation, planned, stage, left, waitSeconds, error } = progress;
+    const facts = { operation, planned, stage, left, waitSeconds, code: error?.code };
+    logger.info('Step ended', { ...facts, milliseconds: Date.now() - started });
+    return progress;
   });
 }

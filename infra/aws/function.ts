@@ -10,7 +10,7 @@ import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { type Settings, settingsVariable } from '../../shared/model/connection.ts';
-import type { FlowName } from '../../shared/model/cursor.ts';
+import type { FlowName } from '../../shared/model/progress.ts';
 import { acknowledge } from './acknowledge.ts';
 import { grantConnection, grantSecrets } from './connection-grants.ts';
 import { type FunctionName, needs, tableStatements } from './grants.ts';

@@ -1,6 +1,6 @@
 import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
-import type { StepName } from '../../shared/model/cursor.ts';
+import type { StepName } from '../../shared/model/progress.ts';
 import { type ItemKind, layout } from '../../shared/store/layout.ts';
 import type { Listing } from '../../shared/store/table.ts';
 

@@ -35,7 +35,7 @@ function typeSection({ name, description, schema }: ResourceType): string[] {
   ];
 }
 
-function overviewRow({ name, aliases, provider, timeouts }: ResourceType): string[] {
+function overviewRow({ name, aliases = [], provider, timeouts }: ResourceType): string[] {
   const minutes = [timeouts.create, timeouts.update, timeouts.delete].map((seconds) => seconds / 60);
   return [`[${code(name)}](#${name})`, codes(aliases), code(provider.name), `${minutes.join(', ')} min`];
 }

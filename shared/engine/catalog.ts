@@ -5,13 +5,18 @@ import type { ResourceType } from '../model/resource-type.ts';
 import type { Catalog } from './services.ts';
 
 export function typeNamed({ types }: Catalog, name: string): ResourceType {
-  const type = types.find((candidate) => candidate.name === name || candidate.aliases.includes(name));
+  const type = types.find((candidate) => candidate.name === name || candidate.aliases?.includes(name));
   if (type) return type;
   const names = types.map((candidate) => candidate.name);
   throw new DavitError(
     'InvalidRequest',
     `type: there is no ${JSON.stringify(name)}. Did you mean ${closest(name, names)}? The types are ${names.join(', ')}.`,
   );
+}
+
+export function importingOf({ name, importing }: ResourceType): NonNullable<ResourceType['importing']> {
+  if (importing) return importing;
+  throw new DavitError('InvalidRequest', `A ${name} cannot be imported. Declare it, and apply with adopt (--adopt).`);
 }
 
 /** The named connection, provided that it suits the type and that the resource may use it. */

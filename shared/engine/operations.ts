@@ -28,12 +28,12 @@ export function summaryOf(operation: OperationRecord, version = ''): Omit<Operat
 /** The size of a value inside a Lambda answer, where the body is escaped once more. */
 export const answerSize = (value: unknown): number => Buffer.byteLength(JSON.stringify(stringifyJson(value)));
 
-/** As many of the first items as there is room for: by default, in one answer. */
-export function firstThatFit<Item>(items: Item[], room: number = limits.answerBytes, sizeOf = answerSize): Item[] {
+/** As many of the first items as fit: by default, in one answer. */
+export function firstThatFit<Item>(items: Item[], maxBytes: number = limits.answerBytes, sizeOf = answerSize): Item[] {
   let bytes = 0;
   return items.filter((item) => {
     bytes += sizeOf(item);
-    return bytes <= room;
+    return bytes <= maxBytes;
   });
 }
 
@@ -41,7 +41,7 @@ export async function showOperation({ store }: Services, stored: Stored<Operatio
   if (!stored.value) throw new DavitError('ResourceConflict', 'The request lost a race with another. Send it again.');
   const shown = summaryOf(stored.value, stored.version);
   const { plan, assigned = {} } = stored.value;
-  const planned = plan ? (await store.blobs.get(plan)).changes : [];
+  const planned = plan ? (await store.plan(plan)).changes : [];
   const changes = planned.map((change) => ({ ...change, id: assigned[change.id] ?? change.id }));
   if (answerSize(changes) <= limits.answerBytes) return { ...shown, changes };
 

@@ -1,9 +1,9 @@
 import type { Connections, Credential, Secrets } from '../model/connection.ts';
-import type { FlowName } from '../model/cursor.ts';
 import type { Failure } from '../model/errors.ts';
 import type { Notice } from '../model/events.ts';
+import type { FlowName } from '../model/progress.ts';
 import type { ResourceType } from '../model/resource-type.ts';
-import type { ReturnAddress } from '../model/stack.ts';
+import type { OperationRecord } from '../store/records.ts';
 import type { Store } from '../store/store.ts';
 
 export interface Clock {
@@ -60,24 +60,15 @@ export interface EntranceServices extends Services {
   flows: Flows;
 }
 
-/** How an operation ended, as a stack is told. */
-export interface Answer {
-  operation?: string;
-  error?: Failure;
-  warnings?: string[];
-  /** What `Fn::GetAtt` reads. */
-  data?: Record<string, string>;
-}
-
 /** Tells the outside how operations have ended. Either call throws if it is worth repeating. */
-export interface Herald {
+export interface Notifier {
   publish(notices: Notice[]): Promise<void>;
-  /** Gives the reason if the answer is refused for good. */
-  answer(to: ReturnAddress, answer: Answer): Promise<string | undefined>;
+  /** Replies to the caller at the address that its entrance gave. Gives a warning if the caller can never get the reply. */
+  reply(to: object, operation: OperationRecord, failure?: Failure): Promise<string | undefined>;
 }
 
-export interface EndingServices extends Services {
-  herald: Herald;
+export interface FinishServices extends Services {
+  notifier: Notifier;
 }
 
 export const timestamp = (milliseconds: number): string => new Date(milliseconds).toISOString();

@@ -5,6 +5,8 @@ export const limits = {
   unpackedBytes: 32 * mebibyte,
   /** Lambda refuses answers over 6 MB, measured after the body is escaped into a JSON string. */
   answerBytes: 5 * mebibyte,
+  /** What is left for requested outputs in CloudFormation's answer of 4,096 bytes, beside the longest IDs. */
+  requestedOutputBytes: 2800,
   objects: 5000,
   /** Kubernetes sets no limit for some kinds, but a name is part of a key in the table. */
   objectNameBytes: 1024,

@@ -1,69 +1,69 @@
-import type { StepName } from './cursor.ts';
 import type { Change, ChangeAction } from './operation.ts';
-import type { Absent, Present } from './resource-type.ts';
+import type { Work } from './progress.ts';
+import type { Absent, Present } from './remote-object.ts';
 import type { WaitRule } from './wait-for.ts';
 
-/** What is to happen to one object. */
-export interface Task {
-  id: string;
+/** The changes that take a target to a revision. Plan stores it, and the other steps run it. */
+export interface Plan {
+  /** What a person reads. */
+  changes: Change[];
+  tasks: Task[];
+  /** One stage ends before the next begins. */
+  stages: Stage[];
+  /** The blob with the objects to write, which only the steps that write have to load. */
+  contents?: string;
+}
+
+/** Indexes into the plan's tasks, for each kind of work. The state machine puts the kinds in order. */
+export interface Stage extends Partial<Record<Work, number[]>> {
+  /** Its objects count as ready once they have the requested outputs. */
+  readsOutputs?: boolean;
+}
+
+/** Where an object comes in the order of writes. Deletion goes the other way. */
+export interface Position {
+  /** A lower wave is ready before a higher one starts. Default: 0. */
+  wave?: number;
+  /** Within a wave, a lower stage is written before a higher one. */
   stage: number;
+}
+
+export const byPosition = (a: Position, b: Position): number => (a.wave ?? 0) - (b.wave ?? 0) || a.stage - b.stage;
+
+/** What is to happen to one object. */
+export interface Task extends Position {
+  id: string;
   action: ChangeAction;
-  /** The object as planning saw it. That still counts for as long as its record stays at `recordVersion`. */
+  /** The object as Plan saw it. That still counts for as long as the object's record stays at `recordVersion`. */
   live: Absent | Present;
   recordVersion?: string;
-  /** Of the declared content. A removal has none. */
+  /** The digest of the declared content. An object that is no longer declared has none. */
   digest?: string;
-  /** Whether there is readiness to wait for. */
+  /** The keys of objects that must be written first, for the server to accept this one. */
+  enabledBy?: string[];
+  /** The guards, or the dry run of a replacement, must pass again just before the object is deleted. */
+  recheck?: boolean;
+
+  // For readiness.
+  /** The object has a readiness to wait for. */
   polled?: boolean;
   waitFor?: WaitRule[];
   /** What is waited for even with `wait: false`. */
   awaited?: 'binding' | 'ready';
-  /** It may remove itself when its work is done. */
-  fleeting?: boolean;
-  /** For a removal: the object stays even if this is its last claim. */
-  keep?: boolean;
-  /** The plan's check must be repeated before the object is deleted. */
-  recheck?: boolean;
-  /** For a deletion that the guards let pass because others stay: of each list of keys, one has to. */
-  reliesOn?: string[][];
-  /** For a replacement: the user asked for it. */
+  /** The object may delete itself when its work is done. */
+  selfDeleting?: boolean;
+  /** JSON pointers to the values that the caller wants of the object, by name. */
+  requestedOutputs?: Record<string, string>;
+
+  // For a replacement.
+  /** The user asked for the replacement. */
   forceReplace?: boolean;
-  /** For a replacement: it goes along with another object, and only has to be made again. */
-  collateral?: boolean;
-  /** With `collateral`: the key of that other object. */
-  goesWith?: string;
-  /** The keys of objects that must be written first, for the server to accept this one. */
-  enabledBy?: string[];
-  /** JSON pointers to the values that are wanted of it, by name. */
-  readings?: Record<string, string>;
-}
+  /** The key of the object whose replacement deletes this one (a CRD, say), so that this one only needs creating. */
+  cascadedFrom?: string;
 
-/** Each kind of work, and the step that does it. */
-export const stepOf = {
-  clear: 'delete',
-  create: 'create',
-  update: 'update',
-  annex: 'update',
-  ready: 'read',
-  outputs: 'read',
-  readings: 'read',
-  remove: 'delete',
-  gone: 'read',
-} as const satisfies Record<string, StepName>;
-
-export type Work = keyof typeof stepOf;
-
-/** Tasks that run concurrently. A phase ends before the next begins. */
-export interface Phase {
-  work: Work;
-  /** Indexes into the plan's tasks. */
-  tasks: number[];
-}
-
-export interface Plan {
-  changes: Change[];
-  tasks: Task[];
-  phases: Phase[];
-  /** The blob with the objects to write, which only the steps that write have to load. */
-  contents?: string;
+  // For an object that is no longer declared.
+  /** The object stays even if this is its last claim. */
+  keep?: boolean;
+  /** The guards let the deletion pass because other objects stay: one from each of these lists of keys has to. */
+  reliesOn?: string[][];
 }

@@ -1,11 +1,22 @@
+import type { Manager, Policy } from './policy.ts';
+
 /** Where in a CloudFormation stack a resource is declared. */
 export interface StackPlace {
   id: string;
   logicalId: string;
 }
 
-/** Values to read from live objects once they are ready, by name. A resource of one object needs no `id`. */
-export type Readings = Record<string, { id?: string; path: string }>;
+export function stackAsManager({ id, logicalId }: StackPlace): Manager {
+  return { id, kind: 'CloudFormation stack', entry: logicalId, entryKind: 'logical ID' };
+}
+
+/**
+ * CloudFormation never wants an earlier request carried out, and rolls back by itself. A stack whose deletion or
+ * rollback fails is stuck until a person steps in, so a guard must not fail those.
+ */
+export function stackPolicy(place: StackPlace): Policy {
+  return { whenBusy: 'supersede', whenGuarded: 'skip', callerRollsBack: true, manager: stackAsManager(place) };
+}
 
 /** All that is needed to answer a custom resource's request. Whoever knows `url` can forge the answer. */
 export interface ReturnAddress {
@@ -15,6 +26,3 @@ export interface ReturnAddress {
   logicalId: string;
   physicalId: string;
 }
-
-/** What is left for readings in CloudFormation's answer of 4,096 bytes, beside the longest IDs. */
-export const readingsBytes = 2800;

@@ -12,12 +12,16 @@ export interface Shape<Value> {
   key(id: string): Key;
   /** Attributes that the table itself acts on: the listing and the expiry. */
   attributes?(value: Value): Item;
+  /** Maps a value of stored format 1. */
+  upgrade?(value: Value): Value;
 }
 
 const attempts = 50;
 
-export function decode<Value>(item: Item | undefined): Stored<Value> {
-  return item?.data?.S ? { value: parseJson(item.data.S) as Value, version: item.version?.S } : {};
+export function decode<Value>(item: Item | undefined, upgrade?: Shape<Value>['upgrade']): Stored<Value> {
+  if (!item?.data?.S) return {};
+  const value = parseJson(item.data.S) as Value;
+  return { value: upgrade && item.format?.N === '1' ? upgrade(value) : value, version: item.version?.S };
 }
 
 /** Records of one kind, which change only by compare-and-set. */
@@ -31,14 +35,14 @@ export class Collection<Value> {
   }
 
   async get(id: string): Promise<Stored<Value>> {
-    return decode(await this.#table.get(this.#shape.key(id)));
+    return decode(await this.#table.get(this.#shape.key(id)), this.#shape.upgrade);
   }
 
   /** Reads all at once, and gives a look-up by ID. */
   async getMany(ids: string[]): Promise<(id: string) => Stored<Value>> {
     const flat = ({ pk, sk }: Key) => `${pk}\n${sk}`;
     const items = await this.#table.getMany([...new Set(ids)].map(this.#shape.key));
-    const found = new Map(items.map((item) => [flat(keyIn(item)), decode<Value>(item)]));
+    const found = new Map(items.map((item) => [flat(keyIn(item)), decode(item, this.#shape.upgrade)]));
     return (id) => found.get(flat(this.#shape.key(id))) ?? {};
   }
 

@@ -1,4 +1,5 @@
 import { Collection, type Stored } from './collection.ts';
+import { upgradeObject } from './format-1.ts';
 import type { Pointers } from './pointers.ts';
 import type { ObjectRecord } from './records.ts';
 import { keyOf, type Table } from './table.ts';
@@ -28,9 +29,9 @@ export class Objects extends Collection<ObjectRecord> {
   #targets: Promise<string[]> | undefined;
 
   constructor(table: Table, pointers: Pointers, findTargets: () => Promise<string[]>) {
-    const shape = { key: (id: string) => keyOf('object', id) };
+    const shape = { key: (id: string) => keyOf('object', id), upgrade: upgradeObject };
     super(table, shape);
-    this.#items = new Collection(table, shape);
+    this.#items = new Collection<ObjectRecord>(table, shape);
     this.#pointers = pointers;
     this.#findTargets = findTargets;
   }

@@ -4,9 +4,9 @@ import type { JsonObject } from '../model/json.ts';
 import type { Action, Operation } from '../model/operation.ts';
 import type { Options, StoredOptions } from '../model/options.ts';
 import type { LastOrder, Order } from '../model/order.ts';
-import type { Plan } from '../model/plan.ts';
+import type { Plan, Position } from '../model/plan.ts';
+import type { Manager, Policy, RequestedOutputs } from '../model/policy.ts';
 import type { Drift } from '../model/resource.ts';
-import type { Readings, ReturnAddress, StackPlace } from '../model/stack.ts';
 import type { Target } from '../model/target.ts';
 import type { BlobId } from './blobs.ts';
 
@@ -21,9 +21,8 @@ export interface Imports {
   secrets?: JsonObject;
 }
 
-export interface InventoryEntry {
+export interface InventoryEntry extends Position {
   id: string;
-  stage: number;
   /** Set once the object is no longer declared and waits to be pruned: the revision that last declared it. */
   leftFrom?: BlobId<Revision>;
 }
@@ -56,7 +55,7 @@ export interface ResourceRecord {
   lock?: { operation: string; action: Action; committed?: boolean };
   lastOperation?: string;
   drift?: Drift;
-  stack?: StackPlace;
+  manager?: Manager;
   updatedAt: string;
 }
 
@@ -65,8 +64,8 @@ export interface Claim {
   resource: string;
   /** Set if the resource made the object: its last successful operation at that time, or '' for none. */
   madeAfter?: string;
-  /** The ID of the resource's stack, whose other resources may take the object without `adopt`. */
-  stack?: string;
+  /** The ID of the resource's manager, whose other resources may take the object without `adopt`. */
+  sharesWith?: string;
 }
 
 export interface ObjectRecord {
@@ -77,9 +76,9 @@ export interface ObjectRecord {
   uid?: string;
   /** The server picks the provider ID, which is then the UID, and the record is kept under the type's own key. */
   assigned?: boolean;
-  /** Its deletion for a replacement was accepted, and the new object is not made yet. */
-  cleared?: boolean;
-  /** A fleeting object was seen to do its work. */
+  /** The old object's deletion was accepted, and the new object is not made yet. */
+  deletedForReplacement?: boolean;
+  /** A self-deleting object was seen to do its work. */
   completed?: boolean;
   /** When a create was sent whose outcome is unknown. */
   attemptedAt?: number;
@@ -88,7 +87,7 @@ export interface ObjectRecord {
   /** The live version that was proven equal to what has that digest. */
   version?: string;
   outputs: JsonObject;
-  memo?: JsonObject;
+  providerState?: JsonObject;
   /** Void once that operation has finished. */
   busy?: { operation: string; purpose: 'write' | 'delete' };
 }
@@ -106,11 +105,9 @@ export interface Request {
   earlier?: Pick<StoredOptions, 'protect' | 'deletionPolicy'>;
   /** The resource's last operation when this one was accepted. */
   after?: string;
-  /** Set if CloudFormation asks. */
-  stack?: StackPlace;
-  /** CloudFormation is rolling back the update before. */
+  /** The caller is rolling back its update before. */
   undoing?: boolean;
-  readings?: Readings;
+  requestedOutputs?: RequestedOutputs;
 }
 
 /** A request that is checked, and takes the lock, in its own execution. */
@@ -118,24 +115,24 @@ export interface Queued {
   /** A request that its entrance could not read has the reason in place of a command. */
   input: { command: BlobId<Command> } | { refusal: Failure };
   order: Omit<Order, 'operation'>;
-  force?: boolean;
-  stack?: StackPlace;
-  /** Digests of a stack's update, and of the update that it would undo. */
+  /** From a caller that rolls back by itself: digests of its update, and of the update that this one would undo. */
   update?: { own: string; reverse: string };
-  readings?: Readings;
+  requestedOutputs?: RequestedOutputs;
 }
 
 export interface Reply {
-  to: BlobId<ReturnAddress>;
-  /** The deadline never moves past this, so that the answer comes while the stack still waits. */
+  /** Encrypted, and opaque to the engine. */
+  to: BlobId<object>;
+  /** The deadline never moves past this, so that the reply comes while the caller still waits. */
   latest: string;
-  /** When someone began to send the answer, which keeps others from sending it too. */
+  /** When someone began to send the reply, which keeps others from sending it too. */
   sendingAt?: number;
 }
 
 export type Result = { status: 'succeeded' | 'cancelled' } | { status: 'failed'; error: Failure };
 
 export interface OperationRecord extends Omit<Operation, 'changes' | 'version'> {
+  policy: Policy;
   /** Means nothing for as long as `queued` is set. */
   request: Request;
   queued?: Queued;
@@ -144,14 +141,15 @@ export interface OperationRecord extends Omit<Operation, 'changes' | 'version'> 
   /** The newer command for whose sake it does not run. */
   overtakenBy?: string;
   reply?: Reply;
-  /** The values that `request.readings` asks for. */
-  values?: Record<string, string>;
+  /** The values that `request.requestedOutputs` asks for. */
+  outputs?: Record<string, string>;
   /** It is a drift check that nobody asked for. */
   scheduled?: boolean;
   /** Until these are sent, the operation stays in the sweep's sight. */
-  owed?: ('answer' | 'events')[];
+  unsent?: ('reply' | 'events')[];
   /** The plan whose changes the operation shows. */
   plan?: BlobId<Plan>;
+  rollbackPlan?: BlobId<Plan>;
   /** The provider IDs that the server picked for the objects that the plan knew only by key. */
   assigned?: Record<string, string>;
   cancelRequested?: boolean;
@@ -171,7 +169,7 @@ export interface RequestRecord {
 
 /** It outlives its resource, so that a late command cannot bring that back. */
 export interface OrderRecord extends LastOrder {
-  /** The digest of the stack's update that this was, and whether it undid the one before. */
+  /** The digest of the caller's update that this was, and whether it undid the one before. */
   update?: { digest: string; undoing: boolean };
 }
 

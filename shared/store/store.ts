@@ -3,8 +3,11 @@ import type { KMSClient } from '@aws-sdk/client-kms';
 import { limits } from '../model/limits.ts';
 import { splitOperationId } from '../model/names.ts';
 import { isFinished } from '../model/operation.ts';
-import { Blobs } from './blobs.ts';
+import type { Plan } from '../model/plan.ts';
+import type { Policy } from '../model/policy.ts';
+import { type BlobId, Blobs } from './blobs.ts';
 import { Collection, decode, type Stored } from './collection.ts';
+import { type OldPlan, upgradeOperation, upgradePlan, upgradeResource } from './format-1.ts';
 import { Keyring } from './keyring.ts';
 import { layout } from './layout.ts';
 import { Objects } from './objects.ts';
@@ -29,6 +32,10 @@ const expiring = (record: { createdAt: string }): Item => ({
   [layout.expiry]: { N: String(Math.ceil(expiryOf(record) / 1000)) },
 });
 
+/** Requests that supersede each other are ordered among themselves, so that no queued command can make one fail. */
+export const orderKey = (resource: string, { whenBusy }: Policy): string =>
+  whenBusy === 'supersede' ? `${resource}#stack` : resource;
+
 export class Store {
   readonly keyring: Keyring;
   readonly blobs: Blobs;
@@ -47,17 +54,19 @@ export class Store {
     this.blobs = new Blobs(this.#table, this.keyring, now);
     this.pointers = new Pointers(this.#table, now);
     this.targets = new Targets(this.#table);
-    this.resources = new Collection(this.#table, {
+    this.resources = new Collection<ResourceRecord>(this.#table, {
+      upgrade: upgradeResource,
       key: (name) => keyOf('resource', name),
       attributes: ({ name }) => listedAt('resources', name),
     });
-    this.operations = new Collection(this.#table, {
+    this.operations = new Collection<OperationRecord>(this.#table, {
+      upgrade: upgradeOperation,
       key: (id) => {
         const { resource, serial } = splitOperationId(id) ?? { resource: '', serial: '#' };
         return keyOf('operation', resource, serial);
       },
       attributes: (operation) =>
-        isFinished(operation.status) && !operation.owed?.length
+        isFinished(operation.status) && !operation.unsent?.length
           ? expiring(operation)
           : listedAt('unfinished', operation.createdAt),
     });
@@ -67,6 +76,11 @@ export class Store {
     });
     this.orders = new Collection(this.#table, { key: (name) => keyOf('order', name) });
     this.rounds = new Collection(this.#table, { key: (name) => keyOf('round', name) });
+  }
+
+  async plan(id: string): Promise<Plan> {
+    const plan = await this.blobs.get(id as BlobId<Plan | OldPlan>);
+    return 'phases' in plan ? upgradePlan(plan) : plan;
   }
 
   /** The objects of the target with this key. */
@@ -98,6 +112,6 @@ export class Store {
   /** Newest first, starting below the given serial. */
   async history(resource: string, below: string | undefined, limit: number): Promise<Stored<OperationRecord>[]> {
     const items = await this.#table.partition(keyOf('operation', resource).pk, { below, limit });
-    return items.map((item) => decode(item));
+    return items.map((item) => decode<OperationRecord>(item, upgradeOperation));
   }
 }

@@ -54,17 +54,17 @@ it('applies through a Wait loop, and deletes through another', async () => {
     spec: { type: 'LoadBalancer', ports: [{ port: 80 }] },
   };
   const apply = await davit.begin('web', manifest([service], { namespace }));
-  await waitsIn(apply, 'Wait to Read');
+  await waitsIn(apply, 'Wait Until Ready');
   await cluster.patch(`${path}/status`, { status: { loadBalancer: { ingress: [{ hostname: 'web.invalid' }] } } });
   await succeeds(davit.follow(apply));
-  await expectEnd(apply, 'SUCCEEDED', /^Plan, Create, Read, (Wait to Read, Read, )+Finish, Succeeded$/);
+  await expectEnd(apply, 'SUCCEEDED', /^Plan, Create, Read, (Wait Until Ready, Read, )+Finish, Succeeded$/);
 
   await cluster.patch(path, { metadata: { finalizers: ['example.com/hold'] } });
   const { body: deletion } = await davit.request('DELETE', '/v1/resources/web');
-  await waitsIn(deletion, 'Wait to Read');
+  await waitsIn(deletion, 'Wait Until Gone');
   await cluster.patch(path, { metadata: { finalizers: null } });
   await succeeds(davit.follow(deletion));
-  await expectEnd(deletion, 'SUCCEEDED', /^Plan, Delete, Read, (Wait to Read, Read, )+Finish, Succeeded$/);
+  await expectEnd(deletion, 'SUCCEEDED', /^Plan, Delete, Read, (Wait Until Gone, Read, )+Finish, Succeeded$/);
   expect([await cluster.get(path), await davit.get('web')]).toEqual([undefined, undefined]);
 });
 

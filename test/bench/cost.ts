@@ -1,9 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import * as z from 'zod';
-import { loadTemplate } from '../../infra/local/template/template.ts';
 import { builtTemplate, resourcesOf } from '../support/assembly.ts';
 import { busOf } from '../support/bus.ts';
+import { definitionOf, stateAfter } from '../support/machines.ts';
 import { davitIn, onFreshCluster, report } from './measuring.ts';
 import { meteredStack } from './metered-stack.ts';
 
@@ -21,19 +20,13 @@ const minutesInMonth = 730 * 60;
 
 /** Walks the synthesized definition with what the steps answered. The start and the end count as one each. */
 function transitionsOf(invocations, flow: string): number {
-  const cursors = invocations.map(({ payload }) => JSON.parse(payload)).filter((cursor) => cursor?.next);
-  if (cursors.length === 0) return 0;
-  const machine = loadTemplate('dist/stack')
-    .resources('AWS::StepFunctions::StateMachine', z.looseObject({}))
-    .find(({ id }) => id.includes(flow));
-  const { StartAt, States } = JSON.parse(machine.properties.DefinitionString);
-  let [transitions, cursor] = [2, undefined];
+  const reports = invocations.map(({ payload }) => JSON.parse(payload)).filter((report) => report?.left);
+  if (reports.length === 0) return 0;
+  const { StartAt, States } = definitionOf(flow);
+  let [transitions, progress] = [2, undefined];
   for (let state = States[StartAt]; state; transitions++) {
-    if (state.Type === 'Task') cursor = cursors.shift();
-    const taken = state.Choices?.find(
-      (rule) => rule.StringEquals === cursor.next || cursor.wait > rule.NumericGreaterThan,
-    );
-    state = States[taken?.Next ?? state.Next ?? state.Default];
+    if (state.Type === 'Task') progress = reports.shift();
+    state = States[stateAfter(state, progress)];
   }
   return transitions;
 }

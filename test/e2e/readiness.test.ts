@@ -280,10 +280,10 @@ describe.concurrent('readiness', () => {
     const namespace = await cluster.namespace();
     const path = `/apis/batch/v1/namespaces/${namespace}/jobs/work`;
     const resource = of([job('work', podTemplate('work'), { ttlSecondsAfterFinished: 0 })], namespace);
-    await succeeds(davit.apply('fleeting', resource));
+    await succeeds(davit.apply('selfDeleting', resource));
     await expect.poll(() => cluster.get(path)).toBeUndefined();
 
-    expect((await succeeds(davit.apply('fleeting', resource))).summary).toEqual({ unchanged: 1 });
+    expect((await succeeds(davit.apply('selfDeleting', resource))).summary).toEqual({ unchanged: 1 });
     expect(await cluster.get(path)).toBeUndefined();
   });
 

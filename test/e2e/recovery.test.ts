@@ -5,7 +5,8 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { StopExecutionCommand } from '@aws-sdk/client-sfn';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { sweep } from '../../shared/engine/upkeep/sweep.ts';
+import { sweep } from '../../shared/engine/sweep/sweep.ts';
+import { unplanned } from '../../shared/model/progress.ts';
 import { editedAssembly, policyOf, resourcesOf } from '../support/assembly.ts';
 import {
   apiAt,
@@ -16,6 +17,7 @@ import {
   temporaryFolder,
 } from '../support/davit.ts';
 import { engineOn } from '../support/engine.ts';
+import { stepFor } from '../support/machines.ts';
 import { configMap, deployment, secret } from '../support/objects.ts';
 import { fails, succeeds } from '../support/outcomes.ts';
 import { startRelay } from '../support/relay.ts';
@@ -113,8 +115,8 @@ describe('the sweep', () => {
 
     const dropped = await past.accept('dropped', declaring('dropped'));
     const { id } = await past.accept('kept', declaring('kept'));
-    let cursor = { operation: id, next: 'plan', wait: 0 };
-    while (!['succeeded', 'failed'].includes(cursor.next)) cursor = await past.step(cursor);
+    let progress = unplanned({ operation: id });
+    while (!progress.outcome) progress = await past.step(progress);
     const { revision, inventory } = (await past.store.resources.get('kept')).value;
     const { plan } = (await past.store.operations.get(id)).value;
     await past.store.blobs.put(id, { twoChunks: randomBytes(400_000).toString('hex') });
@@ -161,16 +163,17 @@ describe('every step', () => {
     async function runTwice(objects?) {
       const { id } = await engine.accept('twice', objects && manifest(objects, { namespace }));
       const inputs = [];
-      let cursor = { operation: id, next: 'plan', wait: 0 };
-      while (!['succeeded', 'failed'].includes(cursor.next)) {
-        inputs.push(cursor);
-        repeated.add(cursor.next);
-        const { wait } = await engine.step(cursor);
+      let progress = unplanned({ operation: id });
+      while (!progress.outcome) {
+        const step = stepFor('CreateThenPoll', progress);
+        inputs.push(progress);
+        repeated.add(step);
+        const { waitSeconds } = await engine.step(progress);
         const once = await state();
-        const after = await engine.step(cursor);
+        const after = await engine.step(progress);
         // A step that had to wait has not done its work yet.
-        if (wait === 0) expect(await state(), `${cursor.next}, repeated`).toEqual(once);
-        cursor = after;
+        if (waitSeconds === 0) expect(await state(), `${step}, repeated`).toEqual(once);
+        progress = after;
       }
       await succeeds(engine.store.operations.get(id).then(({ value }) => value));
       const ended = await state();

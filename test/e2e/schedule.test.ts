@@ -1,9 +1,9 @@
 import { StopExecutionCommand } from '@aws-sdk/client-sfn';
 import { afterAll, describe, expect, test } from 'vitest';
+import { replyToStack } from '../../functions/custom-resource/answer.ts';
 import { receiveRequest } from '../../functions/custom-resource/receive.ts';
 import { resourceName } from '../../functions/custom-resource/request.ts';
-import { sendAnswer } from '../../functions/custom-resource/send.ts';
-import { rescue } from '../../shared/engine/upkeep/rescue.ts';
+import { rescue } from '../../shared/engine/sweep/rescue.ts';
 import { editedAssembly, policyOf, resourcesOf } from '../support/assembly.ts';
 import { clientsFor } from '../support/aws.ts';
 import { busOf } from '../support/bus.ts';
@@ -96,7 +96,7 @@ describe('a stack is answered', () => {
   test('by the sweep when its execution runs past the deadline', async () => {
     const { create, operation, letGo } = await hanging('overdue');
     const engine = engineOn({ aws }, connections, 3500_000);
-    await rescue({ ...engine, herald: { answer: sendAnswer } }, operation.id);
+    await rescue({ ...engine, notifier: { reply: replyToStack(engine) } }, operation.id);
     expect((await create.answer).Reason).toMatch(/^NotStabilized: Timed out/);
     letGo();
     await fails(davit.follow(operation), 'NotStabilized');

@@ -2,14 +2,18 @@ import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { paginateScan } from '@aws-sdk/client-dynamodb';
 import { DescribeExecutionCommand } from '@aws-sdk/client-sfn';
-import { accept } from '../../shared/engine/admission/accept.ts';
-import { finishStep } from '../../shared/engine/ending/finish.ts';
-import { planStep } from '../../shared/engine/planning/plan-step.ts';
-import { runStep } from '../../shared/engine/steps/step.ts';
-import { createStep, deleteStep, readStep, updateStep } from '../../shared/engine/work/steps.ts';
+import { finishStep } from '../../shared/engine/finish/finish.ts';
+import { planStep } from '../../shared/engine/plan/plan.ts';
+import { accept } from '../../shared/engine/requests/submit.ts';
+import { createStep } from '../../shared/engine/run/create.ts';
+import { deleteStep } from '../../shared/engine/run/delete.ts';
+import { readStep } from '../../shared/engine/run/read.ts';
+import { updateStep } from '../../shared/engine/run/update.ts';
+import { runStep } from '../../shared/engine/step/step.ts';
 import { resourceTypes } from '../../shared/resource-types.ts';
 import { Store } from '../../shared/store/store.ts';
 import { clientsFor, localNames } from './aws.ts';
+import { stepFor } from './machines.ts';
 
 const steps = { plan: planStep, create: createStep, read: readStep, update: updateStep, delete: deleteStep };
 
@@ -24,7 +28,7 @@ export function engineOn({ aws }, connections, shiftMs = 0) {
     types: resourceTypes,
     connections,
     credential: ({ file }) => readFile(file, 'utf8'),
-    herald: { publish: async () => {}, answer: async () => undefined },
+    notifier: { publish: async () => {}, reply: async () => undefined },
     flows: {
       arn: (flow, id) => `${machines[flow].replace(':stateMachine:', ':execution:')}:${id.split('.').at(-1)}`,
       start: async () => {},
@@ -43,12 +47,17 @@ export function engineOn({ aws }, connections, shiftMs = 0) {
       const command = body
         ? { kind: 'declare', action: 'apply', body, keepOptions: false }
         : { kind: 'remove', action: 'delete', retain: false, options: {} };
-      return (await accept(services, { name, command, caller: 'test' })).value;
+      return (
+        await accept(services, { name, command, caller: 'test', policy: { whenBusy: 'refuse', whenGuarded: 'refuse' } })
+      ).value;
     },
-    step: (cursor) =>
-      cursor.next === 'finish'
-        ? finishStep(services, cursor)
-        : runStep(steps[cursor.next], services, cursor, AbortSignal.timeout(60_000)),
+    /** Runs the step that the synthesized machine of an apply picks for this progress. */
+    step(progress) {
+      const name = stepFor('CreateThenPoll', progress);
+      return name === 'finish'
+        ? finishStep(services, progress)
+        : runStep(steps[name], services, progress, AbortSignal.timeout(60_000));
+    },
     /** Every item whose partition key starts like this. */
     async items(prefix = '') {
       const items = [];

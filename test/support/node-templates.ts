@@ -49,40 +49,41 @@ export async function typeOnRancher(options = {}) {
       },
     );
 
-  /** Asks again after each wait, with the memo that the wait left. */
+  /** Asks again after each wait, with the provider state that the wait left. */
   async function persist(known, act) {
     for (let round = 0; ; round++) {
       const result = await act(await connect());
       if (result.state !== 'not-yet' || round === 5) return result;
-      known.memo = result.memo ?? known.memo;
+      known.providerState = result.providerState ?? known.providerState;
     }
   }
 
   /** One resource's template. `known` is its record. */
   function template(uid?: string) {
-    const known = { id: uid ?? 'key', uid, mark: randomUUID(), foreign: uid !== undefined, memo: undefined };
+    const known = { id: uid ?? 'key', uid, mark: randomUUID(), foreign: uid !== undefined, providerState: undefined };
     async function expand(properties, ignore = []) {
       const expansion = { ignore, existing: [known], seed: 'seed', resolve: async () => [] };
       return (await type.expand(await connect({}, true), readInput(type.schema, properties), expansion))[0];
     }
     async function write(verb, desired) {
-      const result = await persist(known, (client) => type[verb](client, desired, known));
+      const result = await persist(known, (client) => (type[verb] ?? type.importing[verb])(client, desired, known));
       if (result.state !== 'written') return result;
-      Object.assign(known, { uid: result.uid, memo: result.memo });
-      known.memo = (await type.inspect(await connect({}, true), known)).memo ?? known.memo;
+      Object.assign(known, { uid: result.uid, providerState: result.providerState });
+      known.providerState =
+        (await type.readiness.read(await connect({}, true), known)).providerState ?? known.providerState;
       return result;
     }
     return {
       known,
       expand,
       stored: () => fake.state.templates[known.uid].values,
-      inspect: async () => type.inspect(await connect({}, true), known),
+      inspect: async () => type.readiness.read(await connect({}, true), known),
       plan: async (properties, ignore?) =>
-        type.check(await connect({}, true), { desired: await expand(properties, ignore), known }),
+        type.diff(await connect({}, true), { desired: await expand(properties, ignore), known }),
       apply: async (properties, ignore?) => write(known.uid ? 'update' : 'create', await expand(properties, ignore)),
       async import() {
-        const properties = await type.declare(await connect({}, true), [uid]);
-        await write('annex', await expand(properties));
+        const properties = await type.importing.declare(await connect({}, true), [uid]);
+        await write('import', await expand(properties));
         return properties;
       },
       delete: () => persist(known, (client) => type.delete(client, known, 'remove')),

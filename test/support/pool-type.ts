@@ -35,7 +35,7 @@ export async function poolsAt(url: string, { token = secretKey, readOnly = false
     },
     async check(given, known?) {
       const desired = await expand(given, known ? [known] : []);
-      return poolType.check(client, {
+      return poolType.diff(client, {
         desired,
         known: known ?? { id: desired.id, mark: 'ours' },
         changes: async () => false,

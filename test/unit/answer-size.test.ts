@@ -10,7 +10,7 @@ it.each([
   ['fields and the last objects', limits.objectNameBytes, [], 1200],
 ])('an operation with the most objects fits in an answer, without %s', async (omitted, length, fields, listed) => {
   const changes = Array(limits.objects).fill({ id: `_/Role/_/${'"'.repeat(length)}`, action: 'update', fields });
-  const store = { blobs: { get: async () => ({ changes }) } };
+  const store = { plan: async () => ({ changes }) };
   const shown = await showOperation({ store }, { value: { plan: 'plan', warnings: [] } });
   expect(JSON.stringify(JSON.stringify(shown)).length).toBeLessThan(lambdaLimit);
   expect(shown.changes.length).toBeGreaterThanOrEqual(listed);

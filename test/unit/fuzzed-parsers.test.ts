@@ -106,8 +106,8 @@ describe('an ID', () => {
 
   it.each(resourceTypes)('of a $name is refused, or stays the same when it is read again', (type) =>
     holds(ids, (text) => {
-      const id = unlessRefused(() => type.identify(text));
-      if (id !== undefined) expect(type.identify(id)).toBe(id);
+      const id = unlessRefused(() => type.importing.identify(text));
+      if (id !== undefined) expect(type.importing.identify(id)).toBe(id);
     }),
   );
 

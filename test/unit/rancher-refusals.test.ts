@@ -51,7 +51,7 @@ it('finds a template by its mark under another name, and prefers it to a clone',
   made.stored().name = 'renamed';
   const original = fake.state.templates[made.known.uid];
   fake.state.templates['a:clone'] = { ...original, createdAt: original.createdAt + 1 };
-  expect((await type.observe(await connect(), { id: 'key', mark: made.known.mark })).uid).toBe(made.known.uid);
+  expect((await type.read(await connect(), { id: 'key', mark: made.known.mark })).uid).toBe(made.known.uid);
 });
 
 it.each([
@@ -68,8 +68,8 @@ it('takes a pair of keys and a URL with a path, and says when the token is refus
   const { fake, made, connect } = await applied();
   const [accessKey, secretKey] = token.split(':').map((env) => ({ env }));
   const paired = await connect({ url: `${fake.url}/dashboard/`, token: undefined, accessKey, secretKey });
-  expect((await type.observe(paired, made.known)).state).toBe('present');
-  const refused = type.observe(await connect({ token: { env: 'a:b' } }), made.known);
+  expect((await type.read(paired, made.known)).state).toBe('present');
+  const refused = type.read(await connect({ token: { env: 'a:b' } }), made.known);
   await expect(refused).rejects.toMatchObject(failure('InvalidCredentials', /refused its credential/));
 });
 

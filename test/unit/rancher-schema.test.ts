@@ -79,13 +79,13 @@ it.each([
   ['cattle-global-nt:nt-xyz89', 'cattle-global-nt:nt-xyz89'],
   ['cattle-global-nt:mine', 'cattle-global-nt:mine'],
 ])('identifies %s as %s', (text, id) => {
-  expect(type.identify(text)).toBe(id);
+  expect(type.importing.identify(text)).toBe(id);
 });
 
 it.each(['', 'nt-xyz89', 'cattle-global-nt:', 'cattle-global-nt:../x', 'a:b:nt-c', 'c-abc12:np-x'])(
   'refuses the ID %j',
   (text) => {
-    expect(() => type.identify(text)).toThrow(/is not a node template's ID. Write cattle-global-nt:nt-xxxxx/);
+    expect(() => type.importing.identify(text)).toThrow(/is not a node template's ID. Write cattle-global-nt:nt-xxxxx/);
   },
 );
 

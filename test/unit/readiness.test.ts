@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { DavitError } from '../../shared/model/errors.ts';
 import { selectorText } from '../../shared/providers/kubernetes/readiness/label-selector.ts';
-import { isInert, readinessOf } from '../../shared/providers/kubernetes/readiness/readiness.ts';
+import { isReadyOnceWritten, readinessOf } from '../../shared/providers/kubernetes/readiness/readiness.ts';
 import { judge } from '../../shared/providers/kubernetes/readiness/rules/table.ts';
 
 const kind =
@@ -279,7 +279,7 @@ test.each([
   ['apps/Deployment', false],
   ['example.com/ConfigMap', false],
   ['gateway.networking.k8s.io/Gateway', false],
-])('whether %s goes unpolled is %s', (key, inert) => expect(isInert(key)).toBe(inert));
+])('whether %s goes unpolled is %s', (key, readyOnceWritten) => expect(isReadyOnceWritten(key)).toBe(readyOnceWritten));
 
 test('a selector is written with every operator', () => {
   const matchExpressions = [

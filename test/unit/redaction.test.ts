@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { redacted } from '../../shared/model/redaction.ts';
-import { withEchoes } from '../../shared/providers/kubernetes/api/echoes.ts';
+import { withQuotedSecrets } from '../../shared/providers/kubernetes/api/quoted-secrets.ts';
 import { fitToShow } from '../../shared/providers/kubernetes/api/status.ts';
 
 it('masks a value whole, cut short or encoded, and keeps the words around it', () => {
@@ -27,7 +27,7 @@ it('masks a very short value only where it stands alone', () => {
 it("withholds a webhook's words if the old values of the Secret cannot be read", async () => {
   const message = 'admission webhook denied the request: hunter2';
   const refusal = { ok: false, status: 400, body: { message }, warnings: [] };
-  const { secrets } = await withEchoes({ method: 'DELETE' }, refusal, async () => ({ ok: false, status: 403 }));
+  const { secrets } = await withQuotedSecrets({ method: 'DELETE' }, refusal, async () => ({ ok: false, status: 403 }));
   expect(fitToShow(message, secrets)).toBe('(sensitive)');
 });
 

@@ -64,9 +64,11 @@ describe('a create', () => {
       taints: taints.toReversed(),
       startup_taints: taints.toReversed(),
     });
-    const { version } = await poolType.observe(client, known);
+    const { version } = await poolType.read(client, known);
     expect(await check(given, known)).toEqual({ action: 'unchanged', fields: [], version });
-    expect(await check(await poolType.declare(client, [known.uid]), known)).toMatchObject({ action: 'unchanged' });
+    expect(await check(await poolType.importing.declare(client, [known.uid]), known)).toMatchObject({
+      action: 'unchanged',
+    });
   });
 
   it.each([
@@ -190,21 +192,21 @@ describe('an update', () => {
 describe('a look at a pool', () => {
   it('lists its own nodes over all pages', async () => {
     const { known } = await made({ size: 230 });
-    const { outputs } = await poolType.inspect(client, known);
+    const { outputs } = await poolType.readiness.read(client, known);
     expect(outputs.nodes).toHaveLength(230);
   });
 
   it('goes by the whole name, on whichever page that is', async () => {
     const cluster = await scaleway.cluster(...Array.from({ length: 101 }, (_, index) => `web-${index}`));
     const sought = { id: `fr-par/${cluster}/web` };
-    expect(await poolType.observe(client, sought)).toEqual({ state: 'absent' });
+    expect(await poolType.read(client, sought)).toEqual({ state: 'absent' });
     const { id } = await scaleway.addPool(cluster, { name: 'web' });
-    expect(await poolType.observe(client, sought)).toMatchObject({ uid: `fr-par/${id}` });
+    expect(await poolType.read(client, sought)).toMatchObject({ uid: `fr-par/${id}` });
   });
 
   it("fails early on warning, quoting the nodes' errors, and on locked", async () => {
     const { known, stored } = await made({ nodeType: 'GP1-XL' });
-    const readiness = async () => (await poolType.inspect(client, known)).readiness;
+    const readiness = async () => (await poolType.readiness.read(client, known)).readiness;
     expect(await readiness()).toMatchObject({
       state: 'failed',
       reason: expect.stringMatching(/node scw-.*out of stock/),
@@ -216,10 +218,10 @@ describe('a look at a pool', () => {
   it('does not count a pool that is deleting as one that stays', async () => {
     const { given, known } = await made();
     const casualties = () =>
-      poolType.checkDelete(client, known, { purpose: 'remove', staying: [], leaving: [known.id] });
+      poolType.deletionCheck(client, known, { purpose: 'remove', staying: [], toBeRemoved: [known.id] });
     expect(await casualties()).toMatchObject([{ sparedBy: [`fr-par/${given.clusterId}/base`] }]);
     await scaleway.send('DELETE', `/pools/${(await scaleway.pools(given.clusterId))[0].id}`);
-    expect(await casualties()).toMatchObject([{ precious: true, sparedBy: [] }]);
+    expect(await casualties()).toMatchObject([{ holdsData: true, sparedBy: [] }]);
   });
 
   it.each([
@@ -233,7 +235,7 @@ describe('a look at a pool', () => {
     [500, undefined, 'ServiceInternalError'],
   ])('takes a %i with %j for %s, never for absence', async (status, body, code) => {
     scaleway.interference = () => ({ status, body });
-    await expect(poolType.observe(client, { id: `fr-par/${randomUUID()}/any` })).rejects.toMatchObject({ code });
+    await expect(poolType.read(client, { id: `fr-par/${randomUUID()}/any` })).rejects.toMatchObject({ code });
   });
 
   it.each(['wrong-key', 'two words'])('fails with the token %j, and does not quote it', async (token) => {

@@ -34,10 +34,10 @@ async function expectRead({ path, status, responseBody: body }) {
   if (!body.node_type) return expect(await api.cluster({ region, id: body.id })).toMatchObject({ status: body.status });
 
   const known = { id: `${region}/${body.cluster_id}/${body.name}`, uid: `${region}/${body.id}`, mark: 'ours' };
-  const properties = readInput(poolType.schema, await poolType.declare(client, [known.uid]));
+  const properties = readInput(poolType.schema, await poolType.importing.declare(client, [known.uid]));
   expect(properties).toMatchObject({ name: body.name, size: body.size, zone: body.zone });
   if (body.status === 'deleting')
-    return expect(await poolType.observe(client, known)).toMatchObject({ leaving: expect.any(String) });
+    return expect(await poolType.read(client, known)).toMatchObject({ terminating: expect.any(String) });
   expect(await check(properties, known)).toMatchObject({ action: 'unchanged' });
 }
 

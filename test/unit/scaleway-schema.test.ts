@@ -75,10 +75,10 @@ describe("a pool's properties", () => {
 
 describe('an ID to import', () => {
   it('is a region and a UUID in either case', () => {
-    expect(poolType.identify(`nl-ams/${uuid.toUpperCase()}`)).toBe(`nl-ams/${uuid}`);
+    expect(poolType.importing.identify(`nl-ams/${uuid.toUpperCase()}`)).toBe(`nl-ams/${uuid}`);
   });
 
   it.each([uuid, `fr-par-1/${uuid}`, `fr-par/${uuid}/name`, ''])('cannot be %j', (text) => {
-    expect(() => poolType.identify(text)).toThrow('Write REGION/UUID');
+    expect(() => poolType.importing.identify(text)).toThrow('Write REGION/UUID');
   });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { resolverFor } from '../../shared/engine/secrets/resolver.ts';
+import { resolverFor } from '../../shared/engine/revisions/secrets.ts';
 import { piecesOf, referenceFault } from '../../shared/model/secret-reference.ts';
 import { nodeTemplateSchema } from '../../shared/providers/rancher/node-template/schema.ts';
 import { withSecretsResolved } from '../../shared/providers/rancher/node-template/secrets.ts';

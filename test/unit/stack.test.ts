@@ -4,7 +4,7 @@ import validateDefinition from 'asl-validator';
 import { describe, expect, it } from 'vitest';
 import * as z from 'zod';
 import { loadTemplate } from '../../infra/local/template/template.ts';
-import { stepNames } from '../../shared/model/cursor.ts';
+import { stepNames } from '../../shared/model/progress.ts';
 import { routes } from '../../shared/model/routes.ts';
 import { builtTemplate, functionIn, policyOf, resourcesOf } from '../support/assembly.ts';
 
@@ -197,8 +197,9 @@ describe.each(loadTemplate('dist/stack').resources('AWS::StepFunctions::StateMac
     });
 
     it('gives each step to the function of its name, outlasts it, and retries throttling', () => {
+      const sharedFunctions = { 'Delete Replaced': 'delete', Prune: 'delete', 'Read Pruned': 'read', Import: 'update' };
       for (const [name, { Resource, TimeoutSeconds, Retry }] of tasks) {
-        const { id, Properties } = functionIn(template, name.toLowerCase());
+        const { id, Properties } = functionIn(template, sharedFunctions[name] ?? name.toLowerCase());
         expect(Resource).toContain(id);
         expect(TimeoutSeconds).toBeGreaterThan(Properties.Timeout);
         expect(Retry[0].ErrorEquals).toContain('Lambda.TooManyRequestsException');

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { sweep } from '../../shared/engine/upkeep/sweep.ts';
+import { sweep } from '../../shared/engine/sweep/sweep.ts';
 
 it('a sweep with more operations than it has time for goes on to the blobs, and later sweeps reach the rest', async () => {
   const ids = ['a', 'b', 'c', 'd', 'e', 'f'];

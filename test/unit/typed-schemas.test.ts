@@ -161,11 +161,14 @@ describe.each([
   ['kubernetes_csi_driver', csiDriverType, 'storage.k8s.io/CSIDriver/_/'],
 ])('%s, like every typed kind,', (_name, type, prefix) => {
   test('is imported by bare name or by ID', () => {
-    expect([type.identify('a.b'), type.identify(`${prefix}a.b`)]).toEqual([`${prefix}a.b`, `${prefix}a.b`]);
+    expect([type.importing.identify('a.b'), type.importing.identify(`${prefix}a.b`)]).toEqual([
+      `${prefix}a.b`,
+      `${prefix}a.b`,
+    ]);
   });
 
   test.each(['_/ConfigMap/shop/a', '', '..', `${prefix}a/b`])('does not take %j for an ID', (id) => {
-    expect(() => type.identify(id)).toThrow(expect.objectContaining({ code: 'InvalidRequest' }));
+    expect(() => type.importing.identify(id)).toThrow(expect.objectContaining({ code: 'InvalidRequest' }));
   });
 
   test('refuses a secret reference', () => {

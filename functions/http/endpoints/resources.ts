@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { findResource, listResources, showObject, showResource } from '../../../shared/engine/resources.ts';
 import { checkName, namePattern } from '../../../shared/model/names.ts';
 import { endpoint } from '../endpoint.ts';
+import { findResource, listResources, showObject, showResource } from '../resource-views.ts';
 import { paging } from './paging.ts';
 
 export const list = endpoint({

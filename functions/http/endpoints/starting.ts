@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { accept } from '../../../shared/engine/admission/accept.ts';
 import { showOperation } from '../../../shared/engine/operations.ts';
+import { accept } from '../../../shared/engine/requests/submit.ts';
 import type { Command } from '../../../shared/model/command.ts';
 import { DavitError } from '../../../shared/model/errors.ts';
 import { readInput } from '../../../shared/model/input/read-input.ts';
@@ -41,9 +41,13 @@ function starting<Shape extends z.ZodRawShape>(
     async run(services, call) {
       const read = readInput(query, call.query, 'query');
       const command = commandOf({ ...call, query: read });
-      const force = 'force' in read && read.force === true;
+      const policy = {
+        whenBusy: 'refuse',
+        whenGuarded: 'refuse',
+        force: 'force' in read && read.force === true,
+      } as const;
       const idempotencyKey = readInput(idempotencyKeySchema, call.idempotencyKey, 'Idempotency-Key');
-      const stored = await accept(services, { name: call.name, caller: call.caller, command, idempotencyKey, force });
+      const stored = await accept(services, { name: call.name, caller: call.caller, command, idempotencyKey, policy });
       const operation = await showOperation(services, stored);
       return { status: 202, headers: { location: `/v1/operations/${operation.id}` }, body: operation };
     },

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { ObjectState } from '../../../shared/engine/resources.ts';
 import type { Operation } from '../../../shared/model/operation.ts';
 import type { Page, Resource, ResourceSummary } from '../../../shared/model/resource.ts';
 import type { Catalogue } from '../catalogue.ts';
+import type { ObjectState } from '../resource-views.ts';
 import { errorCode, operation, operationSummary } from './operation-schemas.ts';
 import { objectState, resource, resourceSummary } from './resource-schemas.ts';
 

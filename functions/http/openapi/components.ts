@@ -10,7 +10,7 @@ import { resourceSummary } from './resource-schemas.ts';
 export const schemaUri = (name: string) => `#/components/schemas/${name}`;
 
 function declarationOf(types: ResourceType[]): z.ZodType {
-  const declared = types.map(({ name, aliases, description, schema }) =>
+  const declared = types.map(({ name, aliases = [], description, schema }) =>
     declarationSchema
       .extend({ type: z.enum([name, ...aliases]), properties: schema })
       .meta({ title: name, description }),

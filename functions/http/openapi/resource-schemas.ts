@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { ObjectState } from '../../../shared/engine/resources.ts';
 import { neverStored, optionsSchema } from '../../../shared/model/options.ts';
 import { type Resource, type ResourceSummary, resourceStatuses } from '../../../shared/model/resource.ts';
+import type { ObjectState } from '../resource-views.ts';
 import { json, time } from './operation-schemas.ts';
 
 const mapping = z.record(z.string(), json);

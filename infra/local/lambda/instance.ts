@@ -39,7 +39,10 @@ export class Instance {
     });
 
     this.ready = new Promise((resolve, reject) => {
-      const loading = setTimeout(() => this.end(invocationError('Sandbox.Timedout', 'Init timed out')), loadingMs);
+      const loading = setTimeout(() => {
+        this.#ended ??= invocationError('Sandbox.Timedout', 'Init timed out');
+        void thread.terminate();
+      }, loadingMs);
       thread.on('message', (message: WorkerMessage) => {
         if (message !== 'ready') return this.#settle(message);
         clearTimeout(loading);
@@ -89,6 +92,8 @@ export class Instance {
   /** Invocations under way fail with `reason` once the thread is gone, so a retry never runs beside them. */
   async end(reason: InvocationError): Promise<void> {
     this.#ended ??= reason;
+    // V8 can abort the whole process when a thread is terminated while it evaluates modules.
+    await this.ready.catch(() => {});
     await this.#thread.terminate();
   }
 

@@ -3,7 +3,7 @@ import https from 'node:https';
 import { LRUCache } from 'lru-cache';
 import { DavitError } from '../../model/errors.ts';
 import { type JsonObject, stringifyJson } from '../../model/json.ts';
-import type { Access } from '../../model/resource-type.ts';
+import type { Access } from '../../model/provider.ts';
 import { exchange, retryAfter } from './exchange.ts';
 
 export interface Service {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Credential } from '../../model/connection.ts';
 import { DavitError } from '../../model/errors.ts';
-import type { Access } from '../../model/resource-type.ts';
+import type { Access } from '../../model/provider.ts';
 
 export const urlSchema = z.string().refine((text) => {
   const url = URL.canParse(text) ? new URL(text) : undefined;

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { faultsError } from '../../model/errors.ts';
 import type { IgnoreRule } from '../../model/options.ts';
-import type { Desired } from '../../model/resource-type.ts';
+import type { Desired } from '../../model/remote-object.ts';
 import type { WaitRule } from '../../model/wait-for.ts';
 import type { Cluster } from './api/cluster.ts';
 import { type Definition, definitionKind } from './api/definitions.ts';
@@ -12,8 +12,9 @@ import { isBuiltInGroup, isMadeByKubernetes, stageOf } from './kinds.ts';
 import type { KubeObject } from './manifest/objects.ts';
 import { withoutRepeatedItems } from './manifest/repeated-items.ts';
 import { formatId, groupOf, identityOf, idOf, kindKey, kindOf } from './object-id.ts';
-import { isInert } from './readiness/readiness.ts';
+import { isReadyOnceWritten } from './readiness/readiness.ts';
 import { waitRulesFor } from './readiness/wait-for.ts';
+import { assignWaves } from './waves.ts';
 
 export interface Placement {
   /** For objects that take one and name none. */
@@ -22,7 +23,7 @@ export interface Placement {
   waitFor?: WaitRule[];
 }
 
-/** Gives each object its scope, its ID and its stage. All faults are thrown together. */
+/** Gives each object its scope, its ID, its wave and its stage. All faults are thrown together. */
 export async function expandObjects(
   cluster: Cluster,
   objects: KubeObject[],
@@ -64,6 +65,7 @@ export async function expandObjects(
     if (desired.has(id)) faults.add(`${id} is declared twice. Remove one.`);
     desired.set(id, desiredOf(object, rules, definitions.get(kindOf(object))));
   }
+  for (const problem of assignWaves(desired)) faults.add(problem);
   if (faults.size > 0) throw faultsError([...faults]);
   for (const { id, body } of desired.values()) {
     const target = desired.get(scaleTargetOf(body.object) ?? '');
@@ -120,9 +122,9 @@ function desiredOf(given: KubeObject, { ignore, waitFor = [] }: Placement, defin
     id: formatId(identity),
     stage: stageOf(identity),
     body: { object: aggregated ? ruleless : given, ignored, definedBy },
-    inert: isInert(key) && waitRules.length === 0,
+    readyOnceWritten: isReadyOnceWritten(key) && waitRules.length === 0,
     waitFor: waitRules.length > 0 ? waitRules : undefined,
     builtIn: isMadeByKubernetes(identity),
-    fleeting: key === 'batch/Job' && typeof valueAt(given, ['spec', 'ttlSecondsAfterFinished']) === 'number',
+    selfDeleting: key === 'batch/Job' && typeof valueAt(given, ['spec', 'ttlSecondsAfterFinished']) === 'number',
   };
 }

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../model/json.ts';
-import type { ResourceType, Written } from '../../model/resource-type.ts';
+import type { Written } from '../../model/remote-object.ts';
+import type { ResourceType } from '../../model/resource-type.ts';
 import type { Cluster, LiveObject } from './api/cluster.ts';
 import type { Declared } from './declared.ts';
 import { strayFields } from './fields/stray-fields.ts';
@@ -18,11 +19,14 @@ import { annex, update } from './writing/update.ts';
 
 export type KubernetesType<Properties> = ResourceType<Properties, Cluster, Declared>;
 
-type Acts =
-  'provider' | 'survey' | 'observe' | 'inspect' | 'check' | 'checkDelete' | 'create' | 'update' | 'annex' | 'delete';
+type Shared =
+  'provider' | 'read' | 'readMany' | 'readiness' | 'diff' | 'deletionCheck' | 'create' | 'update' | 'delete';
 
 /** All that the Kubernetes types share: they differ only in how properties become objects, and in their outputs. */
-export function lifeCycle(outputsOf: (live: LiveObject) => JsonObject): Pick<KubernetesType<unknown>, Acts> {
+export function lifeCycle<Properties>(
+  outputsOf: (live: LiveObject) => JsonObject,
+  importing: Omit<NonNullable<KubernetesType<Properties>['importing']>, 'import'>,
+): Pick<KubernetesType<Properties>, Shared | 'importing'> {
   function written<Other extends { state: string }>(result: Applied | Other, declared?: Declared): Written | Other {
     if (!('live' in result)) return result;
     const { live } = result;
@@ -38,21 +42,26 @@ export function lifeCycle(outputsOf: (live: LiveObject) => JsonObject): Pick<Kub
 
   return {
     provider: kubernetes,
-    survey,
-    observe: (cluster, { id }) => observe(cluster, id),
-    async inspect(cluster, { id, uid }, waitFor) {
-      const live = await cluster.get(parseId(id));
-      if (!live) return { ...absent, ending: await jobEnding(cluster, parseId(id), uid) };
-      const readiness = await readinessOf(cluster, live, waitFor);
-      return { ...presenceOf(live), readiness, outputs: outputsOf(live), document: maskedObject(live) };
+    readMany: survey,
+    read: (cluster, { id }) => observe(cluster, id),
+    readiness: {
+      async read(cluster, { id, uid }, waitFor) {
+        const live = await cluster.get(parseId(id));
+        if (!live) return { ...absent, ending: await jobEnding(cluster, parseId(id), uid) };
+        const readiness = await readinessOf(cluster, live, waitFor);
+        return { ...presenceOf(live), readiness, outputs: outputsOf(live), document: maskedObject(live) };
+      },
     },
-    check,
-    checkDelete,
+    diff: check,
+    deletionCheck: checkDelete,
     create: async (cluster, desired, known) => written(await create(cluster, desired, known), desired.body),
     update: async (cluster, desired, known) => written(await update(cluster, desired, known), desired.body),
-    annex: async (cluster, desired, known) => written(await annex(cluster, desired, known)),
+    importing: {
+      ...importing,
+      import: async (cluster, desired, known) => written(await annex(cluster, desired, known)),
+    },
     delete(cluster, known, purpose) {
-      if (known.memo?.aggregated) return deleteAggregatedRole(cluster, known);
+      if (known.providerState?.aggregated) return deleteAggregatedRole(cluster, known);
       return purpose === 'replace'
         ? deleteForReplacement(cluster, known)
         : deleteObject(cluster, known.id, { uid: known.uid });

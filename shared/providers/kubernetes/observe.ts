@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import pMap from 'p-map';
 import { DavitError } from '../../model/errors.ts';
-import type { Absent, Present } from '../../model/resource-type.ts';
+import type { Absent, Present } from '../../model/remote-object.ts';
 import type { Cluster, LiveObject } from './api/cluster.ts';
 import { markKey } from './declared.ts';
 import { fieldsOf, keyOf } from './fields/managed-fields.ts';
@@ -19,16 +19,16 @@ const isAggregated = ({ kind, metadata }: LiveObject) =>
 export function presenceOf(live: LiveObject): Present {
   const { uid, annotations, deletionTimestamp, finalizers = [] } = live.metadata;
   const blocked = `it is being deleted, and waits for ${finalizers.length > 1 ? 'finalizers' : 'finalizer'} ${finalizers.join(', ')}`;
-  const leaving = deletionTimestamp && (finalizers.length > 0 ? blocked : 'it is being deleted');
+  const terminating = deletionTimestamp && (finalizers.length > 0 ? blocked : 'it is being deleted');
   const kept = annotations?.[resourcePolicy]?.trim().toLowerCase() === 'keep';
   return {
     state: 'present',
     uid,
     mark: annotations?.[markKey],
     version: versionOf(live),
-    leaving,
+    terminating,
     keep: kept ? `the annotation ${resourcePolicy}: keep` : undefined,
-    deletionMemo: isAggregated(live) ? { aggregated: true } : undefined,
+    deletionState: isAggregated(live) ? { aggregated: true } : undefined,
   };
 }
 
@@ -56,8 +56,8 @@ export async function observe(cluster: Cluster, id: string): Promise<Absent | Pr
   const live = await cluster.get(identity, isNamespace ? 'whole' : 'metadata');
   if (!live) return absent;
   const present = presenceOf(live);
-  return present.leaving && isNamespace
-    ? { ...present, leaving: [present.leaving, ...obstaclesIn(live)].join(': ') }
+  return present.terminating && isNamespace
+    ? { ...present, terminating: [present.terminating, ...obstaclesIn(live)].join(': ') }
     : present;
 }
 

@@ -1,4 +1,4 @@
-import type { Provider } from '../../model/resource-type.ts';
+import type { Provider } from '../../model/provider.ts';
 import { Cluster } from './api/cluster.ts';
 import { connectionSchema, type KubernetesConnection } from './connection.ts';
 import { parseId } from './object-id.ts';

@@ -1,6 +1,6 @@
 import type { Credential } from '../../model/connection.ts';
 import { hasCode } from '../../model/errors.ts';
-import type { Access, Provider } from '../../model/resource-type.ts';
+import type { Access, Provider } from '../../model/provider.ts';
 import { tokenFrom } from '../http/settings.ts';
 import { Rancher } from './api/rancher.ts';
 import { connectionSchema, type RancherConnection } from './connection.ts';

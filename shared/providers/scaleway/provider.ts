@@ -1,4 +1,4 @@
-import type { Provider } from '../../model/resource-type.ts';
+import type { Provider } from '../../model/provider.ts';
 import { tokenFrom } from '../http/settings.ts';
 import { Kapsule } from './api/kapsule.ts';
 import { connectionSchema, type ScalewayConnection } from './connection.ts';

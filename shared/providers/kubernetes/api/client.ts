@@ -1,6 +1,6 @@
 import { DavitError } from '../../../model/errors.ts';
 import { type JsonObject, jsonEscape, stringifyJson } from '../../../model/json.ts';
-import type { Access } from '../../../model/resource-type.ts';
+import type { Access } from '../../../model/provider.ts';
 import { exchange, type Response } from '../../http/exchange.ts';
 import type { Endpoint } from './endpoint.ts';
 import { withQuotedSecrets, writesSecret } from './quoted-secrets.ts';

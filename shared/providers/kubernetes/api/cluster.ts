@@ -1,6 +1,6 @@
 import { DavitError } from '../../../model/errors.ts';
 import type { JsonObject } from '../../../model/json.ts';
-import type { Access } from '../../../model/resource-type.ts';
+import type { Access } from '../../../model/provider.ts';
 import type { Target } from '../../../model/target.ts';
 import type { ManagedEntry } from '../fields/managed-fields.ts';
 import type { KubeObject } from '../manifest/objects.ts';

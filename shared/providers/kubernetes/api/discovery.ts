@@ -27,6 +27,9 @@ interface ApiResource {
   verbs?: string[];
 }
 
+/** A whole API group fails, as an aggregated one does without its server. */
+export class ApiDownError extends DavitError {}
+
 export function pathOf({ apiVersion, plural }: Served, namespace = '', name = ''): string {
   const segments = [...(namespace ? ['namespaces', namespace] : []), plural, ...(name ? [name] : [])];
   return `${rootOf(apiVersion)}/${segments.map(encodeURIComponent).join('/')}`;
@@ -121,6 +124,6 @@ export class Discovery {
     if (answer.status === 404) return undefined;
     if (answer.status < 500) throw refusal(`Discovery of ${path}`, answer);
     const cause = `The API ${path} is unavailable (${answer.status}), so the state of its objects is unknown.`;
-    throw new DavitError('ServiceInternalError', `${cause} See kubectl get apiservices.`);
+    throw new ApiDownError('ServiceInternalError', `${cause} See kubectl get apiservices.`);
   }
 }

@@ -1,6 +1,6 @@
 import type { Agent } from 'node:http';
 import { DavitError } from '../../../model/errors.ts';
-import type { Access } from '../../../model/resource-type.ts';
+import type { Access } from '../../../model/provider.ts';
 import { agentFor } from '../../http/agent.ts';
 import type { Headers } from '../../http/exchange.ts';
 import { type Route, routeTo } from '../../http/proxy.ts';

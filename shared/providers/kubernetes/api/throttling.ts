@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { DavitError } from '../../../model/errors.ts';
-import type { Access } from '../../../model/resource-type.ts';
+import type { Access } from '../../../model/provider.ts';
 import { ConcurrencyLimit } from '../../http/concurrency-limit.ts';
 import { type Response, retryAfter } from '../../http/exchange.ts';
 

@@ -1,7 +1,7 @@
 import { type Cluster, DescribeClusterCommand, EKSClient } from '@aws-sdk/client-eks';
 import { awsOutage, awsRefusal } from '../../../model/aws-failure.ts';
 import { DavitError } from '../../../model/errors.ts';
-import type { Access } from '../../../model/resource-type.ts';
+import type { Access } from '../../../model/provider.ts';
 import type { Eks } from '../connection.ts';
 import { clientSettings } from './client-settings.ts';
 import type { AwsCredentials } from './identity.ts';

@@ -1,6 +1,6 @@
 import { Agent } from 'node:https';
 import { DavitError } from '../../../model/errors.ts';
-import type { Access } from '../../../model/resource-type.ts';
+import type { Access } from '../../../model/provider.ts';
 import type { Endpoint } from '../api/endpoint.ts';
 import type { Eks } from '../connection.ts';
 import { clusterText, type Description, describe } from './describe.ts';

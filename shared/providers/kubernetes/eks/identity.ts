@@ -2,7 +2,7 @@ import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { awsOutage, awsRefusal } from '../../../model/aws-failure.ts';
 import { DavitError } from '../../../model/errors.ts';
-import type { Access } from '../../../model/resource-type.ts';
+import type { Access } from '../../../model/provider.ts';
 import { clientSettings } from './client-settings.ts';
 
 export interface AwsCredentials {

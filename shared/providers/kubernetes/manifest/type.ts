@@ -59,16 +59,19 @@ const schema = fields
   .overwrite(compacted);
 
 export const manifestType: KubernetesType<Properties> = {
-  ...lifeCycle(manifestOutputs),
+  ...lifeCycle<Properties>(manifestOutputs, {
+    identify: (text) => formatId(parseId(text)),
+    declare: async (cluster, ids) => ({
+      manifest: manifestText(await pMap(ids, (id) => declarationOf(cluster, id), { concurrency: 16 })),
+    }),
+  }),
   name: 'kubernetes_manifest',
   aliases: ['kustomization_resource'],
   description: 'Any Kubernetes objects, from YAML or JSON.',
   schema,
   timeouts: { create: 300, update: 300, delete: 600 },
-  single: false,
   options: waitOption,
   mask: (properties) => ({ ...properties, manifest: maskedManifest(properties.manifest) }),
-  identify: (text) => formatId(parseId(text)),
   terraform: manifestsInTerraform,
   expand: async (cluster, properties, { ignore, waitFor, resolve }) => {
     const declared = expanded.get(properties) ?? objectsIn(properties);
@@ -76,7 +79,4 @@ export const manifestType: KubernetesType<Properties> = {
     const objects = await withSecretsResolved(withoutIdleHooks(declared, cluster.warn), resolve);
     return expandObjects(cluster, objects, { namespace: properties.namespace, ignore, waitFor });
   },
-  declare: async (cluster, ids) => ({
-    manifest: manifestText(await pMap(ids, (id) => declarationOf(cluster, id), { concurrency: 16 })),
-  }),
 };

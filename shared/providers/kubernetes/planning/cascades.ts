@@ -1,5 +1,6 @@
 import pMap from 'p-map';
-import type { Casualty, Deletion } from '../../../model/resource-type.ts';
+import type { Deletion } from '../../../model/provider.ts';
+import type { Loss } from '../../../model/remote-object.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { definitionKind, servedBy } from '../api/definitions.ts';
 import { valueAt } from '../fields/paths.ts';
@@ -19,13 +20,12 @@ export async function findCascades(
   cluster: Cluster,
   deletions: Deletion[],
   claimed: string[],
-): Promise<Map<string, Casualty[]>> {
+): Promise<Map<string, Loss[]>> {
   const reader = new MetadataReader(cluster);
   const definitions = await definitionsAmong(cluster, deletions);
   const owners = new Owners(reader, deletions, definitions);
-  const cascades = new Map<string, Casualty[]>();
-  const add = (cause: string, casualty: Casualty) =>
-    cascades.get(cause)?.push(casualty) ?? cascades.set(cause, [casualty]);
+  const cascades = new Map<string, Loss[]>();
+  const add = (cause: string, casualty: Loss) => cascades.get(cause)?.push(casualty) ?? cascades.set(cause, [casualty]);
 
   const namespaces = [...new Set(deletions.map(({ id }) => parseId(id).namespace))];
   // A cluster-scoped object can own anything, and a namespaced one only what is in its namespace.
@@ -52,12 +52,18 @@ export async function findCascades(
         candidate.live.metadata.ownerReferences?.some(({ uid }) => kept.get(cause)?.uid === uid);
       if (direct && kindOf(candidate.live) === kindKey(volumeClaims)) {
         // A replacement keeps these claims, and the set's own check has reported their loss on removal.
-        if (kept.get(cause)?.purpose === 'remove') add(cause, { id, precious: false });
+        if (kept.get(cause)?.purpose === 'remove') add(cause, { id, holdsData: false });
         continue;
       }
-      const precious = holdsData(candidate, cause, definitions.get(cause));
+      const holdsData = isData(candidate, cause, definitions.get(cause));
       const remade = !isUnseen(candidate) && definitions.has(cause) && !isStorage(candidate.live);
-      if (precious || wanted.has(id)) add(cause, { id, precious, irreplaceable: !remade, unseen });
+      // An API that is down as a whole must not hold up the deletion of every other kind.
+      const onlyIfProtected = unseen && !holdsData && isUnseen(candidate) && candidate.apiIsDown;
+      if (onlyIfProtected)
+        cluster.warn(
+          `Davit could not check whether objects of ${candidate.identity.group} go along, as that API is down.`,
+        );
+      if (holdsData || wanted.has(id)) add(cause, { id, holdsData, irreplaceable: !remade, unseen, onlyIfProtected });
     }
   }
   await pMap(new Map(candidates.map((one) => [one.id, one])).values(), judge, { concurrency: 16 });
@@ -66,7 +72,7 @@ export async function findCascades(
 
 const isStorage = (live: LiveObject) => [volumeClaims, volumes].map(kindKey).includes(kindOf(live));
 
-function holdsData(candidate: Candidate, cause: string, defined?: Kind): boolean {
+function isData(candidate: Candidate, cause: string, defined?: Kind): boolean {
   if (isUnseen(candidate)) return candidate.identity.name === '';
   const { live } = candidate;
   const owners = live.metadata.ownerReferences ?? [];

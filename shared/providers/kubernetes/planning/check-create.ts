@@ -1,6 +1,8 @@
 import { DavitError } from '../../../model/errors.ts';
 import type { JsonObject } from '../../../model/json.ts';
-import type { Proposal, Verdict } from '../../../model/resource-type.ts';
+import { byPosition } from '../../../model/plan.ts';
+import type { Diff, Proposal } from '../../../model/remote-object.ts';
+import { someOf } from '../../../model/wording.ts';
 import type { Answer } from '../api/client.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { lacksNamespace, whyUnchecked } from '../api/prerequisites.ts';
@@ -10,15 +12,17 @@ import type { Declared } from '../declared.ts';
 import { groupOf } from '../object-id.ts';
 import { optional } from '../readiness/look-up.ts';
 import { objectsAt, textAt } from '../readiness/rules/status.ts';
+import { mutatedBy, waveKey } from '../waves.ts';
 import { enabledByApply, pruningAdvice } from './enablers.ts';
 
-export async function checkCreate(cluster: Cluster, proposal: Proposal<Declared>): Promise<Verdict> {
+export async function checkCreate(cluster: Cluster, proposal: Proposal<Declared>): Promise<Diff> {
   const { desired, known, changes } = proposal;
   const { definedBy } = desired.body;
   const object = marked(desired.body.object, known.mark, createOnly);
   const { namespace } = object.metadata;
-  const verdict = (unchecked?: string): Verdict => ({ action: 'create', fields: [], unchecked });
+  const verdict = (unchecked?: string): Diff => ({ action: 'create', fields: [], unchecked });
 
+  await warnOfUnmutated(cluster, proposal);
   const redefined = definedBy !== undefined && (await changes(definedBy));
   const served = await cluster.discovery.exact(object.apiVersion, object.kind);
   if (served?.namespaced !== (namespace !== undefined)) {
@@ -47,6 +51,16 @@ export async function checkCreate(cluster: Cluster, proposal: Proposal<Declared>
   }
   const own = await changes(`_/Namespace/_/${namespace}`);
   return verdict(own ? 'its namespace comes first' : `the namespace ${namespace} does not exist yet`);
+}
+
+/** A webhook is written last in its wave, as it would block writes until its server runs. It never sees what comes before. */
+async function warnOfUnmutated(cluster: Cluster, { desired, staying }: Proposal<Declared>): Promise<void> {
+  if (desired.body.object.kind !== 'MutatingWebhookConfiguration') return;
+  const earlier = staying.filter((other) => byPosition(other, desired) < 0);
+  const ids = (await mutatedBy(cluster, desired.body.object, earlier, staying)).map(({ id }) => id);
+  if (ids.length === 0) return;
+  const advice = `To have the webhook see it, give it the annotation ${waveKey}: "${(desired.wave ?? 0) + 1}".`;
+  cluster.warn(`${someOf(ids, 5)} is written first, before the webhook ${desired.id} that would mutate it. ${advice}`);
 }
 
 /** Throws the refusal, unless the same apply may lift it. */

@@ -1,5 +1,5 @@
 import { DavitError } from '../../../model/errors.ts';
-import type { NotYet, Proposal, Verdict } from '../../../model/resource-type.ts';
+import type { Diff, NotYet, Proposal } from '../../../model/remote-object.ts';
 import type { Answer } from '../api/client.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { missingPrerequisite, whyUnchecked } from '../api/prerequisites.ts';
@@ -19,7 +19,7 @@ import { type Update, updateOf } from './update-steps.ts';
 const moved: NotYet = { state: 'not-yet', reason: 'it changed while it was being planned' };
 
 /** Lets the server say what a declaration would do. */
-export async function check(cluster: Cluster, proposal: Proposal<Declared>): Promise<Verdict | NotYet> {
+export async function check(cluster: Cluster, proposal: Proposal<Declared>): Promise<Diff | NotYet> {
   const { desired, known } = proposal;
   if (known.uid === undefined) return checkCreate(cluster, proposal);
   const { id, body: declared } = desired;
@@ -28,8 +28,7 @@ export async function check(cluster: Cluster, proposal: Proposal<Declared>): Pro
   const live = await cluster.get(parseId(id), 'whole', served);
   if (live?.metadata.uid !== known.uid) return moved;
 
-  const locally = (unchecked: string): Verdict => {
-    const update = updateOf(declared, live, known);
+  const locally = (unchecked: string, update = updateOf(declared, live, known)): Diff => {
     const fields = changesTo(live, estimate(live, update.object, update.stray));
     return { action: fields.length > 0 ? 'update' : 'unchanged', fields, unchecked };
   };
@@ -51,13 +50,13 @@ export async function check(cluster: Cluster, proposal: Proposal<Declared>): Pro
   if (isAnother(answer)) return moved;
 
   const enabled = await enabledByApply(cluster, proposal, answer, live);
-  if (enabled) return { ...locally(''), ...enabled };
+  if (enabled) return { ...locally('', update), ...enabled };
   const blamed = immutableFields(answer, live, object);
   if (blamed) return checkReplacement(cluster, dryRuns, proposal, live, update, blamed);
 
   const redefined = definedBy && (await proposal.changes(definedBy)) ? 'its CRD changes first' : undefined;
   const unchecked = whyUnchecked(answer) ?? redefined;
-  if (unchecked) return locally(unchecked);
+  if (unchecked) return locally(unchecked, update);
   const { code, message } = refusal(id, answer);
   // Webhooks and policies word "immutable" in any way they like. What tells is that a new object would be accepted.
   const replaceable = code === 'InvalidRequest' && (await dryRuns.post(marked(object, known.mark))).status === 409;
@@ -73,7 +72,7 @@ async function checkReplacement(
   live: LiveObject,
   update: Update,
   blamed: string[] = [],
-): Promise<Verdict> {
+): Promise<Diff> {
   const {
     id,
     body: { object },

@@ -1,9 +1,9 @@
 import type { FieldChange } from '../../../model/operation.ts';
-import type { Desired, Proposal, Verdict } from '../../../model/resource-type.ts';
+import type { Desired, Diff, Proposal } from '../../../model/remote-object.ts';
 import { someOf } from '../../../model/wording.ts';
 import type { Answer } from '../api/client.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
-import { messageOf, statusOf } from '../api/status.ts';
+import { breaksSchema, messageOf, statusOf } from '../api/status.ts';
 import { Writes } from '../api/writes.ts';
 import type { Declared } from '../declared.ts';
 import { changesTo } from '../fields/changes.ts';
@@ -13,6 +13,7 @@ import { formatId, kindKey, parseId } from '../object-id.ts';
 import { optional } from '../readiness/look-up.ts';
 import { storageClassOf } from '../readiness/rules/claim.ts';
 import { objectsAt, textAt } from '../readiness/rules/status.ts';
+import { mutatedBy } from '../waves.ts';
 
 // A dry run meets the cluster as it is, not as the earlier writes and deletions of the same apply will leave it.
 
@@ -26,20 +27,24 @@ export async function enabledByApply(
   proposal: Proposal<Declared>,
   answer: Answer,
   live?: LiveObject,
-): Promise<Pick<Verdict, 'unchecked' | 'enabledBy'> | undefined> {
+): Promise<Pick<Diff, 'unchecked' | 'enabledBy'> | undefined> {
   const { desired, staying, pruneFirst } = proposal;
-  const others = staying.filter(({ id }) => id !== desired.id);
+  const others = staying.filter(({ id, wave = 0 }) => id !== desired.id && wave <= (desired.wave ?? 0));
   if (/only dynamically provisioned pvc can be resized/.test(messageOf(answer))) {
     const id = `storage.k8s.io/StorageClass/_/${live && storageClassOf(live)}`;
     const expands = others.find((other) => other.id === id)?.body.object.allowVolumeExpansion === true;
     return expands ? { unchecked: `${id} changes first`, enabledBy: [id] } : undefined;
   }
 
-  const governs = await governorsOf(cluster, proposal, answer);
+  const refusing = await governorsOf(cluster, proposal, answer);
+  // A mutating webhook of an earlier wave may fill in whatever the object lacks.
+  const governs = async ({ id, wave = 0, body: { object } }: Desired<Declared>) =>
+    refusing(id, object) ||
+    (wave < (desired.wave ?? 0) &&
+      !breaksSchema(answer) &&
+      (await mutatedBy(cluster, object, [desired], staying)).length > 0);
   const changing = await Promise.all(
-    others.map(async (other) =>
-      governs(other.id, other.body.object) && (await changesRules(cluster, other)) ? other.id : [],
-    ),
+    others.map(async (other) => ((await governs(other)) && (await changesRules(cluster, other)) ? other.id : [])),
   );
   const enabledBy = changing.flat();
   if (enabledBy.length > 0) return { unchecked: `${someOf(enabledBy, 3)} changes first`, enabledBy };
@@ -59,7 +64,7 @@ async function inTheWay(cluster: Cluster, proposal: Proposal<Declared>, answer: 
   const own = parseId(proposal.desired.id);
   const message = messageOf(answer);
   const governs = await governorsOf(cluster, proposal, answer);
-  return proposal.leaving.filter((id) => {
+  return proposal.toBeRemoved.filter((id) => {
     const other = parseId(id);
     if (/exceeded quota/.test(message)) return other.namespace === own.namespace;
     // A webhook may refuse a second object that has the same host, address or name as the first.
@@ -97,7 +102,7 @@ async function governorsOf(cluster: Cluster, proposal: Proposal<Declared>, answe
     return isLimitRange;
   if (!/already allocated/.test(message)) return () => false;
 
-  const services = [...proposal.staying.map(({ id }) => id), ...proposal.leaving].filter((id) =>
+  const services = [...proposal.staying.map(({ id }) => id), ...proposal.toBeRemoved].filter((id) =>
     id.startsWith('_/Service/'),
   );
   const lives = await Promise.all(services.map((id) => optional(cluster.get(parseId(id)))));

@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import { type Failure, hasCode } from '../../../model/errors.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
+import { ApiDownError } from '../api/discovery.ts';
 import { formatId, type Identity, idOf, kindKey, parseId } from '../object-id.ts';
 
 /** An object that could not be read, or with an empty name, a whole list. */
@@ -8,6 +9,7 @@ export interface Unseen {
   id: string;
   identity: Identity;
   unseen: Failure;
+  apiIsDown: boolean;
 }
 
 export type Candidate = { id: string; live: LiveObject } | Unseen;
@@ -95,5 +97,5 @@ export class MetadataReader {
 /** Throws whatever concerns the whole connection. */
 function unseen(identity: Identity, error: unknown): Unseen {
   if (!hasCode(error, 'AccessDenied', 'ServiceInternalError', 'InvalidRequest')) throw error;
-  return { id: formatId(identity), identity, unseen: error.failure };
+  return { id: formatId(identity), identity, unseen: error.failure, apiIsDown: error instanceof ApiDownError };
 }

@@ -1,4 +1,5 @@
-import type { Casualty, Deletion } from '../../../model/resource-type.ts';
+import type { Deletion } from '../../../model/provider.ts';
+import type { Loss } from '../../../model/remote-object.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { formatId, groupOf, type Identity, identityOf, kindKey, parseId } from '../object-id.ts';
 import { type Candidate, isUnseen, type MetadataReader } from './metadata-reader.ts';
@@ -8,7 +9,7 @@ export type Kind = Pick<Identity, 'group' | 'kind'>;
 /** The IDs of the deletions that an object goes along with. With `unseen`, it only may. */
 interface Outcome {
   causes: string[];
-  unseen?: Casualty['unseen'];
+  unseen?: Loss['unseen'];
 }
 
 /** Follows `ownerReferences` upward, as the garbage collector would follow them downward. */

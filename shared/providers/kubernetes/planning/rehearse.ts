@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../model/json.ts';
 import { pointerOf } from '../../../model/pointer.ts';
-import type { Known } from '../../../model/resource-type.ts';
+import type { StoredReference } from '../../../model/remote-object.ts';
 import type { Answer } from '../api/client.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { breaksOlderSchema, nullFields, pathOfField, statusOf } from '../api/status.ts';
@@ -27,7 +27,7 @@ export async function rehearse(
   dryRuns: Writes,
   declared: Declared,
   live: LiveObject,
-  known: Known,
+  known: StoredReference,
 ): Promise<Rehearsal> {
   const start = await prepare(dryRuns, declared, live, known);
   if (start.warning) dryRuns.cluster.warn(start.warning);

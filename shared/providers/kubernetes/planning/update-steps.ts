@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../model/json.ts';
-import type { Known } from '../../../model/resource-type.ts';
+import type { StoredReference } from '../../../model/remote-object.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { marked, type Writes } from '../api/writes.ts';
 import type { Declared } from '../declared.ts';
@@ -20,7 +20,7 @@ import { groupOf, kindOf } from '../object-id.ts';
 export interface Start {
   declared: Declared;
   live: LiveObject;
-  known: Known;
+  known: StoredReference;
   /** The API versions that `managedFields` must stop naming. */
   obsoleteVersions: string[];
   /** For the plan to show. */
@@ -43,7 +43,12 @@ export interface Update {
 }
 
 /** Looks up what the object alone does not say. An ordinary update needs none of it, and sends no request here. */
-export async function prepare(dryRuns: Writes, declared: Declared, found: LiveObject, known: Known): Promise<Start> {
+export async function prepare(
+  dryRuns: Writes,
+  declared: Declared,
+  found: LiveObject,
+  known: StoredReference,
+): Promise<Start> {
   const { cluster, served } = dryRuns;
   const live = await tracked(dryRuns, found);
   // The server discards an entry whose version it no longer has, and the fields in it would then stay for good.
@@ -57,7 +62,7 @@ export async function prepare(dryRuns: Writes, declared: Declared, found: LiveOb
 }
 
 /** The update for when the server cannot be asked. */
-export const updateOf = (declared: Declared, live: LiveObject, known: Known): Update =>
+export const updateOf = (declared: Declared, live: LiveObject, known: StoredReference): Update =>
   updateFrom({ declared, live, known, obsoleteVersions: [] });
 
 export function updateFrom({ declared, known, obsoleteVersions, ...start }: Start, contested?: string[]): Update {

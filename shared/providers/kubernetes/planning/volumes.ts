@@ -1,5 +1,5 @@
 import { DavitError } from '../../../model/errors.ts';
-import type { Casualty } from '../../../model/resource-type.ts';
+import type { Loss } from '../../../model/remote-object.ts';
 import type { Cluster } from '../api/cluster.ts';
 import { valueAt } from '../fields/paths.ts';
 import { formatId, type Identity } from '../object-id.ts';
@@ -23,12 +23,12 @@ export async function checkUnused(cluster: Cluster, claim: Identity): Promise<vo
 }
 
 /** With `whenDeleted: Delete`, a StatefulSet holds data just as its volume claims do. */
-export async function claimsLostWith(cluster: Cluster, set: Identity): Promise<Casualty[]> {
+export async function claimsLostWith(cluster: Cluster, set: Identity): Promise<Loss[]> {
   const live = await cluster.get(set);
   const deletes = valueAt(live, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted']) === 'Delete';
   const names = objectsAt(live, 'spec', 'volumeClaimTemplates').map(
     (claim) => `${textAt(claim, 'metadata', 'name')}-${set.name}-*`,
   );
   const loss = `its volume claims (${names.join(', ')})`;
-  return deletes && names.length > 0 ? [{ id: formatId(set), precious: true, loss }] : [];
+  return deletes && names.length > 0 ? [{ id: formatId(set), holdsData: true, loss }] : [];
 }

@@ -1,5 +1,5 @@
 import { stringifyJson } from '../../../model/json.ts';
-import type { Readiness } from '../../../model/resource-type.ts';
+import type { Readiness } from '../../../model/remote-object.ts';
 import { count } from '../../../model/wording.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { selectorText } from './label-selector.ts';

@@ -1,4 +1,4 @@
-import type { Readiness } from '../../../model/resource-type.ts';
+import type { Readiness } from '../../../model/remote-object.ts';
 import type { Cluster } from '../api/cluster.ts';
 import { type Identity, kindKey } from '../object-id.ts';
 import { isWarning, optional } from './look-up.ts';

@@ -1,4 +1,4 @@
-import type { Readiness } from '../../../model/resource-type.ts';
+import type { Readiness } from '../../../model/remote-object.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { eventsOf, isWarning, optional } from './look-up.ts';
 import { mayAwaitConsumer, storageClassOf } from './rules/claim.ts';

@@ -1,4 +1,4 @@
-import type { Readiness } from '../../../model/resource-type.ts';
+import type { Readiness } from '../../../model/remote-object.ts';
 import type { WaitRule } from '../../../model/wait-for.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { valueAt } from '../fields/paths.ts';
@@ -15,7 +15,7 @@ import { unconfirmed } from './unconfirmed.ts';
 import { readinessBy } from './wait-for.ts';
 
 /** Whether objects of a kind, given as `group/Kind`, are ready once written. */
-export function isInert(kind: string): boolean {
+export function isReadyOnceWritten(kind: string): boolean {
   return ruleFor(kind) === undefined;
 }
 

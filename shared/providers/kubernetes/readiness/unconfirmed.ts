@@ -1,5 +1,5 @@
 import { isObject } from '../../../model/json.ts';
-import type { Readiness } from '../../../model/resource-type.ts';
+import type { Readiness } from '../../../model/remote-object.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { pathOf } from '../api/discovery.ts';
 import { kindOf } from '../object-id.ts';

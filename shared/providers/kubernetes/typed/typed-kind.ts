@@ -43,7 +43,10 @@ export function typedKind<Properties extends JsonObject & { wait?: boolean }>(
   }
 
   return {
-    ...lifeCycle((live) => ({ ...metadataOutputs(live), ...typed.outputsOf?.(live) })),
+    ...lifeCycle((live) => ({ ...metadataOutputs(live), ...typed.outputsOf?.(live) }), {
+      identify,
+      declare: (cluster, [id = '']) => importedProperties(cluster, id, schema, typed.propertiesOf),
+    }),
     name,
     aliases: [`${name}_v1`],
     description,
@@ -51,9 +54,6 @@ export function typedKind<Properties extends JsonObject & { wait?: boolean }>(
     timeouts,
     single: true,
     options: waitOption,
-    mask: (properties) => properties,
-
-    identify,
 
     terraform: {
       read([attributes = {}]) {
@@ -75,11 +75,9 @@ export function typedKind<Properties extends JsonObject & { wait?: boolean }>(
       // Not inert, so that a refresh and an unchanged apply renew the outputs.
       return (await expandObjects(cluster, [object], { ignore, waitFor: expansion.waitFor })).map((desired) => ({
         ...desired,
-        inert: false,
+        readyOnceWritten: false,
       }));
     },
-
-    declare: (cluster, [id = '']) => importedProperties(cluster, id, schema, typed.propertiesOf),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Known, NotYet, Removed } from '../../../model/resource-type.ts';
+import type { NotYet, Removed, StoredReference } from '../../../model/remote-object.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { refusal } from '../api/status.ts';
 import { Writes } from '../api/writes.ts';
@@ -16,13 +16,16 @@ const madeByController = ({ metadata }: LiveObject) =>
  * The aggregation controller writes a role's rules by server-side apply, from a cache, and so makes the role again if it
  * was deleted a moment before. The rule is therefore removed first, and whatever the controller makes all the same is deleted.
  */
-export async function deleteAggregatedRole(cluster: Cluster, { id, uid, memo }: Known): Promise<Removed | NotYet> {
+export async function deleteAggregatedRole(
+  cluster: Cluster,
+  { id, uid, providerState }: StoredReference,
+): Promise<Removed | NotYet> {
   const settling = (): NotYet => ({
     state: 'not-yet',
     reason: 'the aggregation controller may still write to it',
-    memo: { ...memo, changedAt: Date.now() },
+    providerState: { ...providerState, changedAt: Date.now() },
   });
-  if (Date.now() - Number(memo?.changedAt) < settleMs) return { ...settling(), memo: undefined };
+  if (Date.now() - Number(providerState?.changedAt) < settleMs) return { ...settling(), providerState: undefined };
 
   const identity = parseId(id);
   const [live, served] = [await cluster.get(identity), await cluster.locate(identity)];

@@ -1,4 +1,4 @@
-import type { Desired, Known, Mismatch, NotYet, Replan } from '../../../model/resource-type.ts';
+import type { Desired, Mismatch, NotYet, Replan, StoredReference } from '../../../model/remote-object.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { missingPrerequisite } from '../api/prerequisites.ts';
 import { refusal } from '../api/status.ts';
@@ -22,7 +22,7 @@ export const unserved = ({ apiVersion, kind }: KubeObject): NotYet => ({
 export async function create(
   cluster: Cluster,
   { id, body: { object, definedBy } }: Desired<Declared>,
-  { mark }: Known,
+  { mark }: StoredReference,
 ): Promise<Applied | NotYet | Mismatch | Replan> {
   const served = await cluster.discovery.exact(object.apiVersion, object.kind);
   if (!served) return unserved(object);

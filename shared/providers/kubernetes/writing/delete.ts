@@ -1,4 +1,4 @@
-import type { Known, NotYet, Removed } from '../../../model/resource-type.ts';
+import type { NotYet, Removed, StoredReference } from '../../../model/remote-object.ts';
 import type { Answer } from '../api/client.ts';
 import type { Cluster } from '../api/cluster.ts';
 import { pathOf } from '../api/discovery.ts';
@@ -56,11 +56,14 @@ export async function deleteObject(cluster: Cluster, id: string, deletion: Delet
  * A StatefulSet may own its volume claims, which a replacement must keep. So it goes without its dependents, and its
  * pods are deleted afterwards: left alone, they would block a successor with another selector.
  */
-export async function deleteForReplacement(cluster: Cluster, { id, uid, memo }: Known): Promise<Removed | NotYet> {
+export async function deleteForReplacement(
+  cluster: Cluster,
+  { id, uid, providerState }: StoredReference,
+): Promise<Removed | NotYet> {
   const identity = parseId(id);
   if (kindKey(identity) !== 'apps/StatefulSet') return deleteObject(cluster, id, { uid });
   const { namespace } = identity;
-  const pods = memo?.pods as Record<string, string> | undefined;
+  const pods = providerState?.pods as Record<string, string> | undefined;
 
   if (!pods) {
     const live = await cluster.get(identity);
@@ -70,7 +73,11 @@ export async function deleteForReplacement(cluster: Cluster, { id, uid, memo }: 
     const owned = (await cluster.list(served, { namespace, form: 'metadata' }))
       .filter(({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid))
       .map(({ metadata }) => [metadata.name, metadata.uid]);
-    return { state: 'not-yet', reason: 'its volume claims are being kept', memo: { pods: Object.fromEntries(owned) } };
+    return {
+      state: 'not-yet',
+      reason: 'its volume claims are being kept',
+      providerState: { pods: Object.fromEntries(owned) },
+    };
   }
 
   const set = await deleteObject(cluster, id, { uid, orphan: true });

@@ -1,6 +1,6 @@
 import { DavitError } from '../../../model/errors.ts';
 import { isObject } from '../../../model/json.ts';
-import type { Desired, Known, Mismatch, NotYet } from '../../../model/resource-type.ts';
+import type { Desired, Mismatch, NotYet, StoredReference } from '../../../model/remote-object.ts';
 import type { Answer } from '../api/client.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { missingPrerequisite } from '../api/prerequisites.ts';
@@ -24,7 +24,7 @@ type Result = Applied | NotYet | Mismatch;
 async function writeTo(
   cluster: Cluster,
   { id, body: { object } }: Desired<Declared>,
-  { uid }: Known,
+  { uid }: StoredReference,
   write: (live: LiveObject, real: Writes, dryRuns: Writes) => Promise<Answer>,
 ): Promise<Result> {
   const served = await cluster.discovery.exact(object.apiVersion, object.kind);
@@ -42,7 +42,7 @@ async function writeTo(
   throw new DavitError('NotUpdatable', `${error.message} The plan did not foresee a replacement: apply again.`);
 }
 
-export function update(cluster: Cluster, desired: Desired<Declared>, known: Known): Promise<Result> {
+export function update(cluster: Cluster, desired: Desired<Declared>, known: StoredReference): Promise<Result> {
   return writeTo(cluster, desired, known, async (live, real, dryRuns) => {
     const start = await prepare(dryRuns, desired.body, live, known);
     const plain = updateFrom(start);
@@ -96,7 +96,7 @@ async function patchContent(writes: Writes, { object, live, stray }: Update): Pr
 }
 
 /** Becomes an owner of the declared fields and sets the mark, without an apply, which could change values. */
-export function annex(cluster: Cluster, desired: Desired<Declared>, known: Known): Promise<Result> {
+export function annex(cluster: Cluster, desired: Desired<Declared>, known: StoredReference): Promise<Result> {
   const { object } = desired.body;
   return writeTo(cluster, desired, known, async (found, real, dryRuns) => {
     const live = await tracked(dryRuns, found);

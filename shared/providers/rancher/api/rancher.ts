@@ -1,6 +1,6 @@
 import { DavitError } from '../../../model/errors.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
-import type { Access } from '../../../model/resource-type.ts';
+import type { Access } from '../../../model/provider.ts';
 import type { Answer, JsonApi, Method } from '../../http/json-api.ts';
 import { refusal } from './refusal.ts';
 

@@ -1,7 +1,7 @@
 import { DavitError, type ErrorCode } from '../../../model/errors.ts';
 import { masked } from '../../../model/operation.ts';
+import type { Access } from '../../../model/provider.ts';
 import { spellingsOf } from '../../../model/redaction.ts';
-import type { Access } from '../../../model/resource-type.ts';
 import type { Answer } from '../../http/json-api.ts';
 
 const codes: Record<number, ErrorCode> = { 403: 'AccessDenied', 409: 'ResourceConflict' };

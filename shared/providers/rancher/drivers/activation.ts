@@ -1,6 +1,6 @@
 import { DavitError } from '../../../model/errors.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
-import type { NotYet } from '../../../model/resource-type.ts';
+import type { NotYet } from '../../../model/remote-object.ts';
 import { pathOf, type Rancher } from '../api/rancher.ts';
 import { refusal } from '../api/refusal.ts';
 import { type Driver, driverNamed } from './table.ts';

@@ -7,9 +7,9 @@ import { type ServedField, servedFields } from '../drivers/served.ts';
 import { driverIn } from '../drivers/table.ts';
 import { isEmpty, wireValue } from '../drivers/values.ts';
 import { type Body, type Comparison, changeOf, isIgnored } from './comparison.ts';
-import type { Memo } from './memo.ts';
+import type { ProviderState } from './provider-state.ts';
 
-type Sent = Memo['sent'];
+type Sent = ProviderState['sent'];
 
 /** `sent` is what to remember once the request has taken effect. */
 export async function compareBlock(

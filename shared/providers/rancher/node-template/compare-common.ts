@@ -4,10 +4,10 @@ import { pointerOf } from '../../../model/pointer.ts';
 import { mapOf, wireValue } from '../drivers/values.ts';
 import { commonFields, isRanchers, isReserved, mapNames, taintsOf } from './common-fields.ts';
 import { type Body, type Comparison, changeOf, isIgnored } from './comparison.ts';
-import type { Memo } from './memo.ts';
+import type { ProviderState } from './provider-state.ts';
 
 /** Compares all that is outside the driver's block and can change in place. */
-export function compareCommon(body: Body, live: JsonObject | undefined, remembered: Memo['sent']): Comparison {
+export function compareCommon(body: Body, live: JsonObject | undefined, remembered: ProviderState['sent']): Comparison {
   const isLeft = (path: string) => live !== undefined && isIgnored(body, path);
   const fields = Object.entries(commonFields).map(([key, field]): Comparison => {
     const before = wireValue(field, live?.[key]);
@@ -25,7 +25,7 @@ export function compareCommon(body: Body, live: JsonObject | undefined, remember
 }
 
 /** Declared keys that look like Rancher's own, and can be cleared later only if it is remembered whose they are. */
-export function lookalikesIn({ properties }: Body): Memo['sent'] {
+export function lookalikesIn({ properties }: Body): ProviderState['sent'] {
   const paths = mapNames.flatMap((name) =>
     Object.keys(mapOf(properties[name]))
       // The server never removes these.
@@ -41,7 +41,7 @@ function compareMap(
   declaredMap: Record<string, string>,
   liveMap: Record<string, string>,
   isLeft: (path: string) => boolean,
-  remembered: Memo['sent'],
+  remembered: ProviderState['sent'],
 ): Comparison {
   const [declared, live] = [new Map(Object.entries(declaredMap)), new Map(Object.entries(liveMap))];
   const entries = [...new Set([...declared.keys(), ...live.keys()])].map((key) => {

@@ -4,15 +4,15 @@ import type { Rancher } from '../api/rancher.ts';
 import { compareBlock } from './compare-block.ts';
 import { compareCommon, lookalikesIn } from './compare-common.ts';
 import { type Body, type Comparison, isIgnored } from './comparison.ts';
-import type { Memo } from './memo.ts';
+import type { ProviderState } from './provider-state.ts';
 
 /** Compares all that can change in place. `remembered` stands in for what Rancher does not return. */
 export async function compare(
   rancher: Rancher,
   body: Body,
   live: JsonObject | undefined,
-  remembered: Memo['sent'],
-): Promise<Comparison & Pick<Memo, 'sent'>> {
+  remembered: ProviderState['sent'],
+): Promise<Comparison & Pick<ProviderState, 'sent'>> {
   const common = compareCommon(body, live, remembered);
   const { request, changes, sent } = await compareBlock(rancher, body, live, remembered);
   return {

@@ -1,19 +1,23 @@
 import { hasCode } from '../../../model/errors.ts';
-import type { Casualty, Known, NotYet, Removal, Removed } from '../../../model/resource-type.ts';
+import type { Loss, NotYet, Removal, Removed, StoredReference } from '../../../model/remote-object.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { refusal } from '../api/refusal.ts';
 import { driverIn } from '../drivers/table.ts';
 import type { Body } from './comparison.ts';
 import { lookUp, templatePath, unread } from './look-up.ts';
-import { memoOf } from './memo.ts';
-import { isLeaving } from './observe.ts';
+import { isTerminating } from './observe.ts';
+import { providerStateOf } from './provider-state.ts';
 import { hasGone } from './requests.ts';
 import { removeOlderTwins } from './twins.ts';
 
 const named = 10;
 
 /** A template that is in use is waited for rather than refused. */
-export async function checkDelete(rancher: Rancher, known: Known, { staying }: Removal<Body>): Promise<Casualty[]> {
+export async function checkDelete(
+  rancher: Rancher,
+  known: StoredReference,
+  { staying }: Removal<Body>,
+): Promise<Loss[]> {
   const { id, uid = '', foreign } = known;
   const users = await usersOf(rancher, uid);
   if (users) rancher.access.warn(`${uid} is in use by ${users}. Its deletion waits until it no longer is.`);
@@ -25,18 +29,18 @@ export async function checkDelete(rancher: Rancher, known: Known, { staying }: R
   const undeclared = passwords.filter((key) => !block[key]);
   const loss = `any passwords that it was imported with (${undeclared.join(', ')}), which cannot be read`;
   if (undeclared.length === 0) return [];
-  if (undeclared.length === passwords.length && !successor.cloudCredentialId) return [{ id, precious: true, loss }];
+  if (undeclared.length === passwords.length && !successor.cloudCredentialId) return [{ id, holdsData: true, loss }];
   rancher.access.warn(`Replacing ${uid} drops ${loss}.`);
   return [];
 }
 
-export async function remove(rancher: Rancher, known: Known): Promise<Removed | NotYet> {
+export async function remove(rancher: Rancher, known: StoredReference): Promise<Removed | NotYet> {
   const found = await lookUp(rancher, known);
   if (found.state !== 'found') return found.state === 'unread' ? unread : { state: 'gone' };
-  const { sent, unreadSince } = memoOf(known);
+  const { sent, unreadSince } = providerStateOf(known);
   // Or else its absence would pass for that of a template that is too new to be seen.
-  if (unreadSince) return { state: 'not-yet', reason: 'it is about to be deleted', delay: 0, memo: { sent } };
-  if (isLeaving(found.template)) return { state: 'deleting' };
+  if (unreadSince) return { state: 'not-yet', reason: 'it is about to be deleted', delay: 0, providerState: { sent } };
+  if (isTerminating(found.template)) return { state: 'deleting' };
 
   const { id } = found.template;
   if (!known.foreign) await removeOlderTwins(rancher, found.template, known.mark);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DavitError } from '../../../model/errors.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
-import type { Desired, Known, Mismatch, NotYet, Written } from '../../../model/resource-type.ts';
+import type { Desired, Mismatch, NotYet, StoredReference, Written } from '../../../model/remote-object.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { servedFields } from '../drivers/served.ts';
 import { type Driver, driverNamed } from '../drivers/table.ts';
@@ -50,7 +50,7 @@ export async function declare(rancher: Rancher, [id = '']: string[], secrets: Js
 export async function annex(
   rancher: Rancher,
   { body }: Desired<Body>,
-  known: Known,
+  known: StoredReference,
 ): Promise<Written | NotYet | Mismatch> {
   const found = await lookUp(rancher, known);
   if (found.state !== 'found') return found.state === 'unread' ? unread : { state: 'mismatch' };
@@ -66,7 +66,7 @@ export async function annex(
   }
   // The passwords that came with the import are taken to be the ones that Rancher has.
   const { sent } = await compare(rancher, body, template, {});
-  return { state: 'written', uid: template.id, outputs: outputsOf(template), memo: { sent } };
+  return { state: 'written', uid: template.id, outputs: outputsOf(template), providerState: { sent } };
 }
 
 function blockOf(template: Template): { driver: Driver; block: JsonObject } {

@@ -1,11 +1,11 @@
 import type { JsonObject } from '../../../model/json.ts';
-import type { NotYet, Sought } from '../../../model/resource-type.ts';
+import type { NotYet, ObjectReference } from '../../../model/remote-object.ts';
 import { pathOf, type Rancher } from '../api/rancher.ts';
 import { refusal } from '../api/refusal.ts';
 import { mapOf } from '../drivers/values.ts';
 import { markKey } from './common-fields.ts';
 import { isProviderId } from './id.ts';
-import { memoOf } from './memo.ts';
+import { providerStateOf } from './provider-state.ts';
 
 /** As Rancher returns it, so with secrets in clear. */
 export type Template = JsonObject & { id: string };
@@ -27,9 +27,9 @@ export function asTemplate(rancher: Rancher, body: JsonObject): Template {
   return { ...body, id };
 }
 
-export async function lookUp(rancher: Rancher, sought: Sought): Promise<Found> {
+export async function lookUp(rancher: Rancher, sought: ObjectReference): Promise<Found> {
   const { id, uid, mark } = sought;
-  if (uid !== undefined) return byId(rancher, uid, memoOf(sought).unreadSince);
+  if (uid !== undefined) return byId(rancher, uid, providerStateOf(sought).unreadSince);
   if (mark !== undefined) return byMark(rancher, mark);
   return isProviderId(id) ? byId(rancher, id) : { state: 'absent' };
 }

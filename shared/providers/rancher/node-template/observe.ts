@@ -1,13 +1,13 @@
 import { type JsonObject, stringifyJson } from '../../../model/json.ts';
-import type { Absent, Inspected, Readiness, Sought } from '../../../model/resource-type.ts';
+import type { Absent, ObjectReference, Readiness, Status } from '../../../model/remote-object.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { commonFields, mapNames } from './common-fields.ts';
 import { lookUp, markOn, type Template, unread } from './look-up.ts';
-import { memoOf } from './memo.ts';
+import { providerStateOf } from './provider-state.ts';
 
 const declarable = [...Object.keys(commonFields), ...mapNames, 'nodeTaints', 'useInternalIpAddress', 'driver'];
 
-export const isLeaving = ({ state }: Template): boolean => state === 'removing';
+export const isTerminating = ({ state }: Template): boolean => state === 'removing';
 
 export const outputsOf = ({ id, driver, state }: Template): JsonObject => ({ id, driver, state });
 
@@ -16,7 +16,7 @@ export function versionOf({ access }: Rancher, template: Template): Promise<stri
   return access.digest(stringifyJson([...declarable, `${template.driver}Config`].map((key) => template[key])));
 }
 
-export async function inspect(rancher: Rancher, sought: Sought): Promise<Absent | Inspected> {
+export async function inspect(rancher: Rancher, sought: ObjectReference): Promise<Absent | Status> {
   const found = await lookUp(rancher, sought);
   if (found.state === 'absent') return found;
   if (found.state === 'unread') {
@@ -29,18 +29,18 @@ export async function inspect(rancher: Rancher, sought: Sought): Promise<Absent 
     uid: template.id,
     mark: markOn(template),
     version: await versionOf(rancher, template),
-    leaving: isLeaving(template) ? 'Rancher is removing it' : undefined,
+    terminating: isTerminating(template) ? 'Rancher is removing it' : undefined,
     readiness: readinessOf(template),
     outputs: outputsOf(template),
-    memo: { sent: memoOf(sought).sent },
+    providerState: { sent: providerStateOf(sought).sent },
   };
 }
 
 /** What the plan stores of an observation. */
-export async function observe(rancher: Rancher, sought: Sought) {
+export async function observe(rancher: Rancher, sought: ObjectReference) {
   const live = await inspect(rancher, sought);
   if (live.state === 'absent') return live;
-  const { readiness: _readiness, outputs: _outputs, memo: _memo, ...present } = live;
+  const { readiness: _readiness, outputs: _outputs, providerState: _memo, ...present } = live;
   return present;
 }
 
@@ -55,5 +55,5 @@ function readinessOf(template: Template): Readiness {
       binding: true,
     };
   }
-  return { state: isLeaving(template) ? 'failed' : 'waiting', reason: `it is ${state}`, binding: true };
+  return { state: isTerminating(template) ? 'failed' : 'waiting', reason: `it is ${state}`, binding: true };
 }

@@ -1,4 +1,5 @@
-import type { Desired, Expansion, NotYet, Proposal, Verdict } from '../../../model/resource-type.ts';
+import type { Desired, Diff, NotYet, Proposal } from '../../../model/remote-object.ts';
+import type { Expansion } from '../../../model/resource-type.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { inactiveDriver } from '../drivers/activation.ts';
 import { driverIn } from '../drivers/table.ts';
@@ -6,8 +7,8 @@ import { compare, forcingChange } from './compare.ts';
 import type { Body } from './comparison.ts';
 import { newKey } from './id.ts';
 import { lookUp, unread } from './look-up.ts';
-import { memoOf } from './memo.ts';
-import { isLeaving, versionOf } from './observe.ts';
+import { isTerminating, versionOf } from './observe.ts';
+import { providerStateOf } from './provider-state.ts';
 import type { Properties } from './schema.ts';
 import { withSecretsResolved } from './secrets.ts';
 
@@ -17,7 +18,7 @@ export async function expand(rancher: Rancher, declared: Properties, expansion: 
   const { wait: _wait, ...properties } = await withSecretsResolved(declared, expansion.resolve);
   const rules = expansion.ignore.filter(({ name = properties.name }) => name === properties.name);
   const body = { properties, ignored: rules.map(({ path }) => path) };
-  const desired = { stage: 0, body, inert: false, builtIn: false, fleeting: false, awaited: true };
+  const desired = { stage: 0, body, readyOnceWritten: false, builtIn: false, selfDeleting: false, awaited: true };
   warnOfUnsent(rancher, properties);
   for (const path of body.ignored.filter((pointer) => /^\/[^/]*_|Config\/[^/]*_/.test(pointer))) {
     rancher.access.warn(`The ignored path ${path} matches nothing. Write its keys in camelCase.`);
@@ -27,7 +28,7 @@ export async function expand(rancher: Rancher, declared: Properties, expansion: 
   let supersedes: Desired['supersedes'];
   for (const sought of expansion.existing) {
     const found = await lookUp(rancher, sought);
-    if (found.state === 'absent' || (found.state === 'found' && isLeaving(found.template))) {
+    if (found.state === 'absent' || (found.state === 'found' && isTerminating(found.template))) {
       // Its record knows of a create that may still land.
       vacant ??= sought.id;
       continue;
@@ -35,7 +36,7 @@ export async function expand(rancher: Rancher, declared: Properties, expansion: 
     const forcing = found.state === 'found' && forcingChange(body, found.template);
     const requested = found.state === 'found' && expansion.forceReplace?.includes(found.template.id);
     if (found.state !== 'found' || !(forcing || requested)) return [{ ...desired, id: sought.id }];
-    const { changes } = await compare(rancher, body, found.template, memoOf(sought).sent);
+    const { changes } = await compare(rancher, body, found.template, providerStateOf(sought).sent);
     const fixed = forcing ? [forcing] : [];
     supersedes ??= { id: sought.id, forcedBy: fixed.map(({ path }) => path), fields: [...fixed, ...changes] };
   }
@@ -53,7 +54,7 @@ function warnOfUnsent({ access }: Rancher, properties: Properties): void {
   }
 }
 
-export async function check(rancher: Rancher, { desired, known }: Proposal<Body>): Promise<Verdict | NotYet> {
+export async function check(rancher: Rancher, { desired, known }: Proposal<Body>): Promise<Diff | NotYet> {
   const { body } = desired;
   const found = known.uid === undefined ? undefined : await lookUp(rancher, known);
   if (found?.state === 'unread') return unread;
@@ -61,7 +62,7 @@ export async function check(rancher: Rancher, { desired, known }: Proposal<Body>
   // It could not be read when its key was chosen. The next round of planning chooses again.
   if (live && forcingChange(body, live)) return unread;
 
-  const { changes } = await compare(rancher, body, live, memoOf(known).sent);
+  const { changes } = await compare(rancher, body, live, providerStateOf(known).sent);
   if (live && changes.length === 0) return { action: 'unchanged', fields: [], version: await versionOf(rancher, live) };
 
   const { driver } = driverIn(body.properties);

@@ -1,6 +1,6 @@
 import { DavitError } from '../../../model/errors.ts';
 import type { JsonObject } from '../../../model/json.ts';
-import type { Mismatch, NotYet } from '../../../model/resource-type.ts';
+import type { Mismatch, NotYet } from '../../../model/remote-object.ts';
 import type { Answer } from '../../http/json-api.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { refusal } from '../api/refusal.ts';

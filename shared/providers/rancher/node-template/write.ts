@@ -1,6 +1,6 @@
 import { DavitError } from '../../../model/errors.ts';
 import type { JsonObject } from '../../../model/json.ts';
-import type { Desired, Known, Mismatch, NotYet, Written } from '../../../model/resource-type.ts';
+import type { Desired, Mismatch, NotYet, StoredReference, Written } from '../../../model/remote-object.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { activate } from '../drivers/activation.ts';
 import { driverIn } from '../drivers/table.ts';
@@ -9,8 +9,8 @@ import { markKey } from './common-fields.ts';
 import { compare, forcingChange } from './compare.ts';
 import type { Body } from './comparison.ts';
 import { asTemplate, lookUp, markOn, type Template, unread } from './look-up.ts';
-import { inDoubt, type Memo, memoOf } from './memo.ts';
 import { outputsOf, versionOf } from './observe.ts';
+import { inDoubt, type ProviderState, providerStateOf } from './provider-state.ts';
 import { put, waitOrThrow } from './requests.ts';
 import { secretsIn } from './secrets.ts';
 import { removeTwinsOfNew } from './twins.ts';
@@ -23,19 +23,28 @@ export const withMark = (request: JsonObject, mark: string): JsonObject => ({
   annotations: { ...mapOf(request.annotations), [markKey]: mark },
 });
 
-/** Has the memo stored before a write, whose answer may be lost. */
-const noting = (memo: Memo): NotYet => ({ state: 'not-yet', reason: 'it is about to be written', delay: 0, memo });
+/** Has the provider state stored before a write, whose answer may be lost. */
+const noting = (providerState: ProviderState): NotYet => ({
+  state: 'not-yet',
+  reason: 'it is about to be written',
+  delay: 0,
+  providerState,
+});
 
 const doubting = (paths: string[]) => Object.fromEntries(paths.map((path) => [path, inDoubt]));
 
-export async function create(rancher: Rancher, { body }: Desired<Body>, known: Known): Promise<Written | NotYet> {
+export async function create(
+  rancher: Rancher,
+  { body }: Desired<Body>,
+  known: StoredReference,
+): Promise<Written | NotYet> {
   const { name, driverId, useInternalIpAddress = true } = body.properties;
   const activating = await activate(rancher, driverIn(body.properties).driver, driverId);
   if (activating) return activating;
 
   const { request, sent } = await compare(rancher, body, undefined, {});
   const now = rancher.access.now();
-  const { unreadSince = 0, sent: noted } = memoOf(known);
+  const { unreadSince = 0, sent: noted } = providerStateOf(known);
   const paths = Object.keys(sent);
   if (now > unreadSince + noteMs || paths.some((path) => !noted[path])) {
     return noting({ sent: doubting(paths), unreadSince: now });
@@ -49,14 +58,14 @@ export async function create(rancher: Rancher, { body }: Desired<Body>, known: K
   const ignored = await ignoredPaths(rancher, body, template, sent);
   if (ignored) rancher.access.warn(`Rancher did not store ${ignored} of ${template.id} as declared.`);
   const version = ignored ? undefined : await versionOf(rancher, template);
-  const memo = { sent, unreadSince: rancher.access.now() };
-  return { state: 'written', uid: template.id, version, outputs: outputsOf(template), memo };
+  const providerState = { sent, unreadSince: rancher.access.now() };
+  return { state: 'written', uid: template.id, version, outputs: outputsOf(template), providerState };
 }
 
 export async function update(
   rancher: Rancher,
   { body }: Desired<Body>,
-  known: Known,
+  known: StoredReference,
 ): Promise<Written | NotYet | Mismatch> {
   let found = await lookUp(rancher, known);
   if (found.state !== 'found') return found.state === 'unread' ? unread : { state: 'mismatch' };
@@ -65,7 +74,7 @@ export async function update(
   const activating = live[driver.wire] ? undefined : await activate(rancher, driver, body.properties.driverId);
   if (activating) return activating;
 
-  const remembered = memoOf(known).sent;
+  const remembered = providerStateOf(known).sent;
   const { request, changes, sent } = await compare(rancher, body, live, remembered);
   const changing = Object.keys({ ...remembered, ...sent }).filter((path) => remembered[path] !== sent[path]);
   // Someone else's password becomes ours to clear only once ours is known to have replaced it.
@@ -89,10 +98,15 @@ export async function update(
     throw new DavitError('NotUpdatable', `Rancher ignored the change to ${ignored} of ${template.id}. ${advice}`);
   }
   const version = await versionOf(rancher, template);
-  return { state: 'written', uid: template.id, version, outputs: outputsOf(template), memo: { sent } };
+  return { state: 'written', uid: template.id, version, outputs: outputsOf(template), providerState: { sent } };
 }
 
-async function ignoredPaths(rancher: Rancher, body: Body, template: Template, sent: Memo['sent']): Promise<string> {
+async function ignoredPaths(
+  rancher: Rancher,
+  body: Body,
+  template: Template,
+  sent: ProviderState['sent'],
+): Promise<string> {
   const { changes } = await compare(rancher, body, template, sent);
   return [...changes, forcingChange(body, template)].flatMap((change) => change?.path ?? []).join(', ');
 }

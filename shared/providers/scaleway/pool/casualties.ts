@@ -1,9 +1,9 @@
-import type { Casualty, Known, Removal } from '../../../model/resource-type.ts';
+import type { Loss, Removal, StoredReference } from '../../../model/remote-object.ts';
 import { formatId, formatKey, parseKey } from '../ids.ts';
 import type { Account } from '../provider.ts';
 import type { Spec } from './spec.ts';
 
-export async function casualtiesOf({ api }: Account, { id }: Known, removal: Removal<Spec>): Promise<Casualty[]> {
+export async function casualtiesOf({ api }: Account, { id }: StoredReference, removal: Removal<Spec>): Promise<Loss[]> {
   const { cluster } = parseKey(id);
   const clusterId = formatId(cluster);
   const replacing = removal.purpose === 'replace';
@@ -12,11 +12,11 @@ export async function casualtiesOf({ api }: Account, { id }: Known, removal: Rem
   const others = (await api.pools(cluster))
     .filter(({ status }) => !['deleting', 'warning', 'locked'].includes(status))
     .map(({ name }) => formatKey({ cluster, name }))
-    .filter((key) => key !== id && !removal.leaving.includes(key));
+    .filter((key) => key !== id && !removal.toBeRemoved.includes(key));
   if (replacing) {
     const outage = others.length === 0 ? `, and shut down cluster ${clusterId} meanwhile` : '';
-    return [{ id, precious: true, loss: `its nodes before there are new ones, as its name is fixed${outage}` }];
+    return [{ id, holdsData: true, loss: `its nodes before there are new ones, as its name is fixed${outage}` }];
   }
   const loss = `the last pool of cluster ${clusterId}, which shuts the cluster down`;
-  return [{ id: clusterId, precious: true, loss, sparedBy: others }];
+  return [{ id: clusterId, holdsData: true, loss, sparedBy: others }];
 }

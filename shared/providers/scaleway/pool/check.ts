@@ -1,5 +1,5 @@
 import { DavitError, faultsError } from '../../../model/errors.ts';
-import type { Proposal, Verdict } from '../../../model/resource-type.ts';
+import type { Diff, Proposal } from '../../../model/remote-object.ts';
 import type { Cluster } from '../api/answers.ts';
 import { parseId, regionOfZone } from '../ids.ts';
 import type { Account } from '../provider.ts';
@@ -11,7 +11,7 @@ const tooSmall = /^(?:dev1_s|play2_pico|stardust.*)$/;
 export async function check(
   account: Account,
   { desired: { body }, known, forceReplace }: Proposal<Spec>,
-): Promise<Verdict> {
+): Promise<Diff> {
   const pool = known.uid === undefined ? undefined : await account.api.pool(parseId(known.uid));
   if (!pool) {
     await checkCreate(account, body);

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { DavitError } from '../../../model/errors.ts';
-import type { Desired, Expansion, Sought } from '../../../model/resource-type.ts';
+import type { Desired, ObjectReference } from '../../../model/remote-object.ts';
+import type { Expansion } from '../../../model/resource-type.ts';
 import type { Pool } from '../api/answers.ts';
 import { formatId, formatKey, parseId, parseKey, type Regional, regionOfZone, splitId } from '../ids.ts';
 import type { Account } from '../provider.ts';
@@ -43,10 +44,18 @@ export async function expand(account: Account, given: PoolProperties, expansion:
 const fits = (wanted: Spec, live: Spec) => compared(wanted, live).forcedBy.length === 0;
 
 function desired(body: Spec): Desired<Spec> {
-  return { id: keyOf(body), stage: 0, body, inert: false, builtIn: false, fleeting: false, awaited: true };
+  return {
+    id: keyOf(body),
+    stage: 0,
+    body,
+    readyOnceWritten: false,
+    builtIn: false,
+    selfDeleting: false,
+    awaited: true,
+  };
 }
 
-function clusterFor(account: Account, given: PoolProperties, existing: Sought[]): Regional {
+function clusterFor(account: Account, given: PoolProperties, existing: ObjectReference[]): Regional {
   const { prefix, id } = splitId(given.clusterId);
   // A cluster does not move when the connection's default does.
   const known = existing.map((sought) => parseId(sought.id)).find((cluster) => cluster.id === id)?.region;
@@ -57,7 +66,7 @@ function clusterFor(account: Account, given: PoolProperties, existing: Sought[])
 }
 
 /** The resource's own pools that are there to stay. */
-async function heldPools(account: Account, existing: Sought[]): Promise<Pool[]> {
+async function heldPools(account: Account, existing: ObjectReference[]): Promise<Pool[]> {
   const pools = await Promise.all(
     existing.map(async (sought) => {
       if (sought.uid !== undefined) return account.api.pool(parseId(sought.uid));

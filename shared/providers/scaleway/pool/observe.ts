@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../model/json.ts';
-import type { Absent, Inspected, Present, Sought } from '../../../model/resource-type.ts';
+import type { Absent, ObjectReference, Present, Status } from '../../../model/remote-object.ts';
 import type { Pool, PoolNode } from '../api/answers.ts';
 import { clusterOf } from '../api/kapsule.ts';
 import { formatId, parseId, parseKey } from '../ids.ts';
@@ -10,19 +10,19 @@ import { readinessOf } from './readiness.ts';
 import { liveSpec } from './spec.ts';
 
 /** Whichever pool has the key's name. A list may lag, so the known pool is asked for directly, and that answer counts. */
-export async function findPool({ api }: Account, { id, uid }: Sought): Promise<Pool | undefined> {
+export async function findPool({ api }: Account, { id, uid }: ObjectReference): Promise<Pool | undefined> {
   const known = uid === undefined ? undefined : await api.pool(parseId(uid));
   if (known) return known;
   const { cluster, name } = parseKey(id);
   return (await api.pools(cluster, name)).find((pool) => formatId(pool) !== uid);
 }
 
-export async function observe(account: Account, sought: Sought): Promise<Absent | Present> {
+export async function observe(account: Account, sought: ObjectReference): Promise<Absent | Present> {
   const pool = await findPool(account, sought);
   return pool ? presenceOf(pool) : { state: 'absent' };
 }
 
-export async function inspect(account: Account, sought: Sought): Promise<Absent | Inspected> {
+export async function inspect(account: Account, sought: ObjectReference): Promise<Absent | Status> {
   const pool = await findPool(account, sought);
   if (!pool) return { state: 'absent' };
   const [cluster, nodes] = await Promise.all([account.api.cluster(clusterOf(pool)), account.api.nodes(pool)]);
@@ -35,7 +35,7 @@ function presenceOf(pool: Pool): Present {
     uid: formatId(pool),
     mark: markOf(pool),
     version: versionOf(liveSpec(pool)),
-    leaving: pool.status === 'deleting' ? 'Scaleway is deleting its nodes' : undefined,
+    terminating: pool.status === 'deleting' ? 'Scaleway is deleting its nodes' : undefined,
   };
 }
 

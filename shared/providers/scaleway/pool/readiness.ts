@@ -1,4 +1,4 @@
-import type { Readiness } from '../../../model/resource-type.ts';
+import type { Readiness } from '../../../model/remote-object.ts';
 import type { Cluster, Pool, PoolNode } from '../api/answers.ts';
 
 const errorsShown = 5;

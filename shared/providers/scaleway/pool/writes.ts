@@ -1,5 +1,5 @@
 import { DavitError, hasCode } from '../../../model/errors.ts';
-import type { Desired, Known, Mismatch, NotYet, Removed, Written } from '../../../model/resource-type.ts';
+import type { Desired, Mismatch, NotYet, Removed, StoredReference, Written } from '../../../model/remote-object.ts';
 import type { Pool, PoolNode } from '../api/answers.ts';
 import { formatId, parseId } from '../ids.ts';
 import type { Account } from '../provider.ts';
@@ -14,7 +14,7 @@ type Outcome = Promise<Written | NotYet | Mismatch>;
 
 const mismatch: Mismatch = { state: 'mismatch' };
 
-export async function create(account: Account, { body }: Desired<Spec>, { mark }: Known): Outcome {
+export async function create(account: Account, { body }: Desired<Spec>, { mark }: StoredReference): Outcome {
   const { status } = await hostCluster(account, body);
   if (status === 'creating' || status === 'updating') return { state: 'not-yet', reason: `its cluster is ${status}` };
   try {
@@ -26,7 +26,7 @@ export async function create(account: Account, { body }: Desired<Spec>, { mark }
   }
 }
 
-export function update(account: Account, { body }: Desired<Spec>, known: Known): Outcome {
+export function update(account: Account, { body }: Desired<Spec>, known: StoredReference): Outcome {
   return rewrite(account, body, known, async (pool) => {
     const live = liveSpec(pool);
     const { forcedBy } = compared(body, live);
@@ -51,13 +51,13 @@ export function update(account: Account, { body }: Desired<Spec>, known: Known):
   });
 }
 
-export function annex(account: Account, { body }: Desired<Spec>, known: Known): Outcome {
+export function annex(account: Account, { body }: Desired<Spec>, known: StoredReference): Outcome {
   return rewrite(account, body, known, (pool) =>
     account.api.patchPool(pool, { tags: withMark(pool.tags, known.mark) }),
   );
 }
 
-export async function remove({ api }: Account, { uid }: Known): Promise<Removed | NotYet> {
+export async function remove({ api }: Account, { uid }: StoredReference): Promise<Removed | NotYet> {
   if (uid === undefined) throw new DavitError('InternalFailure', 'A pool can be deleted only by its ID.');
   try {
     return { state: (await api.deletePool(parseId(uid))) ? 'deleting' : 'gone' };
@@ -66,7 +66,12 @@ export async function remove({ api }: Account, { uid }: Known): Promise<Removed 
   }
 }
 
-async function rewrite({ api }: Account, spec: Spec, { uid }: Known, change: (pool: Pool) => Promise<Pool>): Outcome {
+async function rewrite(
+  { api }: Account,
+  spec: Spec,
+  { uid }: StoredReference,
+  change: (pool: Pool) => Promise<Pool>,
+): Outcome {
   const pool = uid === undefined ? undefined : await api.pool(parseId(uid));
   if (!pool || pool.status === 'deleting') return mismatch;
   try {

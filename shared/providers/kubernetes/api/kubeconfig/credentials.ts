@@ -1,5 +1,5 @@
 import type { RequestOptions } from 'node:https';
-import type { Access } from '../../../../model/resource-type.ts';
+import type { Access } from '../../../../model/provider.ts';
 import type { Tls } from '../../../http/agent.ts';
 import type { Headers } from '../../../http/exchange.ts';
 import { fileNamedBy, type Kubeconfig, type Login, pemOf, unusable } from './load.ts';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { parseObject } from '../../../../model/json.ts';
-import type { Access } from '../../../../model/resource-type.ts';
+import type { Access } from '../../../../model/provider.ts';
 import { type Kubeconfig, type Login, loadKubeconfig } from './load.ts';
 import { configOf, refreshTokens, type Tokens } from './oidc-issuer.ts';
 import { saveTokens, withLock } from './save.ts';

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../../../model/json.ts';
-import type { Readiness } from '../../../../model/resource-type.ts';
+import type { Readiness } from '../../../../model/remote-object.ts';
 import { valueAt } from '../../fields/paths.ts';
 import { conditionOf, holds, textAt } from './status.ts';
 import { failed, quote, ready, waiting } from './verdicts.ts';

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../../model/json.ts';
-import type { Readiness } from '../../../../model/resource-type.ts';
+import type { Readiness } from '../../../../model/remote-object.ts';
 import { textAt } from './status.ts';
 import { failed, ready, waiting } from './verdicts.ts';
 

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../../../model/json.ts';
-import type { Readiness } from '../../../../model/resource-type.ts';
+import type { Readiness } from '../../../../model/remote-object.ts';
 import { someOf } from '../../../../model/wording.ts';
 import { valueAt } from '../../fields/paths.ts';
 import { isOlder, isSinceLastChange } from './generation.ts';

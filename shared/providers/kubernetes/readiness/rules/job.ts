@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../../model/json.ts';
-import type { Readiness } from '../../../../model/resource-type.ts';
+import type { Readiness } from '../../../../model/remote-object.ts';
 import { count } from '../../../../model/wording.ts';
 import { valueAt } from '../../fields/paths.ts';
 import { conditionOf, countOf, holds, numberAt } from './status.ts';

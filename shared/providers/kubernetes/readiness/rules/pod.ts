@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../../../model/json.ts';
-import type { Readiness } from '../../../../model/resource-type.ts';
+import type { Readiness } from '../../../../model/remote-object.ts';
 import { count } from '../../../../model/wording.ts';
 import { valueAt } from '../../fields/paths.ts';
 import { conditionOf, holds, isOutdated, numberAt, objectsAt, textAt } from './status.ts';

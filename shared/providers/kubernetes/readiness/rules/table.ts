@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../../model/json.ts';
-import type { Readiness } from '../../../../model/resource-type.ts';
+import type { Readiness } from '../../../../model/remote-object.ts';
 import type { LiveObject } from '../../api/cluster.ts';
 import { isBuiltInGroup } from '../../kinds.ts';
 import { kindOf } from '../../object-id.ts';

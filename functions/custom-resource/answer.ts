@@ -1,0 +1,45 @@
+import { inventoryOf } from '../../shared/engine/revisions/inventory.ts';
+import type { Notifier, Services } from '../../shared/engine/services.ts';
+import type { Failure } from '../../shared/model/errors.ts';
+import type { ReturnAddress } from '../../shared/model/stack.ts';
+import { providerIdOf } from '../../shared/store/objects.ts';
+import type { OperationRecord } from '../../shared/store/records.ts';
+import type { Answer } from './response.ts';
+import { sendAnswer } from './send.ts';
+
+/** By then no stack waits any more. */
+const answerableMs = 2 * 3600 * 1000;
+
+/** Tells CloudFormation how an operation ended. */
+export function replyToStack(services: Services): Notifier['reply'] {
+  return async (to, operation, failure) => {
+    const inTime = services.clock.now() - Date.parse(operation.createdAt) < answerableMs;
+    const refusal = inTime
+      ? await sendAnswer(to as ReturnAddress, await answerOf(services, operation, failure))
+      : 'It could not be reached in time.';
+    return refusal && `CloudFormation did not get the answer. ${refusal}`;
+  };
+}
+
+async function answerOf(services: Services, operation: OperationRecord, failure?: Failure): Promise<Answer> {
+  const { id, action, resource, warnings } = operation;
+  if (!failure)
+    return { operation: id, warnings, data: action === 'delete' ? undefined : await dataOf(services, operation) };
+  const unreachable = action === 'delete' && ['NetworkFailure', 'InvalidCredentials'].includes(failure.code);
+  const advice = unreachable ? ` If it is gone for good, run "davit delete ${resource} --retain --force" first.` : '';
+  return { operation: id, error: { ...failure, message: failure.message + advice } };
+}
+
+/** The requested outputs come first, as the rest is dropped where the answer is too large. */
+async function dataOf({ store }: Services, { resource: name, outputs }: OperationRecord): Promise<Answer['data']> {
+  const { value: resource } = await store.resources.get(name);
+  const [only, another] = await inventoryOf(store, resource);
+  if (!resource || !only || another) return { Name: name, Id: name, ...outputs };
+
+  const { value: record } = (await store.objectsOf(resource).getMany([only.id]))(only.id);
+  const asked = { Name: name, Id: providerIdOf(only.id, record), ...outputs };
+  const scalars = Object.entries(record?.outputs ?? {}).flatMap(([key, value]) =>
+    typeof value === 'object' || value === undefined || key in asked ? [] : [[key, String(value)]],
+  );
+  return { ...asked, ...Object.fromEntries(scalars) };
+}

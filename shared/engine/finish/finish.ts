@@ -1,0 +1,74 @@
+import type { Failure } from '../../model/errors.ts';
+import { isFinished } from '../../model/operation.ts';
+import { nothingLeft, type Progress, unplanned } from '../../model/progress.ts';
+import { clip } from '../../model/wording.ts';
+import type { Stored } from '../../store/collection.ts';
+import type { OperationRecord, ResourceRecord, Result } from '../../store/records.ts';
+import { type FinishServices, timestamp } from '../services.ts';
+import { notify } from './notify.ts';
+import { settle } from './settle.ts';
+
+/** The last step of every state machine. It ends the operation, unless a rollback comes first. */
+export async function finishStep(services: FinishServices, progress: Progress): Promise<Progress> {
+  const { store, clock } = services;
+  const stored = await store.operations.get(progress.operation);
+  const operation = stored.value;
+  if (!operation) return { ...nothingLeft(progress), outcome: 'failed' };
+  const ended = async (settled: Stored<OperationRecord>): Promise<Progress> => {
+    await notify(services, settled);
+    return { ...nothingLeft(progress), outcome: settled.value?.status === 'succeeded' ? 'succeeded' : 'failed' };
+  };
+  if (isFinished(operation.status)) return ended(stored);
+
+  const rollingBack: Progress = { ...unplanned(progress), rollback: true, outcome: 'rolling back' };
+  if (operation.rollback === 'running' && !operation.result && !progress.rollback) return rollingBack;
+
+  const result = resultOf(progress);
+  if (result.status === 'failed' && wantsRollback(operation)) {
+    const good = lastGoodOf(operation, (await store.resources.get(operation.resource)).value);
+    if (good) {
+      const allowed = Date.parse(operation.deadline) - Date.parse(operation.admittedAt ?? operation.createdAt);
+      const rollback: Partial<OperationRecord> = {
+        rollback: 'running',
+        error: result.error,
+        message: 'Rolling back to the last good revision',
+        waitingOn: [],
+        deadline: timestamp(clock.now() + Math.max(allowed, leastRollbackMs)),
+        request: { ...operation.request, options: good.options, goal: { kind: 'declare', revision: good.revision } },
+      };
+      await store.operations.change(operation.id, (current) => current && { ...current, ...rollback }, stored);
+      return rollingBack;
+    }
+  }
+  return ended(await settle(services, stored, result));
+}
+
+/** A short timeout is meant for the new revision, and is no reason to give up on the old one. */
+const leastRollbackMs = 5 * 60 * 1000;
+
+function wantsRollback({ action, request, rollback, cancelRequested, result }: OperationRecord): boolean {
+  return action === 'apply' && request.options.onFailure === 'rollback' && !rollback && !cancelRequested && !result;
+}
+
+/** What to go back to, if the operation has moved away from anything. */
+function lastGoodOf({ id }: OperationRecord, resource: ResourceRecord | undefined): ResourceRecord['lastGood'] {
+  const wrote = resource?.lock?.operation === id && resource.lock.committed;
+  return wrote && resource.lastGood?.revision !== resource.revision ? resource.lastGood : undefined;
+}
+
+function resultOf({ cancelled, error, crash }: Progress): Result {
+  if (crash) return { status: 'failed', error: crashed(crash) };
+  if (error) return { status: 'failed', error };
+  return { status: cancelled ? 'cancelled' : 'succeeded' };
+}
+
+function crashed({ Error: name = 'Error', Cause: cause = '' }: NonNullable<Progress['crash']>): Failure {
+  let detail = cause;
+  try {
+    detail = String(JSON.parse(cause).errorMessage ?? cause);
+  } catch {
+    // Lambda's causes are JSON, but those of Step Functions itself are plain text.
+  }
+  const advice = "Send the request again; if that fails too, see the functions' logs.";
+  return { code: 'InternalFailure', message: `A step kept failing with ${name}: ${clip(detail, 1000)} ${advice}` };
+}

@@ -1,0 +1,161 @@
+import { randomUUID } from 'node:crypto';
+import { DavitError } from '../../model/errors.ts';
+import { locks } from '../../model/operation.ts';
+import type { Task } from '../../model/plan.ts';
+import type { Absent, Desired, NotYet, Present, Proposal, Surroundings } from '../../model/remote-object.ts';
+import type { Stored } from '../../store/collection.ts';
+import type { Imports, ObjectRecord } from '../../store/records.ts';
+import { claimOf, holderOf, isRecorded, madeSinceSuccess, ownership, withContent } from '../ownership/claims.ts';
+import { digestOf } from '../revisions/expand.ts';
+import { isNewerThanRecord, raced, storedReference } from '../step/live.ts';
+import type { Session } from '../step/session.ts';
+import { forcedBy } from './guards.ts';
+import { type PlannedChange, planned } from './planned-changes.ts';
+
+/** Decides what must happen for a declared object to be as declared. */
+export async function diffDeclared(
+  session: Session,
+  desired: Desired,
+  stored: Stored<ObjectRecord>,
+  live: Absent | Present,
+  { changes, ...surroundings }: Surroundings & Pick<Proposal, 'changes'>,
+): Promise<PlannedChange | NotYet> {
+  const { id } = desired;
+  const { type, operation, name } = session;
+  const { goal, options } = operation.request;
+  const record = stored.value;
+  const task = await unchangedTask(session, desired, stored, live, surroundings);
+  const as = (action: Task['action'], more?: Partial<Task>): Task => ({ ...task, action, ...more });
+  const exists = live.state === 'present' && !live.terminating;
+  const claimed = isRecorded(record, live) && claimOf(record, name) !== undefined;
+
+  const blocked = locks(operation.action) && record?.busy?.purpose === 'delete' && (await session.blocked(record));
+  if (blocked) return blocked;
+  if (await isNewerThanRecord(session, id, stored, live)) return raced;
+  if (operation.action === 'refresh' && (exists ? !claimed : !claimOf(record, name))) {
+    return planned(as('create'), exists ? { note: 'An object that this resource does not manage has its name.' } : {});
+  }
+
+  const owns = ownership(id, record, live, session.claimant(desired));
+  const forceReplace = await isForced(session, id, live);
+  if (owns === 'follows') return following(session, as('unchanged', { forceReplace }), record, exists);
+  if (operation.rollback && exists && madeSinceSuccess(record, session.resource)) {
+    session.warn(
+      `The failed apply made ${id} anew. Fixed fields that the last good revision omits keep their new values.`,
+    );
+  }
+  if (options.adopt && type.serverAssignedIds && !exists && !record && !desired.supersedes) {
+    session.warn('adopt found nothing to take over, so a new object is made. To take one by its ID, use import.');
+  }
+  if (goal.kind === 'import') {
+    checkImportable(id, live, await session.services.store.blobs.get(goal.objects));
+    return planned(as('adopt'));
+  }
+  if (owns === 'holds' && record && record.digest === task.digest && !forceReplace) {
+    if (exists && record.version === live.version) return planned(task);
+    if (!exists && desired.selfDeleting && (await hasRun(session, id, record))) {
+      return planned({ ...task, polled: false }, { note: 'It ran and removed itself.' });
+    }
+  }
+
+  const client = await session.client();
+  const ours =
+    record && isRecorded(record, live) ? storedReference(id, record) : { id, mark: randomUUID(), foreign: exists };
+  const known = { ...ours, uid: exists ? live.uid : undefined };
+  const diff = await type.diff(client, {
+    desired,
+    known,
+    changes,
+    ...surroundings,
+    forceReplace,
+    pruneFirst: options.pruneFirst,
+  });
+  if ('state' in diff) return diff;
+
+  const { unchecked, enabledBy } = diff;
+  // A plan shows no value of an object that the resource does not claim.
+  const fields = claimed ? diff.fields : diff.fields.map(({ path }) => ({ path }));
+  if (diff.action === 'replace') {
+    if (live.state === 'present' && live.keep) {
+      const cause = `${id} would have to be replaced${forcedBy(diff)}, but it has ${live.keep}.`;
+      throw new DavitError('NotUpdatable', `${cause} Undo the change, or remove that in an apply of its own first.`);
+    }
+    const losses = (await type.deletionCheck?.(client, known, { ...surroundings, purpose: 'replace' })) ?? [];
+    const details = {
+      fields,
+      forcedBy: diff.forcedBy,
+      unchecked,
+      note: forceReplace ? 'It is replaced on request.' : undefined,
+    };
+    return planned(as('replace', { recheck: unchecked !== undefined, forceReplace, enabledBy }), details, losses);
+  }
+  if (owns === 'takes' && exists) return planned(as('adopt', { enabledBy }), { fields, unchecked });
+  if (diff.action === 'unchanged' && operation.action === 'apply' && record && !(await session.blocked(record))) {
+    // This is only a shortcut for the next plan, so losing the swap costs nothing.
+    await session.objects.swap(id, stored, withContent(record, { ...known, version: diff.version }, task.digest));
+  }
+  return planned(as(diff.action, { enabledBy }), { fields, unchecked });
+}
+
+async function unchangedTask(
+  session: Session,
+  desired: Desired,
+  stored: Stored<ObjectRecord>,
+  live: Absent | Present,
+  { staying }: Surroundings,
+): Promise<Task> {
+  const { id, wave, stage, selfDeleting, waitFor } = desired;
+  const polled = !desired.readyOnceWritten && session.type.readiness !== undefined;
+  // A wave must be ready before the next starts, even with `wait: false`.
+  const awaited = (wave ?? 0) < (staying.at(-1)?.wave ?? 0) ? 'ready' : desired.awaited ? 'binding' : undefined;
+  const digest = await digestOf(session, desired);
+  return {
+    id,
+    wave,
+    stage,
+    action: 'unchanged',
+    live,
+    recordVersion: stored.version,
+    digest,
+    polled,
+    awaited,
+    selfDeleting,
+    waitFor,
+  };
+}
+
+/** For an object that a newer claim holds. */
+function following(session: Session, task: Task, record: ObjectRecord | undefined, exists: boolean): PlannedChange {
+  const note = `The resource ${holderOf(record)} holds it, and only the holder writes to it.`;
+  if (task.forceReplace) throw new DavitError('NotUpdatable', `${task.id} cannot be replaced. ${note}`);
+  const incomplete = !exists || record?.digest !== task.digest;
+  if (incomplete)
+    session.warn(`${task.id} ${exists ? `is not as ${session.name} declares it` : 'is missing'}. ${note}`);
+  const action = session.operation.action === 'refresh' && !exists ? 'create' : 'unchanged';
+  return { ...planned({ ...task, action, polled: task.polled || !exists }, { note }), incomplete };
+}
+
+function checkImportable(id: string, live: Absent | Present, { uids }: Imports): void {
+  if (live.state === 'absent' || live.terminating) {
+    throw new DavitError('NotFound', `${id} does not exist, so it cannot be imported. Check the ID.`);
+  }
+  if ((uids[id] ?? live.uid) === live.uid) return;
+  const cause = `${id} has the UID ${live.uid}, not ${uids[id]}, so it is another object of the same name.`;
+  throw new DavitError('NotFound', `${cause} Check the connection, or refresh the state that the UID is from.`);
+}
+
+/** Whether the user asks for the object to be replaced. An operation that plans again must not replace its own work. */
+async function isForced({ operation, services, type }: Session, id: string, live: Absent | Present): Promise<boolean> {
+  const uid = live.state === 'present' ? live.uid : undefined;
+  if (!operation.request.options.forceReplace?.includes((type.serverAssignedIds && uid) || id)) return false;
+  const earlier = operation.plan && (await services.store.plan(operation.plan)).tasks.find((task) => task.id === id);
+  return !earlier || (earlier.forceReplace === true && earlier.live.state === 'present' && earlier.live.uid === uid);
+}
+
+/** Whether a self-deleting object that is gone did its work. With no word on that, an apply that succeeded is believed. */
+async function hasRun(session: Session, id: string, record: ObjectRecord): Promise<boolean> {
+  if (record.completed) return true;
+  const last = await session.type.readiness?.read(await session.client(), storedReference(id, record));
+  const { state } = (last?.state === 'present' ? last.readiness : last?.ending) ?? {};
+  return state === 'ready' || (state !== 'failed' && session.resource?.status !== 'failed');
+}

@@ -1,0 +1,49 @@
+import type { Task } from '../../model/plan.ts';
+import type { Absent, NotYet, Present, Surroundings } from '../../model/remote-object.ts';
+import type { Stored } from '../../store/collection.ts';
+import type { InventoryEntry, ObjectRecord } from '../../store/records.ts';
+import { claimOf, isRecorded, otherClaims, reasonToKeep } from '../ownership/claims.ts';
+import { withSafeguards } from '../revisions/safeguards.ts';
+import { isNewerThanRecord, mayStillAppear, raced, storedReference } from '../step/live.ts';
+import type { Session } from '../step/session.ts';
+import { type PlannedChange, planned } from './planned-changes.ts';
+
+/** Decides what becomes of an object that the resource no longer wants. */
+export async function diffRemoved(
+  session: Session,
+  { id, wave, stage }: InventoryEntry,
+  stored: Stored<ObjectRecord>,
+  read: () => Promise<Absent | Present>,
+  surroundings: Surroundings,
+): Promise<PlannedChange | NotYet | null> {
+  const { name, resource, forgetting, reverting, operation, type } = session;
+  const record = stored.value;
+  if (!record || !claimOf(record, name)) return null;
+  const { deletionPolicy } = withSafeguards(operation.request.options, operation.request.earlier);
+  const kept = reasonToKeep(record, { resource, deletionPolicy, forgetting, reverting });
+  const release: Task = { id, wave, stage, action: 'release', live: { state: 'absent' }, keep: kept !== undefined };
+
+  const heir = otherClaims(record, name).at(-1);
+  if (heir) return planned(release, { note: `The resource ${heir.resource} still claims it.` });
+  if (kept && operation.rollback) session.warn(`${id} is released as the failed apply left it. ${kept}`);
+  if (kept) return planned(release, { note: kept });
+
+  const live = await read();
+  if (live.state === 'absent') {
+    const gone = planned({ ...release, action: 'delete' }, { note: 'It is gone already.' });
+    // An object that never came to exist leaves only a claim to drop.
+    return mayStillAppear(session, record) ?? { ...gone, hidden: record.uid === undefined };
+  }
+  if (await isNewerThanRecord(session, id, stored, live)) return raced;
+  if (!isRecorded(record, live))
+    return planned({ ...release, keep: true }, { note: "Someone else's object now has its name." });
+  if (live.keep) return planned({ ...release, keep: true }, { note: `It has ${live.keep}.` });
+  if (live.terminating) return planned({ ...release, action: 'delete', live });
+
+  const known = { ...storedReference(id, record), uid: live.uid };
+  const losses =
+    (await type.deletionCheck?.(await session.client(), known, { ...surroundings, purpose: 'remove' })) ?? [];
+  const reliesOn = losses.flatMap(({ sparedBy }) => (sparedBy?.length ? [sparedBy] : []));
+  const recheck = losses.some(({ sparedBy }) => !sparedBy);
+  return planned({ ...release, action: 'delete', live, reliesOn, recheck }, {}, losses);
+}

@@ -1,0 +1,151 @@
+import { DavitError, faultsError } from '../../model/errors.ts';
+import { locks, type Operation } from '../../model/operation.ts';
+import { storable } from '../../model/options.ts';
+import { byPosition, type Plan } from '../../model/plan.ts';
+import { nothingLeft, type Progress, startOfStage } from '../../model/progress.ts';
+import type { BlobId } from '../../store/blobs.ts';
+import type { Inventory } from '../../store/records.ts';
+import { type Expanded, expandRevision } from '../revisions/expand.ts';
+import { inventoryOf, saveInventory } from '../revisions/inventory.ts';
+import { withSafeguards } from '../revisions/safeguards.ts';
+import { timestamp } from '../services.ts';
+import type { BatchResult } from '../step/batch.ts';
+import { pause } from '../step/pause.ts';
+import type { Session } from '../step/session.ts';
+import type { Step } from '../step/step.ts';
+import { namespacesOf, outageBehind, withCascades } from './cascades.ts';
+import { diffAll } from './diff-all.ts';
+import { checkGuards, type Guarded, readGuardState, refuse } from './guards.ts';
+import { Neighbours } from './neighbours.ts';
+import {
+  type Diffed,
+  isPlanned,
+  type PlannedChange,
+  shownChanges,
+  withCascadedCreates,
+  withCreateBeforeDelete,
+  withRequestedOutputs,
+} from './planned-changes.ts';
+import { stagesOf } from './stages.ts';
+import { checkTarget, releaseFormerTarget, type TargetCheck, withEvidence } from './target.ts';
+
+export const planStep: Step = { name: 'plan', run: plan };
+
+/** What has been diffed so far, by key, for a plan that takes several invocations. */
+type Draft = [string, Diffed][];
+
+/** Runs every check that can run. Only then, and only under the lock, does it save the intent to write. */
+async function plan(session: Session, progress: Progress): Promise<Progress> {
+  const { store } = session.services;
+  const { id, action, status, request } = session.operation;
+  if (status === 'pending') await session.report('Planning');
+
+  const inventory = await inventoryOf(store, session.resource);
+  const target = await checkTarget(session, inventory);
+  if (!target) return nothingLeft(progress);
+  const expanded = await expandRevision(session, inventory);
+  const declared = new Set(expanded.objects.map((object) => object.id));
+  const removed = inventory.filter((entry) => !declared.has(entry.id)).sort((a, b) => byPosition(b, a));
+
+  const diffs = new Map(progress.plan ? await store.blobs.get(progress.plan as BlobId<Draft>) : []);
+  const pauseWithDraft = async (why: BatchResult) =>
+    pause(session, { ...progress, plan: await store.blobs.put<Draft>(id, [...diffs]) }, why);
+  const result = await diffAll(session, progress, expanded.objects, removed, diffs);
+  if (result.state !== 'complete') return pauseWithDraft(result);
+  const found = [...expanded.objects, ...removed].map((object) => diffs.get(object.id));
+  const refusals = found.flatMap((one) => (one && 'refusal' in one ? one.refusal : []));
+
+  const neighbours = new Neighbours(session, target.target);
+  const guarded = action !== 'refresh';
+  let changes = found.filter(isPlanned);
+  if (guarded && refusals.length === 0) changes = await withCascades(session, neighbours, changes);
+  const outage = outageBehind(changes, progress.round);
+  if (outage) return pauseWithDraft({ state: 'waiting', held: [{ id: session.name, reason: outage.message }] });
+  if (guarded && (await neighbours.mergeTargetsSharing(atStake(diffs, changes))))
+    return pause(session, progress, { state: 'replan' });
+  if (refusals[0]) throw faultsError([...new Set(refusals.map(({ message }) => message))], refusals[0].code);
+
+  changes = withCreateBeforeDelete(changes, expanded.objects);
+  const unguarded: Guarded = { passed: changes, objections: [], warnings: [] };
+  const { passed, objections, warnings } = guarded
+    ? checkGuards(await readGuardState(session, changes), changes)
+    : unguarded;
+  for (const warning of warnings) session.warn(warning);
+  // The plan is stored before the guards refuse it, so that a refusal comes with the changes that it refuses.
+  const stored = await storePlan(
+    session,
+    expanded,
+    withRequestedOutputs(withCascadedCreates(passed), request.requestedOutputs),
+  );
+  refuse(objections);
+  if (locks(action)) await commit(session, expanded, removed, target);
+  return startOfStage(progress, stored.id, 0, stored.plan.stages[0]);
+}
+
+/** The keys of the objects for which it matters who else claims them: those taken, destroyed, or refused as another's. */
+function atStake(diffs: Map<string, Diffed>, changes: PlannedChange[]): string[] {
+  return [
+    ...[...diffs].flatMap(([id, one]) => (one && 'refusal' in one && one.refusal.code === 'AlreadyExists' ? id : [])),
+    ...changes
+      .flatMap(({ task, losses }) => (task.action === 'adopt' || losses ? [task, ...(losses ?? [])] : []))
+      .map(({ id }) => id),
+  ];
+}
+
+async function storePlan(session: Session, { objects }: Expanded, changes: PlannedChange[]) {
+  const { store } = session.services;
+  const { id, action, request, rollback, plan: earlier } = session.operation;
+  const tasks = changes.map(({ task }) => task);
+  const unchanged = new Set(tasks.filter((task) => task.action === 'unchanged').map((task) => task.id));
+  const written = locks(action) ? objects.filter((object) => !unchanged.has(object.id)) : [];
+  const plan: Plan = {
+    changes: shownChanges(changes, earlier && !rollback ? (await store.plan(earlier)).changes : []),
+    tasks,
+    stages: stagesOf(action, tasks, request.options),
+    contents: written.length > 0 ? await store.blobs.put(id, written) : undefined,
+  };
+  const planId = await store.blobs.put(id, plan);
+
+  const summary: Operation['summary'] = {};
+  for (const change of plan.changes) summary[change.action] = (summary[change.action] ?? 0) + 1;
+  const incomplete = changes.some((one) => one.incomplete) || undefined;
+  // An operation that rolls back goes on showing what it had set out to do.
+  await session.save(rollback ? { rollbackPlan: planId, incomplete } : { plan: planId, summary, incomplete });
+  return { id: planId, plan };
+}
+
+/** Saves the intent: the revision, the target, and every object that the run may touch. */
+async function commit(
+  session: Session,
+  { revision, objects }: Expanded,
+  removed: Inventory,
+  { target, moved }: TargetCheck,
+) {
+  const { store, clock } = session.services;
+  const { id, request, policy } = session.operation;
+  const { resource } = session;
+  if (!resource) return;
+
+  const inventory: Inventory = [
+    ...objects.map((object) => ({ id: object.id, wave: object.wave, stage: object.stage })),
+    ...removed.map((entry) => ({ ...entry, leftFrom: entry.leftFrom ?? resource.revision })),
+  ];
+  const ids = inventory.map((entry) => entry.id);
+  if (moved) await releaseFormerTarget(session, resource, ids);
+  if (target && revision) await store.targets.noteReached(request.connection, target.key);
+  const located = target && { target: revision ? await withEvidence(session, target, ids) : target };
+  const intent = revision && {
+    revision,
+    source: request.goal.kind === 'declare' ? request.goal.source : undefined,
+    options: withSafeguards(storable(request.options), request.earlier),
+    namespaces: namespacesOf(session, ids),
+    inventory: await saveInventory(store, id, resource, inventory),
+    objectCount: inventory.length,
+    manager: policy.manager ?? resource.manager,
+  };
+  const updatedAt = timestamp(clock.now());
+  await store.resources.change(resource.name, (current) => {
+    if (current?.lock?.operation !== id) throw new DavitError('ResourceConflict', `${id} no longer holds the lock.`);
+    return { ...current, ...located, ...intent, lock: { ...current.lock, committed: true }, updatedAt };
+  });
+}

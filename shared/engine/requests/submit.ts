@@ -1,0 +1,97 @@
+// A request becomes an operation here: at once for a caller that can be refused, or queued for one that cannot.
+import type { Command } from '../../model/command.ts';
+import type { Failure } from '../../model/errors.ts';
+import { limits } from '../../model/limits.ts';
+import { checkName } from '../../model/names.ts';
+import { type Action, locks } from '../../model/operation.ts';
+import type { Policy } from '../../model/policy.ts';
+import { clip } from '../../model/wording.ts';
+import type { Stored } from '../../store/collection.ts';
+import type { OperationRecord, Queued } from '../../store/records.ts';
+import { checkFree } from '../lock.ts';
+import { type Catalog, type EntranceServices, timestamp } from '../services.ts';
+import { type Idempotency, identify, launch, pendingOperation } from './launch.ts';
+import { checkManager, digestOfCommand, noRequest, resolve } from './resolve.ts';
+
+export interface Submission {
+  name: string;
+  command: Command;
+  caller: string;
+  policy: Policy & { whenBusy: 'refuse' };
+  /** Requests with the same key, on the same resource, are one operation. */
+  idempotencyKey?: string;
+  /** A drift check or correction that nobody asked for. */
+  scheduled?: boolean;
+}
+
+/** Turns a request into a running operation, or refuses it and changes nothing. */
+export async function accept(
+  services: EntranceServices & Catalog,
+  { name, command, caller, policy, idempotencyKey: key, scheduled }: Submission,
+): Promise<Stored<OperationRecord>> {
+  const { store } = services;
+  const { action } = command;
+  checkName(name);
+  const digest = await digestOfCommand(services, command);
+  const idempotency = key === undefined ? undefined : { key, label: 'Idempotency-Key', content: digest };
+  const [{ id, earlier }, resource] = await Promise.all([
+    identify(services, name, idempotency),
+    store.resources.get(name),
+  ]);
+  if (earlier.value) return launch(services, earlier, resource);
+
+  if (locks(action)) checkManager(resource.value, policy);
+  if (locks(action)) await checkFree(services, resource.value, id);
+  const { request, timeoutSeconds, nothingToDo, warning } = await resolve(
+    services,
+    { name, id, digest },
+    resource.value,
+    command,
+  );
+
+  const pending = pendingOperation(services, { id, resource: name, action, caller, policy, request }, timeoutSeconds);
+  const ended = { execution: '', finishedAt: pending.createdAt, message: 'Nothing to do', unsent: [] };
+  const operation: OperationRecord = nothingToDo
+    ? { ...pending, ...ended, status: 'succeeded', warnings: [nothingToDo] }
+    : { ...pending, warnings: warning ? [warning] : [], scheduled };
+  return launch(services, await store.operations.change(id, (duplicate) => duplicate ?? operation, {}), resource);
+}
+
+export interface QueuedSubmission extends Omit<Queued, 'input'> {
+  name: string;
+  action: Action;
+  caller: string;
+  policy: Policy;
+  requestId?: string;
+  idempotency: Idempotency;
+  input: { command: Command } | { refusal: Failure };
+  /** Where the notifier is to reply, and by when. The address is opaque to the engine. */
+  replyTo?: { address: object; latest: number };
+}
+
+/** Every request becomes an operation, an invalid one too, so that each has one result however often it arrives. */
+export async function enqueue(
+  services: EntranceServices,
+  { name, action, caller, policy, requestId, idempotency, input, replyTo, ...queued }: QueuedSubmission,
+): Promise<void> {
+  const { store } = services;
+  const { id, earlier } = await identify(services, name, idempotency);
+  if (earlier.value) return void (await launch(services, earlier, {}));
+
+  const stored: Queued['input'] =
+    'command' in input
+      ? { command: await store.blobs.put(id, input.command) }
+      : { refusal: { ...input.refusal, message: clip(input.refusal.message, 8000) } };
+  const beginning = { id, resource: name, action, caller, policy, request: noRequest };
+  const operation: OperationRecord = {
+    ...pendingOperation(services, beginning, limits.timeoutSeconds),
+    requestId,
+    queued: { ...queued, input: stored },
+    ...(replyTo && {
+      reply: { to: await store.blobs.put(id, replyTo.address), latest: timestamp(replyTo.latest) },
+      deadline: timestamp(replyTo.latest),
+      unsent: ['reply', 'events'],
+    }),
+  };
+  await launch(services, await store.operations.change(id, (duplicate) => duplicate ?? operation, {}), {});
+}

@@ -1,0 +1,135 @@
+import { isDeepStrictEqual } from 'node:util';
+import { DavitError } from '../../model/errors.ts';
+import { type Json, type JsonObject, stringifyJson } from '../../model/json.ts';
+import { limits } from '../../model/limits.ts';
+import { masked } from '../../model/operation.ts';
+import { pathIn } from '../../model/pointer.ts';
+import type { Absent, Status } from '../../model/remote-object.ts';
+import { providerIdOf } from '../../store/objects.ts';
+import type { ObjectRecord } from '../../store/records.ts';
+import { claimOf, holderOf, isRecorded, withoutClaim } from '../ownership/claims.ts';
+import { done, type Outcome } from '../step/batch.ts';
+import { raced, readLive, readManyLive, referenceTo } from '../step/live.ts';
+import type { Session } from '../step/session.ts';
+import type { Step } from '../step/step.ts';
+import { type Job, runStage, type Worker } from './stage.ts';
+
+export const readStep: Step = {
+  name: 'read',
+  run: (session, progress) => runStage(session, progress, progress.left.notGone > 0 ? untilGone : untilReady),
+};
+
+const untilReady: Worker = {
+  work: 'notReady',
+  activity: 'Checking readiness',
+  async prepare(session, _tasks, { stages }, stage) {
+    const check =
+      session.operation.action === 'refresh' ? refresh : stages[stage]?.readsOutputs ? readOutputs : checkReady;
+    return async (job) => check(session, job, await readStatus(session, job));
+  },
+};
+
+/** A new UID under a deleted object's name is proof that it is gone, too. */
+const untilGone: Worker = {
+  work: 'notGone',
+  activity: 'Waiting until gone',
+  async prepare(session, tasks) {
+    const read = await readManyLive(
+      session,
+      tasks.map(({ id }) => id),
+    );
+    return async ({ task, stored }) => {
+      const record = stored.value;
+      if (!claimOf(record, session.name) || record?.busy?.operation !== session.operation.id) return done;
+      const live = await read(task.id, record);
+      if (live.state === 'present' && live.uid === record.uid)
+        return { state: 'not-yet', reason: live.terminating ?? 'still being deleted' };
+      return (await session.objects.swap(task.id, stored, withoutClaim(record, session.name))) ? done : raced;
+    };
+  },
+};
+
+async function readStatus(session: Session, { task, stored }: Job): Promise<Absent | Status> {
+  const { readiness } = session.type;
+  if (readiness) return readiness.read(await session.client(), referenceTo(task.id, stored.value), task.waitFor);
+  const live = await readLive(session, task.id, stored.value);
+  return live.state === 'absent'
+    ? live
+    : { ...live, readiness: { state: 'ready' }, outputs: stored.value?.outputs ?? {} };
+}
+
+async function checkReady(session: Session, job: Job, live: Absent | Status): Promise<Outcome> {
+  const { task, stored } = job;
+  const record = stored.value;
+  const id = providerIdOf(task.id, record);
+  const exists = live.state === 'present' && isRecorded(record, live);
+  const readiness = exists ? live.readiness : live.state === 'absent' && task.selfDeleting ? live.ending : undefined;
+  if (!exists && task.selfDeleting && !readiness) {
+    session.warn(`${task.id} removed itself before its outcome could be read.`);
+    return done;
+  }
+  if (!readiness || (!exists && readiness.state === 'waiting')) {
+    const advice = `Apply ${holderOf(record) ?? session.name} again to recreate it.`;
+    throw new DavitError('NotFound', `${id} was deleted by someone else before it was ready. ${advice}`);
+  }
+  const waits = session.operation.request.options.wait !== false || task.awaited === 'ready';
+  if (waits && readiness.state === 'ready' && readiness.warning) session.warn(readiness.warning);
+  if (readiness.state === 'ready' || !(waits || readiness.binding)) {
+    const completed = (task.selfDeleting && readiness.state === 'ready') || undefined;
+    return saveFound(session, job, { ...(exists && foundIn(live)), completed });
+  }
+  if (readiness.state === 'waiting') return { state: 'not-yet', reason: readiness.reason };
+  // Once the object has deleted itself, only the missing digest tells the next apply that it has to run again.
+  if (task.selfDeleting && record) await session.objects.swap(task.id, stored, { ...record, digest: undefined });
+  throw new DavitError('NotStabilized', `${id}: ${readiness.reason}. Fix the cause, then apply again.`);
+}
+
+/** A refresh reads each object once, for its outputs, and waits for nothing. */
+async function refresh(session: Session, job: Job, live: Absent | Status): Promise<Outcome> {
+  return live.state === 'present' && isRecorded(job.stored.value, live) ? saveFound(session, job, foundIn(live)) : done;
+}
+
+const foundIn = ({ outputs, providerState }: Status): Partial<ObjectRecord> => ({
+  outputs,
+  ...(providerState && { providerState }),
+});
+
+async function saveFound(session: Session, { task, stored }: Job, found: Partial<ObjectRecord>): Promise<Outcome> {
+  const record = stored.value;
+  const isKnown = ([key, value]: [string, unknown]) => isDeepStrictEqual(record?.[key as keyof ObjectRecord], value);
+  if (record && !Object.entries(found).every(isKnown) && !(await session.blocked(record))) {
+    // If the record has changed meanwhile, whoever changed it knows better.
+    await session.objects.swap(task.id, stored, { ...record, ...found });
+  }
+  return done;
+}
+
+/** Waits until the object has each value that the caller asks for. */
+async function readOutputs(session: Session, { task }: Job, live: Absent | Status): Promise<Outcome> {
+  const found: Record<string, string> = {};
+  for (const [name, path] of Object.entries(task.requestedOutputs ?? {})) {
+    if (live.state === 'absent') throw new DavitError('NotFound', `Outputs.${name}: ${task.id} does not exist.`);
+    const text = textAt(live.document ?? live.outputs, path);
+    if (text === undefined) return { state: 'not-yet', reason: `it has nothing at ${path} for the output ${name}` };
+    if (text.includes(masked))
+      throw new DavitError('InvalidRequest', `Outputs.${name}: ${path} of ${task.id} is secret. Remove the output.`);
+    found[name] = text;
+  }
+  await session.save((operation) => {
+    const outputs = { ...operation.outputs, ...found };
+    if (Buffer.byteLength(JSON.stringify(outputs)) <= limits.requestedOutputBytes) return { outputs };
+    const cause = `Outputs: together they are over ${limits.requestedOutputBytes} bytes, which is all that the reply can hold.`;
+    throw new DavitError('ServiceLimitExceeded', `${cause} Ask for fewer or smaller values.`);
+  });
+  return done;
+}
+
+function textAt(document: JsonObject, pointer: string): string | undefined {
+  let value: Json | undefined = document;
+  for (const step of pathIn(pointer)) {
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step)) return undefined;
+    value = (value as JsonObject)[step];
+  }
+  if (value === undefined || value === null) return undefined;
+  return typeof value === 'object' ? stringifyJson(value) : String(value);
+}

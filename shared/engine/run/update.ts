@@ -1,0 +1,43 @@
+import { DavitError } from '../../model/errors.ts';
+import { importingOf } from '../catalog.ts';
+import { done } from '../step/batch.ts';
+import type { Session } from '../step/session.ts';
+import type { Step } from '../step/step.ts';
+import { currentObject, isWritten, saveFailure, saveIntent, saveResult } from './intent.ts';
+import { type Job, type JobOutcome, runStage, type Worker } from './stage.ts';
+
+const updating: Worker = {
+  work: 'toUpdate',
+  activity: 'Updating',
+  prepare: async (session) => (job) => update(session, job),
+};
+
+export const updateStep: Step = {
+  name: 'update',
+  run: (session, progress) =>
+    runStage(
+      session,
+      progress,
+      session.operation.action === 'import' ? { ...updating, activity: 'Importing' } : updating,
+    ),
+};
+
+/** Changes an object that exists, taking it over if need be. An import only sets the mark. */
+async function update(session: Session, job: Job): Promise<JobOutcome> {
+  const { type, operation } = session;
+  const live = await currentObject(session, job, 'present');
+  if (isWritten(session, job, live)) return done;
+  if (live.state === 'absent') {
+    if (operation.action === 'import')
+      throw new DavitError('NotFound', `${job.task.id} was deleted during the import.`);
+    return { state: 'left', work: 'toCreate' };
+  }
+
+  const intent = await saveIntent(session, job, live);
+  if (intent.state !== 'saved') return intent;
+  const write = operation.action === 'import' ? importingOf(type).import : type.update;
+  const result = await write(await session.client(), await job.desired(), intent.reference).catch((error) =>
+    saveFailure(session, job, intent, error),
+  );
+  return saveResult(session, job, intent, result);
+}

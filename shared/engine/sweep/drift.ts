@@ -1,0 +1,73 @@
+import pMap from 'p-map';
+import { DavitError, hasCode } from '../../model/errors.ts';
+import { splitOperationId } from '../../model/names.ts';
+import { isCorrectable } from '../finish/notify.ts';
+import { removeVoidLock } from '../lock.ts';
+import { accept, enqueue } from '../requests/submit.ts';
+import type { Catalog, EntranceServices } from '../services.ts';
+
+const caller = 'schedule';
+/** Drift is corrected whoever manages the resource. */
+const policy = { whenBusy: 'refuse', whenGuarded: 'refuse', force: true } as const;
+/** A round is spread over the minutes, so that it crowds out nobody's apply. */
+const checksPerMinute = 200;
+
+/** Refreshes the next resources of the round, or begins a round if one is due. */
+export async function checkDrift(services: EntranceServices & Catalog, intervalMinutes = 60): Promise<void> {
+  const { store, clock } = services;
+  const now = clock.now();
+  const stored = await store.rounds.get('drift');
+  const round = stored.value;
+  if (!round) return void (await store.rounds.swap('drift', stored, { startedAt: now }));
+  // The schedule fires some seconds early or late, which must not cost a whole minute.
+  if (round.after === undefined && now - round.startedAt < (intervalMinutes - 0.5) * 60_000) return;
+
+  const names = await store.resourceNames(round.after, checksPerMinute);
+  const startedAt = round.after === undefined ? now : round.startedAt;
+  const after = names.length === checksPerMinute ? names.at(-1) : undefined;
+  if (!(await store.rounds.swap('drift', stored, { startedAt, after }))) return;
+
+  const recordOf = await store.resources.getMany(names);
+  async function checkIfDue(name: string): Promise<void> {
+    const listed = recordOf(name).value;
+    const resource = listed?.lock ? await removeVoidLock(services, name) : listed;
+    if (resource?.revision && !resource.lock && resource.options.drift !== 'off')
+      await check(services, name, startedAt);
+  }
+  await pMap(names, checkIfDue, { concurrency: 8, stopOnError: false });
+}
+
+async function check(services: EntranceServices & Catalog, name: string, round: number): Promise<void> {
+  try {
+    await accept(services, { name, command: { kind: 'refresh', action: 'refresh' }, caller, policy, scheduled: true });
+  } catch (error) {
+    if (!(error instanceof DavitError)) throw error;
+    if (error.code === 'NotFound') return;
+    // A resource that cannot be checked, as when its connection is gone, must not pass for one without drift.
+    const idempotency = { key: String(round), label: 'round', content: '' };
+    const input = { refusal: error.failure };
+    await enqueue(services, {
+      name,
+      action: 'refresh',
+      caller,
+      policy: { ...policy, whenBusy: 'queue' },
+      idempotency,
+      input,
+      order: { time: round },
+    });
+  }
+}
+
+/** Applies a resource again if this refresh is the last word on it. The store decides, as an event can be stale. */
+export async function correctDrift(services: EntranceServices & Catalog, refresh: string): Promise<void> {
+  const name = splitOperationId(refresh)?.resource ?? '';
+  const { value: resource } = await services.store.resources.get(name);
+  if (resource?.drift?.operation !== refresh || resource.drift.objects === 0 || !isCorrectable(resource)) return;
+  const command = { kind: 'declare', action: 'apply', body: undefined, keepOptions: false } as const;
+  try {
+    await accept(services, { name, command, caller, policy, idempotencyKey: refresh, scheduled: true });
+  } catch (error) {
+    // Someone else is changing it, and the next round looks again.
+    if (!hasCode(error, 'ResourceConflict', 'NotFound')) throw error;
+  }
+}

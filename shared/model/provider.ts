@@ -1,0 +1,41 @@
+import type { ZodType } from 'zod';
+import type { Connection, Credential } from './connection.ts';
+import type { Loss, Removal } from './remote-object.ts';
+import type { Target } from './target.ts';
+
+/** A service that resource types reach: how to connect to it, and what holds for all of its objects. */
+export interface Provider<Settings = Connection, Client = unknown> {
+  name: string;
+  schema: ZodType<Settings>;
+  connect(settings: Settings, access: Access): Promise<Client>;
+  /** Which target the client reaches. If its identity may not be read, evidence is sought near the given objects. */
+  target(client: Client, ids: string[]): Promise<Target>;
+  /** For a service where deleting one object can delete others. */
+  cascades?: {
+    /** The namespace that an object is in, if any. */
+    namespaceOf(id: string): string | undefined;
+    /** What goes along with each deletion, by its ID. An object that holds no data counts only if it is `claimed`. */
+    find(client: Client, deletions: Deletion[], claimed: string[]): Promise<Map<string, Loss[]>>;
+  };
+}
+
+/** What a provider is lent for one invocation. */
+export interface Access {
+  /** The connection's name, for messages. */
+  connection: string;
+  /** The client must refuse to send anything but reads and dry runs. */
+  readOnly: boolean;
+  signal: AbortSignal;
+  credential(source: Credential): Promise<string>;
+  warn(warning: string): void;
+  now(): number;
+  /** A keyed digest, which provider state may hold for a secret that the remote system never returns. */
+  digest(text: string): Promise<string>;
+}
+
+/** An object that an operation is about to delete. */
+export interface Deletion {
+  id: string;
+  uid: string;
+  purpose: Removal['purpose'];
+}
