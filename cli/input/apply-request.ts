@@ -30,7 +30,7 @@ export async function applyRequest(name: string, flags: InputFlags & OptionFlags
     body: { type: 'kubernetes_manifest', connection, properties: { manifest, namespace }, options },
   });
 
-  // Parsed here, where a fault can still be given its file and line. JSON is also the quickest for the server to read.
+  // Parsed here, where a problem can still be given its file and line. JSON is also the quickest for the server to read.
   function parsed(): Request {
     const documents = parseSources(sources);
     const resource = findResource(documents);

@@ -1,4 +1,4 @@
-import { DavitError, faultsError, hasCode } from '../../shared/model/errors.ts';
+import { DavitError, hasCode, problemsError } from '../../shared/model/errors.ts';
 import { type Document, readDocuments } from '../../shared/model/input/documents.ts';
 import { decodeText } from '../../shared/model/input/text.ts';
 import { isObject, type JsonObject } from '../../shared/model/json.ts';
@@ -13,19 +13,19 @@ function documentsOf({ name, bytes, generated }: Source): Document[] {
   );
 }
 
-/** The documents of all sources, or the faults of all of them together. */
+/** The documents of all sources, or the problems of all of them together. */
 export function parseSources(sources: Source[]): Document[] {
-  const faults: string[] = [];
+  const problems: string[] = [];
   const documents = sources.flatMap((source) => {
     try {
       return documentsOf(source);
     } catch (error) {
       if (!hasCode(error, 'InvalidRequest')) throw error;
-      faults.push(error.message);
+      problems.push(error.message);
       return [];
     }
   });
-  if (faults.length > 0) throw faultsError(faults);
+  if (problems.length > 0) throw problemsError(problems);
   return documents;
 }
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { configSchema } from '../../shared/config.ts';
 import { type Credential, credentialSchema, type Settings } from '../../shared/model/connection.ts';
-import { DavitError, faultsError } from '../../shared/model/errors.ts';
+import { DavitError, problemsError } from '../../shared/model/errors.ts';
 import { tryInput } from '../../shared/model/input/read-input.ts';
 import { dataFolder } from '../client/server.ts';
 import type { ServeFlags } from '../flags.ts';
@@ -10,7 +10,7 @@ import { readMapping } from '../input/parse.ts';
 import { unreadable } from '../input/sources.ts';
 
 /** Found now, a missing credential is one message. Found later, it fails every operation. */
-function faultOf(credential: Credential, env: NodeJS.ProcessEnv): string | undefined {
+function problemOf(credential: Credential, env: NodeJS.ProcessEnv): string | undefined {
   if ('secret' in credential) return '{ secret } needs Secrets Manager. With "davit serve", use { env } or { file }.';
   if ('env' in credential) return env[credential.env] ? undefined : `the variable ${credential.env} is not set.`;
   try {
@@ -20,30 +20,30 @@ function faultOf(credential: Credential, env: NodeJS.ProcessEnv): string | undef
   }
 }
 
-const eksFault =
+const eksProblem =
   'works only on AWS. With "davit serve", use a kubeconfig with an exec plugin, as "aws eks update-kubeconfig" writes.';
 
 async function readConfig(file: string, env: NodeJS.ProcessEnv): Promise<Settings> {
   const config = tryInput(configSchema, await readMapping(file, 'connections: { ... }'));
-  if ('faults' in config) throw faultsError(config.faults.map((fault) => `${file}: ${fault}`));
+  if ('problems' in config) throw problemsError(config.problems.map((problem) => `${file}: ${problem}`));
   const { connections, secrets = {} }: Settings = config.value;
 
-  const faults: string[] = [];
+  const problems: string[] = [];
   const locate = (path: string, credential: Credential) => {
     if ('file' in credential) credential.file = resolve(dirname(file), credential.file);
-    const fault = faultOf(credential, env);
-    if (fault) faults.push(`${file}: ${path}: ${fault}`);
+    const problem = problemOf(credential, env);
+    if (problem) problems.push(`${file}: ${path}: ${problem}`);
     return credential;
   };
   for (const [name, connection] of Object.entries(connections)) {
-    if (connection.eks) faults.push(`${file}: connections.${name}.eks: ${eksFault}`);
+    if (connection.eks) problems.push(`${file}: connections.${name}.eks: ${eksProblem}`);
     for (const [key, setting] of Object.entries(connection)) {
       const credential = credentialSchema.safeParse(setting).data;
       if (credential) connection[key] = locate(`connections.${name}.${key}`, credential);
     }
   }
   for (const [id, entry] of Object.entries(secrets)) locate(`secrets.${id}`, entry);
-  if (faults.length > 0) throw faultsError(faults);
+  if (problems.length > 0) throw problemsError(problems);
   return config.value;
 }
 
@@ -73,8 +73,8 @@ export async function settingsFrom(flags: ServeFlags, env = process.env): Promis
     const flag = sandbox ? '--sandbox' : '--kubeconfig';
     throw refusal(`${config}: has a connection called "kubernetes", which is the one that ${flag} makes. Rename it.`);
   }
-  const fault = !sandbox && faultOf({ file }, env);
-  if (fault) throw refusal(`--kubeconfig: ${fault}`);
+  const problem = !sandbox && problemOf({ file }, env);
+  if (problem) throw refusal(`--kubeconfig: ${problem}`);
   const kubernetes = {
     provider: 'kubernetes',
     kubeconfig: { file },

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Command } from '../../shared/model/command.ts';
-import { faultsError } from '../../shared/model/errors.ts';
+import { problemsError } from '../../shared/model/errors.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
 import { namePattern, nameRule } from '../../shared/model/names.ts';
 import { actions } from '../../shared/model/operation.ts';
@@ -44,8 +44,8 @@ export function readCommand(detail: unknown): { command: Command; sequence?: str
     retain && !removes && 'retain: is for a deletion',
     given.allowDataLoss && !removes && 'allowDataLoss: belongs under options',
     ids !== undefined && action !== 'import' && 'ids: is for the action import',
-  ].flatMap((fault) => (fault ? `detail.${fault}` : []));
-  if (misplaced.length > 0) throw faultsError(misplaced);
+  ].flatMap((problem) => (problem ? `detail.${problem}` : []));
+  if (misplaced.length > 0) throw problemsError(misplaced);
 
   function commandOf(): Command {
     if (action === 'refresh') return { kind: 'refresh', action };

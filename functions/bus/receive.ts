@@ -1,7 +1,7 @@
 import type { EventBridgeEvent } from 'aws-lambda';
 import { enqueue, type QueuedSubmission } from '../../shared/engine/requests/submit.ts';
 import type { EntranceServices, FinishServices } from '../../shared/engine/services.ts';
-import { DavitError, type Failure, faultsError, hasCode } from '../../shared/model/errors.ts';
+import { DavitError, type Failure, hasCode, problemsError } from '../../shared/model/errors.ts';
 import { tryInput } from '../../shared/model/input/read-input.ts';
 import { inOrder, isObject, type Json, stringifyJson } from '../../shared/model/json.ts';
 import { clip } from '../../shared/model/wording.ts';
@@ -19,8 +19,8 @@ const dayMs = 24 * 3600 * 1000;
 export async function receiveCommand(services: BusServices, event: CommandEvent): Promise<void> {
   const caller = `events:${event.source}`;
   const heading = tryInput(headingSchema, event.detail, 'detail');
-  if ('faults' in heading) {
-    const { failure } = faultsError(heading.faults);
+  if ('problems' in heading) {
+    const { failure } = problemsError(heading.problems);
     await services.deadLetter(event, failure.message);
     return refuse(services, event, caller, failure);
   }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Command } from '../../shared/model/command.ts';
 import { DavitError } from '../../shared/model/errors.ts';
-import { despiteFaults } from '../../shared/model/input/despite-faults.ts';
+import { despiteProblems } from '../../shared/model/input/despite-problems.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';
 import { readInput, tryInput } from '../../shared/model/input/read-input.ts';
 import { isObject, type Json, type JsonObject, stringifyJson } from '../../shared/model/json.ts';
@@ -43,14 +43,14 @@ const propertiesSchema = z
       .optional(),
   })
   .superRefine((given, context) => {
-    const fault = (message: string, ...path: string[]) => context.addIssue({ code: 'custom', path, message });
+    const problem = (message: string, ...path: string[]) => context.addIssue({ code: 'custom', path, message });
     const sources = (['Properties', 'Manifest', 'ManifestS3Uri'] as const).filter((key) => given[key] !== undefined);
-    if (sources.length === 0) fault('is required with Type, unless there is Manifest or ManifestS3Uri', 'Properties');
-    if (sources[1]) fault(`cannot be given with ${sources[0]}`, sources[1]);
+    if (sources.length === 0) problem('is required with Type, unless there is Manifest or ManifestS3Uri', 'Properties');
+    if (sources[1]) problem(`cannot be given with ${sources[0]}`, sources[1]);
     if (given.Properties === undefined) return;
-    if (given.Type === undefined) fault('is required with Properties', 'Type');
-    if (given.Namespace !== undefined) fault('is for Manifest and ManifestS3Uri', 'Namespace');
-  }, despiteFaults);
+    if (given.Type === undefined) problem('is required with Properties', 'Type');
+    if (given.Namespace !== undefined) problem('is for Manifest and ManifestS3Uri', 'Namespace');
+  }, despiteProblems);
 
 /** A mapping may come as one string, which is the only way to keep its numbers and booleans what they are. */
 function mappingIn(value: unknown, source: string): Json {

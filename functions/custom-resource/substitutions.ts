@@ -1,4 +1,4 @@
-import { DavitError, faultsError } from '../../shared/model/errors.ts';
+import { DavitError, problemsError } from '../../shared/model/errors.ts';
 import { isObject, type Json } from '../../shared/model/json.ts';
 import { limits } from '../../shared/model/limits.ts';
 
@@ -12,12 +12,13 @@ const priceOfPlaceholder = 100;
 
 /** Fills the placeholders in strings and keys. It works on parsed values, so no text can change their structure. */
 export function substitute(root: Json, substitutions: Substitutions): Json {
-  const faults = new Set<string>();
+  const problems = new Set<string>();
   let room: number = limits.unpackedBytes;
 
   function lookUp(name: string): string | string[] {
     const value = Object.hasOwn(substitutions, name) ? substitutions[name] : undefined;
-    if (value === undefined) faults.add(`Substitutions: has no ${JSON.stringify(name)}, which a placeholder asks for.`);
+    if (value === undefined)
+      problems.add(`Substitutions: has no ${JSON.stringify(name)}, which a placeholder asks for.`);
     room -= String(value).length + priceOfPlaceholder;
     if (room < 0) throw new DavitError('ServiceLimitExceeded', 'Substitutions: they make the resource too large.');
     return value ?? '';
@@ -31,7 +32,7 @@ export function substitute(root: Json, substitutions: Substitutions): Json {
     for (const { 0: whole, 1: name = '', index } of text.matchAll(placeholder)) {
       const value = lookUp(name);
       if (Array.isArray(value))
-        faults.add(`Substitutions.${name}: is a list, so its placeholder must be a whole value.`);
+        problems.add(`Substitutions.${name}: is a list, so its placeholder must be a whole value.`);
       filled += text.slice(copied, index) + String(value);
       copied = index + whole.length;
     }
@@ -49,11 +50,11 @@ export function substitute(root: Json, substitutions: Substitutions): Json {
     if (!numeric) return found;
     const text = String(found);
     if (/^-?\d{1,300}$/.test(text) && !Number.isSafeInteger(Number(text))) return BigInt(text);
-    if (!/^-?\d{1,300}(\.\d+)?$/.test(text)) faults.add(`Substitutions.${name}: must be a number.`);
+    if (!/^-?\d{1,300}(\.\d+)?$/.test(text)) problems.add(`Substitutions.${name}: must be a number.`);
     return Number(text);
   }
 
   const filled = inValue(root);
-  if (faults.size > 0) throw faultsError([...faults]);
+  if (problems.size > 0) throw problemsError([...problems]);
   return filled;
 }

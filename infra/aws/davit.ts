@@ -26,7 +26,7 @@ import { type MetricName, ownMetric } from './metrics.ts';
 import { networkOf } from './network.ts';
 import type { DavitProps } from './props.ts';
 import { addRules } from './rules.ts';
-import { environmentFaults, readSettings } from './settings.ts';
+import { environmentProblems, readSettings } from './settings.ts';
 import { addDeadLetters, addKey, addTable } from './storage.ts';
 
 /** Each one's timeout. API Gateway gives up after 30 seconds. */
@@ -91,7 +91,7 @@ export class Davit extends Construct implements IDavit {
     const parts = { ...around, functions, machines: Object.values(flows), api: this.api };
     addRules(this, parts);
     this.alarms = addAlarms(this, parts, alarmTopic);
-    this.node.addValidation({ validate: () => environmentFaults(Object.values(functions)) });
+    this.node.addValidation({ validate: () => environmentProblems(Object.values(functions)) });
   }
 
   /** Makes a connection called `name`, with access to the cluster and, given a VPC, a way to its endpoint. */

@@ -2,7 +2,7 @@ import { Stack } from 'aws-cdk-lib';
 import type { CfnFunction, IFunction } from 'aws-cdk-lib/aws-lambda';
 import { configSchema } from '../../shared/config.ts';
 import { credentialsOf, type Settings } from '../../shared/model/connection.ts';
-import { faultsError } from '../../shared/model/errors.ts';
+import { problemsError } from '../../shared/model/errors.ts';
 import { conform } from '../../shared/model/input/conform.ts';
 import { isObject } from '../../shared/model/json.ts';
 import { checkValue } from './constructs/check.ts';
@@ -18,10 +18,10 @@ export function readSettings(given: object): Settings {
     ),
     ...Object.entries(settings.secrets ?? {}).map(([id, each]) => [`secrets.${id}`, [each]] as const),
   ];
-  const faults = credentials
+  const problems = credentials
     .filter(([, sources]) => sources.some((source) => !('secret' in source)))
     .map(([path]) => `${path}: { env } and { file } work only with davit serve. Use { secret } on AWS.`);
-  if (faults.length > 0) throw faultsError(faults);
+  if (problems.length > 0) throw problemsError(problems);
   return settings;
 }
 
@@ -37,7 +37,7 @@ function bytesOf(value: unknown): number {
 }
 
 /** Lambda would refuse the function only in the middle of a deployment. */
-export function environmentFaults(functions: IFunction[]): string[] {
+export function environmentProblems(functions: IFunction[]): string[] {
   const sizes = functions.map((each) => {
     const { variables } = Stack.of(each).resolve((each.node.defaultChild as CfnFunction).environment);
     return Object.entries(variables).reduce((sum, [name, value]) => sum + name.length + bytesOf(value) + 6, 0);

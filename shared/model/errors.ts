@@ -58,13 +58,13 @@ export function isTransient(error: unknown): error is DavitError {
   return hasCode(error, 'NetworkFailure', 'Throttling', 'ServiceInternalError');
 }
 
-const faultsShown = 20;
-const faultLength = 8000;
+const problemsShown = 20;
+const problemLength = 8000;
 
-/** One error for several faults, so that a user fixes them all in one go. */
-export function faultsError(faults: string[], code: ErrorCode = 'InvalidRequest'): DavitError {
-  if (faults.length === 1) return new DavitError(code, clip(faults.join(''), faultLength));
-  const lines = faults.slice(0, faultsShown).map((fault) => `- ${clip(fault, faultLength)}`);
-  if (faults.length > faultsShown) lines.push(`- and ${faults.length - faultsShown} more`);
-  return new DavitError(code, `${faults.length} problems:\n${lines.join('\n')}`);
+/** One error for several problems, so that a user fixes them all in one go. */
+export function problemsError(problems: string[], code: ErrorCode = 'InvalidRequest'): DavitError {
+  if (problems.length === 1) return new DavitError(code, clip(problems.join(''), problemLength));
+  const lines = problems.slice(0, problemsShown).map((problem) => `- ${clip(problem, problemLength)}`);
+  if (problems.length > problemsShown) lines.push(`- and ${problems.length - problemsShown} more`);
+  return new DavitError(code, `${problems.length} problems:\n${lines.join('\n')}`);
 }

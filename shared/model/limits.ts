@@ -17,7 +17,7 @@ export const limits = {
   valuesInYaml: 1_000_000,
   lines: 2_000_000,
   documents: 50_000,
-  /** The keys and values that a schema checks, any of which may be a fault. A manifest's text is one. */
+  /** The keys and values that a schema checks, any of which may be a problem. A manifest's text is one. */
   checkedValues: 100_000,
   /** With a rollback after it, a wait this long still fits an execution's history of 25,000 events. */
   timeoutSeconds: 3 * 3600,

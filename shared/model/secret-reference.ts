@@ -13,7 +13,7 @@ export interface Referring {
   text: string;
 }
 
-/** Gives each text with its references replaced, or throws all faults together. */
+/** Gives each text with its references replaced, or throws all problems together. */
 export type ResolveReferences = (values: Referring[]) => Promise<string[]>;
 
 const anyOpening = /\{\{resolve:(secretsmanager|ssm|ssm-secure):/;
@@ -32,20 +32,20 @@ export function piecesOf(value: string): (string | Reference)[] {
   });
 }
 
-const parameterFault = (service: string) =>
+const parameterProblem = (service: string) =>
   `holds a {{resolve:${service}:...}} reference, which Davit does not resolve. Put the value in its place, or keep it in Secrets Manager.`;
 
 /** For a place where no reference is resolved. Like the next, it quotes nothing of the value. */
-export function strayReferenceFault(value: string): string | undefined {
+export function strayReferenceProblem(value: string): string | undefined {
   const service = anyOpening.exec(value)?.[1];
-  if (service !== 'secretsmanager') return service && parameterFault(service);
+  if (service !== 'secretsmanager') return service && parameterProblem(service);
   return "holds a {{resolve:secretsmanager:...}} reference, which is resolved only in a Secret's values and in sensitive Rancher fields. Put the value in its place.";
 }
 
 /** For a place where references are resolved. */
-export function referenceFault(value: string): string | undefined {
+export function referenceProblem(value: string): string | undefined {
   const left = piecesOf(value).find((piece) => typeof piece === 'string' && holdsReference(piece));
   const service = typeof left === 'string' ? anyOpening.exec(left)?.[1] : undefined;
-  if (service !== 'secretsmanager') return service && parameterFault(service);
+  if (service !== 'secretsmanager') return service && parameterProblem(service);
   return 'holds a malformed reference. Write {{resolve:secretsmanager:ID[:SecretString[:KEY[:STAGE[:VERSION]]]]}}, where ID is a name or an ARN.';
 }

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { referenceFault, strayReferenceFault } from './secret-reference.ts';
+import { referenceProblem, strayReferenceProblem } from './secret-reference.ts';
 
-const textWithout = (faultOf: (value: string) => string | undefined) =>
-  z.string().refine((value) => !faultOf(value), { error: ({ input }) => faultOf(String(input)) });
+const textWithout = (problemOf: (value: string) => string | undefined) =>
+  z.string().refine((value) => !problemOf(value), { error: ({ input }) => problemOf(String(input)) });
 
 /** A string property. */
-export const text = textWithout(strayReferenceFault);
+export const text = textWithout(strayReferenceProblem);
 
 /** A string property whose references are resolved. */
-export const referringText = textWithout(referenceFault);
+export const referringText = textWithout(referenceProblem);

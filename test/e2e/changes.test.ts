@@ -26,7 +26,7 @@ async function fresh(options = {}) {
 }
 
 describe.concurrent('judging a change', () => {
-  test('case 11: a move to another served version updates in place', async () => {
+  test('a move to another served version updates in place', async () => {
     const { namespace, apply } = await fresh();
     const definition = widgetDefinition('eleven.test', { versions: ['v1', 'v2'] });
     await apply(definition, widget('eleven.test/v1', 'a', { size: 1, old: true }));
@@ -38,7 +38,7 @@ describe.concurrent('judging a change', () => {
     expect([live.metadata.uid, live.spec]).toEqual([uid, { size: 2 }]);
   });
 
-  test('case 12: instances, their CRD and their Namespace work the first time in the worst order', async () => {
+  test('instances, their CRD and their Namespace work the first time in the worst order', async () => {
     const objects = [
       widget('twelve.test/v1', 'a'),
       configMap('b'),
@@ -74,7 +74,7 @@ describe.concurrent('judging a change', () => {
     expect((await cluster.get(paths.widget('grow.test/v1', namespace, 'w'))).spec).toEqual({ a: 1, b: 2 });
   });
 
-  test('case 13: respelled quantities and zero values are no change, even when the server must be asked', async () => {
+  test('respelled quantities and zero values are no change, even when the server must be asked', async () => {
     const { namespace, apply, drift, kubectl } = await fresh();
     const container = { args: [], resources: { limits: { memory: '1.7Gi', cpu: '1000m' } } };
     const web = deployment('web', {}, { template: podTemplate('web', container, { hostNetwork: false }) });
@@ -85,7 +85,7 @@ describe.concurrent('judging a change', () => {
     expect(await drift()).toEqual([]);
   });
 
-  test('case 14: the rules of an aggregated ClusterRole are never drift, and never wiped', async ({ expect }) => {
+  test('the rules of an aggregated ClusterRole are never drift, and never wiped', async ({ expect }) => {
     const { apply, drift } = await fresh();
     const role = (metadata, rest) => ({
       apiVersion: 'rbac.authorization.k8s.io/v1',
@@ -116,14 +116,14 @@ describe.concurrent('judging a change', () => {
     expect((await cluster.find(role)).rules).toBeNull();
   });
 
-  test("case 15: a key removed from a Secret's stringData leaves it", async () => {
+  test("a key removed from a Secret's stringData leaves it", async () => {
     const { namespace, apply } = await fresh();
     await apply(secret('login', { user: 'a', password: 'b' }));
     await apply(secret('login', { user: 'a' }));
     expect((await cluster.get(paths.secret(namespace, 'login'))).data).toEqual({ user: btoa('a') });
   });
 
-  test('case 16: an ignored field is set at creation, is never drift, and keeps its live value', async () => {
+  test('an ignored field is set at creation, is never drift, and keeps its live value', async () => {
     const { apply, drift, kubectl, web } = await fresh({
       ignore: [{ kind: 'Deployment', name: 'web', path: '/spec/replicas' }],
     });
@@ -140,7 +140,7 @@ describe.concurrent('judging a change', () => {
     });
   });
 
-  test('case 17: a field added with kubectl patch is drift that names the manager, and apply removes it', async () => {
+  test('a field added with kubectl patch is drift that names the manager, and apply removes it', async () => {
     const { namespace, apply, drift, kubectl, web } = await fresh();
     await apply(deployment('web'));
     const { spec } = await web();
@@ -214,7 +214,7 @@ describe.concurrent('judging a change', () => {
     ]);
   });
 
-  test('case 18: a defaulted rolling update gives way to another strategy in place', async () => {
+  test('a defaulted rolling update gives way to another strategy in place', async () => {
     const { apply, web } = await fresh({ wait: false });
     await apply(deployment('web'), statefulSet('db'));
     const { uid } = (await web()).metadata;

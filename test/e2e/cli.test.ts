@@ -204,7 +204,7 @@ describe('input', () => {
     expect((await live('large')).data).toEqual(data);
   });
 
-  it('case 10: empty standard input is refused, and prunes nothing', async () => {
+  it('empty standard input is refused, and prunes nothing', async () => {
     await ok('apply piped -f -', yaml('piped'));
     for (const line of ['apply piped -f -', `apply piped -f ${write('rest.yaml', yaml('rest'))} -f -`]) {
       expect(await run(line)).toMatchObject({ code: 1, stderr: expect.stringContaining('standard input: is empty') });
@@ -219,7 +219,7 @@ describe('input', () => {
     expect(await run('apply broken -f broken.yaml')).toMatchObject(refusal);
   });
 
-  it('case 45: a byte-order mark, UTF-16, CRLF and empty documents give the result of the clean file', async () => {
+  it('a byte-order mark, UTF-16, CRLF and empty documents give the result of the clean file', async () => {
     const clean = yaml('saved', { text: 'café\nsecond line\n' });
     await ok('apply saved -f -', clean);
     const forms = [

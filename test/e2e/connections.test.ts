@@ -46,7 +46,7 @@ async function serverThat(answer) {
   return { close, place: { server: `http://127.0.0.1:${server.address().port}`, 'insecure-skip-tls-verify': true } };
 }
 
-test('case 6: another credential, URL or proxy for the same cluster plans no change', async () => {
+test('another credential, URL or proxy for the same cluster plans no change', async () => {
   const { namespace, resource } = await applied('six');
   await cluster.kubectl(['create', 'serviceaccount', 'deployer', '-n', namespace]);
   await cluster.kubectl([
@@ -77,7 +77,7 @@ test('many objects share few connections', async () => {
   expect(tunnel.connections()).toBeLessThanOrEqual(34);
 });
 
-test('case 26: when the cluster is gone, delete fails and keeps the record, and retain forgets it', async () => {
+test('when the cluster is gone, delete fails and keeps the record, and retain forgets it', async () => {
   const { namespace } = await applied('gone');
   const { close, place } = await serverThat(() => {});
   close();

@@ -47,13 +47,13 @@ describe.concurrent('a custom resource is answered', () => {
       { Manifest: one, Outputs: { Key: { Id: '_/ConfigMap/default/b', Path: '/data' } } },
       /^InvalidRequest: Outputs.Key.Id: must be one of/,
     ],
-  ])('case 32: with the cause for %j, and its Delete succeeds', async ([properties, reason]) => {
+  ])('with the cause for %j, and its Delete succeeds', async ([properties, reason]) => {
     const { requests, responses } = await stackNamed('malformed').deploy({ Resources: { Bad: custom(properties) } });
     expect(responses[0].Reason).toMatch(reason);
     expect(requests).toEqual(['Create Bad FAILED', 'Delete Bad SUCCESS']);
   });
 
-  test("case 33: within 4,096 bytes, with the cause first and the operation's ID", async () => {
+  test("within 4,096 bytes, with the cause first and the operation's ID", async () => {
     const invalid = [...Array(20).keys()].map((index) =>
       configMap(`c${index}`, {}, { labels: { a: '語言🙂'.repeat(200) } }),
     );
@@ -66,7 +66,7 @@ describe.concurrent('a custom resource is answered', () => {
     expect(Reason.endsWith(`… (Davit operation ${operation.id})`)).toBe(true);
   });
 
-  test('case 34: once, by one operation, however often the request arrives', async () => {
+  test('once, by one operation, however often the request arrives', async () => {
     const App = custom({ Manifest: textOf(configMap('a')), Namespace: await cluster.namespace() });
     const { send, answer, event } = stackNamed('repeated').prepare('Create', 'App', App);
     await Promise.all([send(), send(), send()]);
@@ -75,7 +75,7 @@ describe.concurrent('a custom resource is answered', () => {
     expect([Status, (await history(PhysicalResourceId)).length]).toEqual(['SUCCESS', 1]);
   });
 
-  test('case 34: when its execution is aborted', async () => {
+  test('when its execution is aborted', async () => {
     const stack = stackNamed('aborted');
     const { send, answer } = stack.prepare('Create', 'App', await stuckIn());
     await send();

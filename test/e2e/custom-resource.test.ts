@@ -15,7 +15,7 @@ const namesIn = async (path: string) =>
   (await cluster.get(path)).items.map(({ metadata }) => metadata.name).filter((name) => name !== 'kube-root-ca.crt');
 
 describe.concurrent('the life cycle of a stack', () => {
-  test('case 28: a renamed logical ID keeps its objects', async () => {
+  test('a renamed logical ID keeps its objects', async () => {
     const [stack, namespace] = [stackNamed('renamed'), await cluster.namespace()];
     const resource = objects(namespace, [configMap('a')], { Options: { Protect: true } });
     await stack.deploy({ Resources: { Old: resource } });
@@ -32,7 +32,7 @@ describe.concurrent('the life cycle of a stack', () => {
     });
   });
 
-  test('case 29: a rename that is rolled back hands the object back with its old content', async () => {
+  test('a rename that is rolled back hands the object back with its old content', async () => {
     const [stack, namespace] = [stackNamed('handed-back'), await cluster.namespace()];
     await stack.deploy({ Resources: { Old: objects(namespace, [configMap('a', { key: 'old' })]) } });
     const { metadata } = await cluster.get(paths.configMap(namespace, 'a'));
@@ -59,7 +59,7 @@ describe.concurrent('the life cycle of a stack', () => {
     expect(await namesIn(paths.configMap(namespace))).toEqual(['a']);
   });
 
-  test('case 30: after a Create that fails half-way, Delete removes what was made and nothing else', async () => {
+  test('after a Create that fails half-way, Delete removes what was made and nothing else', async () => {
     const [stack, namespace] = [stackNamed('half'), await cluster.namespace()];
     await cluster.post(paths.configMap(namespace), configMap('theirs'));
     const Options = { adopt: true, protect: true, deletionPolicy: 'retain', timeouts: { create: '2s' } };
@@ -74,7 +74,7 @@ describe.concurrent('the life cycle of a stack', () => {
     ]);
   });
 
-  test('case 31: a Delete with an invented ID stops the Create that still runs', async () => {
+  test('a Delete with an invented ID stops the Create that still runs', async () => {
     const [stack, namespace] = [stackNamed('invented'), await cluster.namespace()];
     const App = objects(namespace, [configMap('a'), stuck]);
     const create = stack.prepare('Create', 'App', App);
@@ -88,7 +88,7 @@ describe.concurrent('the life cycle of a stack', () => {
     expect(await davit.get((await create.answer).PhysicalResourceId)).toBeUndefined();
   });
 
-  test('case 31: a Create that Lambda delivers only after that Delete makes nothing', async () => {
+  test('a Create that Lambda delivers only after that Delete makes nothing', async () => {
     const [stack, namespace] = [stackNamed('overtaken'), await cluster.namespace()];
     const App = objects(namespace, [configMap('a')]);
     const create = stack.prepare('Create', 'App', App, {}, { signedAt: Date.now() - 60_000 });
@@ -102,7 +102,7 @@ describe.concurrent('the life cycle of a stack', () => {
     expect((await stack.deploy({ Resources: { App } })).status).toBe('CREATE_COMPLETE');
   });
 
-  test('case 36: objects that a rolled-back Create adopted are released', async () => {
+  test('objects that a rolled-back Create adopted are released', async () => {
     const [stack, namespace] = [stackNamed('adopting'), await cluster.namespace()];
     const { metadata } = await cluster.post(paths.configMap(namespace), configMap('theirs'));
     const App = objects(namespace, [configMap('theirs'), configMap('made')], { Options: { Adopt: true } });
@@ -158,7 +158,7 @@ describe.concurrent('the life cycle of a stack', () => {
 });
 
 describe.concurrent('a guard in a stack', () => {
-  test("case 37: releases a Namespace that holds a StatefulSet's claims, with a warning", async () => {
+  test("releases a Namespace that holds a StatefulSet's claims, with a warning", async () => {
     const stack = stackNamed('stateful');
     const App = objects('stateful', [namespaceObject('stateful'), statefulSet('db'), configMap('a')], {
       Options: { wait: false },
@@ -221,7 +221,7 @@ describe.concurrent('a guard in a stack', () => {
 });
 
 describe.concurrent('the values of a stack', () => {
-  test('case 35: numbers and booleans that arrive as strings mean the same', async () => {
+  test('numbers and booleans that arrive as strings mean the same', async () => {
     const stack = stackNamed('stringly');
     const spec = { attachRequired: false, podInfoOnMount: true };
     const Properties = { Metadata: { Name: 'stringly.example.com', Labels: { count: 3 } }, Spec: spec };

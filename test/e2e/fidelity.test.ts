@@ -20,7 +20,7 @@ spec:
 `;
 
 describe.concurrent('what reaches the server', () => {
-  test('case 44: YAML is read as kubectl reads it', async () => {
+  test('YAML is read as kubectl reads it', async () => {
     const [ours, theirs] = [await cluster.namespace(), await cluster.namespace()];
     await succeeds(
       davit.apply(
@@ -40,7 +40,7 @@ describe.concurrent('what reaches the server', () => {
     });
   });
 
-  test('case 45: a byte-order mark, CRLF, empty documents and concatenated JSON change nothing', async () => {
+  test('a byte-order mark, CRLF, empty documents and concatenated JSON change nothing', async () => {
     const namespace = await cluster.namespace();
     const document = (name: string) =>
       `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\ndata:\n  key: |\n    x\n    y\n`;
@@ -57,7 +57,7 @@ describe.concurrent('what reaches the server', () => {
     }
   });
 
-  test('case 46: the output of kubectl get applies, without its server fields', async () => {
+  test('the output of kubectl get applies, without its server fields', async () => {
     const namespace = await cluster.namespace();
     await cluster.kubectl(['apply', '-n', namespace, '-f', '-'], JSON.stringify(deployment('web')));
     const exported = await cluster.kubectl([
@@ -76,7 +76,7 @@ describe.concurrent('what reaches the server', () => {
     expect(exported).not.toContain((await cluster.get(paths.deployment(namespace, 'web'))).metadata.uid);
   });
 
-  test('case 47: fields that typed clients drop, 64-bit integers and odd characters arrive intact', async () => {
+  test('fields that typed clients drop, 64-bit integers and odd characters arrive intact', async () => {
     const namespace = await cluster.namespace();
     const properties = {
       mode: { type: 'string', default: 'a', enum: ['a', 'b'] },

@@ -8,7 +8,7 @@ const { cluster, davit } = davitOnSharedCluster();
 const frozen = (value: string) => ({ ...configMap('frozen', { key: value }), immutable: true });
 
 describe.concurrent('guards', () => {
-  test("case 7: changing a CRD's scope while it has instances is DataLoss, with their count", async () => {
+  test("changing a CRD's scope while it has instances is DataLoss, with their count", async () => {
     const namespace = await cluster.namespace();
     await succeeds(davit.apply('seven', manifest([widgetDefinition('seven.test'), configMap('a')], { namespace })));
     for (const name of ['one', 'two'])

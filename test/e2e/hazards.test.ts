@@ -64,7 +64,7 @@ describe.concurrent('what a deletion takes along', () => {
     expect(await fails(apply([configMap('a')]), 'DataLoss')).toContain('its volume claims (data-db-*)');
   });
 
-  test("case 7: a CRD's new scope is DataLoss for the instances in its own manifest too", async () => {
+  test("a CRD's new scope is DataLoss for the instances in its own manifest too", async () => {
     const { apply } = await fresh();
     const scoped = (scope: string) => [widgetDefinition('rescope.test', { scope }), widget('rescope.test/v1', 'w')];
     await succeeds(apply(scoped('Namespaced')));

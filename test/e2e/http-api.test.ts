@@ -176,7 +176,7 @@ describe('a body', () => {
     ['gzip that the gateway took for text', gzipSync(json), undefined, /Send gzip as application\/gzip/],
     ['Latin-1', Buffer.from('type: caf\xe9', 'latin1'), undefined, /not UTF-8/],
     ['another compression', json, { 'content-encoding': 'br' }, /only be gzip/],
-    ['two faults', { ...resource, properties: {}, option: {} }, undefined, /mean options\?\n.*manifest: is required/],
+    ['two problems', { ...resource, properties: {}, option: {} }, undefined, /mean options\?\n.*manifest: is required/],
   ])('is refused as %s', async (_form, body, headers, cause) => {
     expect(await refused(send('PUT', 'resources/forms', body, headers), 400, 'InvalidRequest')).toMatch(cause);
   });
@@ -293,9 +293,9 @@ describe('the description', () => {
   });
 
   it("of a body holds its properties to its type's schema", () => {
-    const faults = (body) => contract.request('PUT', '/v1/resources/any', JSON.parse(JSON.stringify(body)));
-    expect([settings('any'), { options: { protect: true } }].flatMap(faults)).toEqual([]);
-    expect(faults({ type: 'kubernetes_manifest', properties: {} })).toContain(
+    const problems = (body) => contract.request('PUT', '/v1/resources/any', JSON.parse(JSON.stringify(body)));
+    expect([settings('any'), { options: { protect: true } }].flatMap(problems)).toEqual([]);
+    expect(problems({ type: 'kubernetes_manifest', properties: {} })).toContain(
       "/properties must have required property 'manifest'",
     );
   });

@@ -38,26 +38,23 @@ async function expectReduced(namespace: string) {
 }
 
 describe.concurrent('taking over objects', () => {
-  test.for(Object.keys(makers))(
-    'case 19: after importing what %s made, a dropped field leaves the object',
-    async (maker) => {
-      const namespace = await cluster.namespace();
-      await makers[maker](namespace);
-      const before = await cluster.get(paths.deployment(namespace, 'web'));
+  test.for(Object.keys(makers))('after importing what %s made, a dropped field leaves the object', async (maker) => {
+    const namespace = await cluster.namespace();
+    await makers[maker](namespace);
+    const before = await cluster.get(paths.deployment(namespace, 'web'));
 
-      await succeeds(importing(namespace, `apps/Deployment/${namespace}/web`));
-      expect((await cluster.get(paths.deployment(namespace, 'web'))).spec).toEqual(before.spec);
-      expect((await succeeds(davit.plan(namespace))).summary).toEqual({ unchanged: 1 });
-      expect((await succeeds(davit.plan(namespace, manifest([full], { namespace })))).summary).toEqual({
-        unchanged: 1,
-      });
+    await succeeds(importing(namespace, `apps/Deployment/${namespace}/web`));
+    expect((await cluster.get(paths.deployment(namespace, 'web'))).spec).toEqual(before.spec);
+    expect((await succeeds(davit.plan(namespace))).summary).toEqual({ unchanged: 1 });
+    expect((await succeeds(davit.plan(namespace, manifest([full], { namespace })))).summary).toEqual({
+      unchanged: 1,
+    });
 
-      await succeeds(davit.apply(namespace, manifest([reduced], { namespace })));
-      await expectReduced(namespace);
-      await succeeds(davit.delete(namespace));
-      expect(await cluster.get(paths.deployment(namespace, 'web'))).toBeUndefined();
-    },
-  );
+    await succeeds(davit.apply(namespace, manifest([reduced], { namespace })));
+    await expectReduced(namespace);
+    await succeeds(davit.delete(namespace));
+    expect(await cluster.get(paths.deployment(namespace, 'web'))).toBeUndefined();
+  });
 
   test.for(Object.keys(makers))('after adopting what %s made, a dropped field leaves the object', async (maker) => {
     const namespace = await cluster.namespace();

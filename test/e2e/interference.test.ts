@@ -40,7 +40,7 @@ test('a plan and a refresh write nothing, and an unchanged apply only reads', as
   expect(await cluster.get(paths.configMap(namespace, 'b'))).toBeDefined();
 });
 
-test('case 20: a misspelt field is sent once', async () => {
+test('a misspelt field is sent once', async () => {
   await fails(apply([{ ...configMap('a'), dta: {} }]), 'InvalidRequest');
   expect(relay.requests.filter(({ method }) => method === 'PATCH')).toHaveLength(1);
 });

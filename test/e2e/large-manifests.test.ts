@@ -30,8 +30,8 @@ test('a large file is applied as any other, and while it stays the same it is st
   expect((await cluster.get(paths.configMap(namespace, 'small'))).data).toEqual({ key: 'two' });
 });
 
-test('a fault in a large file is given its file and line', async () => {
+test('a problem in a large file is given its file and line', async () => {
   const text = bundle(small('"open'));
-  const { error } = await command.json('plan large-fault -f - -n default', text);
+  const { error } = await command.json('plan large-problem -f - -n default', text);
   expect(error.message).toMatch(/^standard input:150\d\d:/);
 });

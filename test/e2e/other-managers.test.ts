@@ -85,7 +85,7 @@ describe.concurrent('fields that other tools manage', () => {
     expect((await drift()).map(({ manager }) => manager)).toEqual(['kubectl-patch', 'kubectl-patch']);
   });
 
-  test("case 46: an exported Deployment's revision is not declared, and so never drifts", async () => {
+  test("an exported Deployment's revision is not declared, and so never drifts", async () => {
     const { apply, drift } = await fresh();
     const metadata = { name: 'web', annotations: { 'deployment.kubernetes.io/revision': '7' } };
     await apply([{ ...deployment('web'), metadata }]);

@@ -36,7 +36,7 @@ describe.concurrent('whose object it is', () => {
     expect(await davit.get('cycle')).toBeUndefined();
   });
 
-  test("case 1: someone else's object is refused, and untouched by the delete that follows", async () => {
+  test("someone else's object is refused, and untouched by the delete that follows", async () => {
     const namespace = await cluster.namespace();
     const theirs = await cluster.post(paths.configMap(namespace), configMap('taken', { key: 'theirs' }));
     const resource = manifest([configMap('free'), configMap('taken')], { namespace });
@@ -47,7 +47,7 @@ describe.concurrent('whose object it is', () => {
     expect(await cluster.get(paths.configMap(namespace, 'taken'))).toEqual(theirs);
   });
 
-  test('case 2: an object that moves from one resource to another keeps its UID', async () => {
+  test('an object that moves from one resource to another keeps its UID', async () => {
     const namespace = await cluster.namespace();
     const path = paths.configMap(namespace, 'moving');
     await succeeds(davit.apply('two-a', manifest([configMap('moving'), configMap('rest')], { namespace })));
@@ -65,7 +65,7 @@ describe.concurrent('whose object it is', () => {
     expect(await cluster.get(path)).toBeUndefined();
   });
 
-  test('case 3: a Namespace that two resources declare stays until both are gone', async () => {
+  test('a Namespace that two resources declare stays until both are gone', async () => {
     const shared = [namespaceObject('three')];
     await succeeds(davit.apply('three-a', manifest(shared)));
     await succeeds(davit.apply('three-b', manifest(shared, { adopt: true })));
@@ -76,7 +76,7 @@ describe.concurrent('whose object it is', () => {
     expect(await cluster.get(paths.namespace('three'))).toBeUndefined();
   });
 
-  test('case 4: children that carry our labels and our mark are never pruned', async () => {
+  test('children that carry our labels and our mark are never pruned', async () => {
     const namespace = await cluster.namespace();
     const parent = configMap('parent', {}, { labels: { app: 'shop' } });
     await succeeds(davit.apply('four', manifest([parent, deployment('web')], { namespace })));
@@ -94,7 +94,7 @@ describe.concurrent('whose object it is', () => {
     expect((await cluster.get(`/api/v1/namespaces/${namespace}/pods`)).items).toEqual([]);
   });
 
-  test('case 5: an object that someone made again under our name stays, even with a copy of our mark', async () => {
+  test('an object that someone made again under our name stays, even with a copy of our mark', async () => {
     const namespace = await cluster.namespace();
     const path = paths.configMap(namespace, 'reborn');
     const resource = manifest([configMap('reborn')], { namespace });

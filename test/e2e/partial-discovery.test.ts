@@ -11,7 +11,7 @@ afterAll(cluster.stop);
 const davit = davitVia('partial');
 copyFileSync(cluster.kubeconfig, davit.kubeconfig);
 
-test('case 27: while one API is down, other kinds work and its own objects are not taken for gone', async () => {
+test('while one API is down, other kinds work and its own objects are not taken for gone', async () => {
   const namespace = 'default';
   await succeeds(davit.apply('definition', manifest([widgetDefinition('down.test')])));
   await succeeds(davit.apply('widgets', manifest([widget('down.test/v1', 'w')], { namespace })));

@@ -89,7 +89,7 @@ it('waits for the driver, and then for the template even with wait: false', asyn
   expect([ids(), (await objectAt(id)).code]).toEqual([[], 'NotFound']);
 });
 
-it('case 38: makes exactly one template when the answer to the create is lost', async () => {
+it('makes exactly one template when the answer to the create is lost', async () => {
   Object.assign(fake.state, { role: 'user', seconds: 20 });
   interfere('POST', (answer) => answer() && 'lost');
   await succeeds(davit.apply('lost', linode({ linodeConfig: { token: 'planted' } })));
@@ -97,7 +97,7 @@ it('case 38: makes exactly one template when the answer to the create is lost', 
   expect(Object.values(actionsOf(await succeeds(davit.plan('lost'))))).toEqual(['unchanged']);
 });
 
-it('case 39: makes no duplicate and drops no record when the token loses its rights', async () => {
+it('makes no duplicate and drops no record when the token loses its rights', async () => {
   await succeeds(davit.apply('denied', linode()));
   const [id] = ids();
   fake.state.role = 'none';
@@ -110,7 +110,7 @@ it('case 39: makes no duplicate and drops no record when the token loses its rig
   expect(ids()).toEqual([id]);
 });
 
-it('case 40: sends an update when only a password changes, or is dropped', async () => {
+it('sends an update when only a password changes, or is dropped', async () => {
   await succeeds(davit.apply('password', linode({ linodeConfig: { token: 'planted-1' } })));
   const { changes } = await succeeds(davit.apply('password', linode({ linodeConfig: { token: 'planted-2' } })));
   expect(changes[0].fields).toEqual([{ path: '/linodeConfig/token', before: '(sensitive)', after: '(sensitive)' }]);

@@ -92,7 +92,7 @@ async function timeOut(name: string, objects, namespace: string, options = {}) {
 }
 
 describe.concurrent('readiness', () => {
-  test('case 21: with rollback, an image that cannot be pulled brings back the last good revision', async () => {
+  test('with rollback, an image that cannot be pulled brings back the last good revision', async () => {
     const namespace = await cluster.namespace();
     await succeeds(davit.apply('back', of([configMap('settings', { v: '1' }), deployment('api')], namespace)));
 
@@ -107,7 +107,7 @@ describe.concurrent('readiness', () => {
     });
   });
 
-  test("case 21: without rollback, the timeout quotes the pod's reason and the new revision stays", async () => {
+  test("without rollback, the timeout quotes the pod's reason and the new revision stays", async () => {
     const namespace = await cluster.namespace();
     await succeeds(davit.apply('kept', of([configMap('settings', { v: '1' }), deployment('api')], namespace)));
 
@@ -130,7 +130,7 @@ describe.concurrent('readiness', () => {
     );
   });
 
-  test('case 22: after a timeout the same apply carries on with the same objects', async () => {
+  test('after a timeout the same apply carries on with the same objects', async () => {
     const namespace = await cluster.namespace();
     const objects = [configMap('settings'), balancer(manual)];
     const path = `/api/v1/namespaces/${namespace}/services/front`;
@@ -146,7 +146,7 @@ describe.concurrent('readiness', () => {
     expect((await davit.get('again')).outputs[`_/Service/${namespace}/front`]).toEqual({ uid, address: '192.0.2.7' });
   });
 
-  test('case 23: a claim that binds on first use is ready beside its Deployment', async () => {
+  test('a claim that binds on first use is ready beside its Deployment', async () => {
     const namespace = await cluster.namespace();
     const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }];
     const user = deployment('db', {}, { template: podTemplate('db', {}, { volumes }) });
@@ -154,7 +154,7 @@ describe.concurrent('readiness', () => {
     expect((await cluster.get(paths.claim(namespace, 'data'))).status.phase).toBe('Pending');
   });
 
-  test('case 24: Ready for the old generation is not ready, and Stalled fails early', async () => {
+  test('Ready for the old generation is not ready, and Stalled fails early', async () => {
     const namespace = await cluster.namespace();
     const sized = (size: number) =>
       of([widgetDefinition('aging.test'), widget('aging.test/v1', 'w', { size })], namespace);

@@ -8,7 +8,7 @@ const { cluster, davit } = davitOnSharedCluster();
 const fortyNine = Array.from({ length: 49 }, (_, index) => configMap(`fine-${index}`));
 
 describe.concurrent('input that is refused', () => {
-  test('case 9: if the last of 50 objects is invalid, nothing is written', async () => {
+  test('if the last of 50 objects is invalid, nothing is written', async () => {
     const namespace = await cluster.namespace();
     const resource = manifest([...fortyNine, deployment('last', {}, { replicas: -1 })], { namespace });
     expect(await fails(davit.apply('nine', resource), 'InvalidRequest')).toMatch(
@@ -18,16 +18,16 @@ describe.concurrent('input that is refused', () => {
     expect(await davit.get('nine')).toBeUndefined();
   });
 
-  test('case 9: that holds even when their Namespace does not exist yet', async () => {
+  test('that holds even when their Namespace does not exist yet', async () => {
     const objects = [namespaceObject('nine'), ...fortyNine, deployment('last', {}, { replicas: -1 })];
     await fails(davit.apply('nine-fresh', manifest(objects, { namespace: 'nine' })), 'InvalidRequest');
     expect(await cluster.get(paths.namespace('nine'))).toBeUndefined();
   });
 
   test.for([
-    ['case 10: nothing', '', /holds no objects/],
-    ['case 10: only comments', '# nothing\n---\n', /holds no objects/],
-    ['case 10: an empty List', '{"apiVersion": "v1", "kind": "List", "items": []}', /holds no objects/],
+    ['nothing', '', /holds no objects/],
+    ['only comments', '# nothing\n---\n', /holds no objects/],
+    ['an empty List', '{"apiVersion": "v1", "kind": "List", "items": []}', /holds no objects/],
     ['broken YAML', 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a\ndata: {}', /manifest:4:\d+: /],
     ['a missing kind', 'apiVersion: v1\nmetadata: {name: a}', /kind is missing/],
     ['a missing name', 'apiVersion: v1\nkind: ConfigMap', /metadata.name is missing/],
@@ -62,7 +62,7 @@ describe.concurrent('input that is refused', () => {
     });
   });
 
-  test('case 20: a misspelt field is InvalidRequest with its path, and is never waited on', async () => {
+  test('a misspelt field is InvalidRequest with its path, and is never waited on', async () => {
     const resource = manifest([deployment('typo', { imagePulPolicy: 'Always' })], {
       namespace: await cluster.namespace(),
     });
@@ -73,7 +73,7 @@ describe.concurrent('input that is refused', () => {
     expect(operation.waitingOn).toEqual([]);
   });
 
-  test('the faults of several objects are reported together', async () => {
+  test('the problems of several objects are reported together', async () => {
     const objects = [deployment('one', { ports: 80 }), configMap('two', { 'not a key': '' })];
     const message = await fails(davit.plan('several', manifest(objects, { namespace: 'default' })), 'InvalidRequest');
     expect(message).toMatch(

@@ -89,7 +89,7 @@ describe.concurrent('replacement', () => {
       'spec.replicas',
     ],
     ['the check of the new object', service({}), service({ clusterIP: '127.0.0.9' }), 'spec.clusterIPs'],
-  ])('case 8: an invalid value that %s reveals leaves the live object alone', async ([, before, after, field]) => {
+  ])('an invalid value that %s reveals leaves the live object alone', async ([, before, after, field]) => {
     const { namespace, apply } = await fresh();
     await succeeds(apply(before));
     const [{ uid }] = (await davit.get(namespace)).objects;

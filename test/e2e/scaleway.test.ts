@@ -55,7 +55,7 @@ describe('a pool', () => {
     expect(await ours(cluster)).toMatchObject([{ name: before.name, id: expect.not.stringMatching(before.id) }]);
   });
 
-  test('case 41: a change of tags leaves the size that the autoscaler chose', async () => {
+  test('a change of tags leaves the size that the autoscaler chose', async () => {
     const scaled = { autoscaling: true, maxSize: 5 };
     const { cluster, id } = await applied('grown', scaled);
     scaleway.stored(id).fields.size = 4;
@@ -65,7 +65,7 @@ describe('a pool', () => {
     expect((await davit.get('grown')).outputs.currentSize).toBe(4);
   });
 
-  test('case 42: turning autoscaling off sends the declared size', async () => {
+  test('turning autoscaling off sends the declared size', async () => {
     const { cluster, id } = await applied('pinned', { autoscaling: true, maxSize: 5 });
     scaleway.stored(id).fields.size = 4;
     await succeeds(davit.apply('pinned', pool(cluster, { maxSize: 5 })));
@@ -74,7 +74,7 @@ describe('a pool', () => {
 });
 
 describe('waiting', () => {
-  test('case 43: a create that takes 20 minutes succeeds, and no function waits through it', async () => {
+  test('a create that takes 20 minutes succeeds, and no function waits through it', async () => {
     const cluster = await scaleway.cluster('base');
     scaleway.behaviour.scalingSeconds = 20 * 60;
     const before = davit.waited();
@@ -84,7 +84,7 @@ describe('waiting', () => {
     expect(await ours(cluster)).toMatchObject([{ status: 'ready' }]);
   });
 
-  test('case 43: the first pool of a new cluster waits for the cluster, even with wait: false and a lost answer', async () => {
+  test('the first pool of a new cluster waits for the cluster, even with wait: false and a lost answer', async () => {
     Object.assign(scaleway.behaviour, { clusterSeconds: 40, scalingSeconds: 3600 });
     const { id: cluster } = scaleway.addCluster();
     once('POST', loseAnswer);
@@ -107,7 +107,7 @@ describe('waiting', () => {
 });
 
 describe('an unreliable account', () => {
-  test('case 38: a lost answer to a create makes exactly one pool, even while lists lag', async () => {
+  test('a lost answer to a create makes exactly one pool, even while lists lag', async () => {
     const cluster = await scaleway.cluster('base');
     let posts = 0;
     scaleway.interference = ({ method, url }, answer) => {
@@ -132,7 +132,7 @@ describe('an unreliable account', () => {
     expect(await ours(cluster)).toEqual([]);
   });
 
-  test('case 39: a token that loses its rights makes no duplicate and drops no record', async () => {
+  test('a token that loses its rights makes no duplicate and drops no record', async () => {
     const { cluster, id } = await applied('denied');
     const body = { type: 'permissions_denied', message: 'insufficient permissions', details: [] };
     scaleway.interference = () => ({ status: 403, body });

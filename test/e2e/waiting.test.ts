@@ -15,7 +15,7 @@ async function waitingFor(reason: RegExp, name: string, resource) {
 const define = (definition) => cluster.post('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', definition);
 
 describe.concurrent('waiting', () => {
-  test('case 25: a finalizer that blocks a delete is named and left, and a later delete finishes', async () => {
+  test('a finalizer that blocks a delete is named and left, and a later delete finishes', async () => {
     const namespace = await cluster.namespace();
     const path = paths.configMap(namespace, 'held');
     await succeeds(davit.apply('held', manifest([configMap('held')], { namespace })));

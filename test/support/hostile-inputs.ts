@@ -40,11 +40,11 @@ export const hostileManifests: [string, () => string, RegExp][] = [
   ['one long number', () => `a: ${full('9')}`, /kind is missing/],
   ['one long hexadecimal number', () => `a: 0x${full('f')}`, /kind is missing/],
   ['one long fraction', () => `a: .1${full('_1')}x`, /kind is missing/],
-  ['blanks before a fault', () => `a: b${full(' ')}c: d`, /indentation/],
+  ['blanks before a problem', () => `a: b${full(' ')}c: d`, /indentation/],
   ['one long name', () => object('"data":{}', full('n')), /metadata\.name is longer/],
   ['one long key', () => object(`"data":{"${full('k')}":"${reference}a}}"}`), /reference/],
   [
-    'many faults under long keys',
+    'many problems under long keys',
     () =>
       object(`"x":${`{"${'k'.repeat(50_000)}":`.repeat(150)}[${`"${reference}",`.repeat(500_000)}1]${'}'.repeat(150)}`),
     /reference/,
@@ -78,7 +78,7 @@ export const hostileRequests: [string, string, () => string | Buffer, RegExp][] 
     /49000 problems/,
   ],
   ['one long key', 'api', () => packed(`{"${full('k')}":1}`), /unknown key/],
-  ['one long type beside a fault', 'api', () => packed(`{"type":"${full('t')}","properties":{}}`), /at most 128/],
+  ['one long type beside a problem', 'api', () => packed(`{"type":"${full('t')}","properties":{}}`), /at most 128/],
   ['deep nesting', 'event', () => `{"action":"plan","name":"a","properties":${deep}}`, /levels deep/],
   ['deep nesting', 'stack', () => `{"Type":"kubernetes_pool","Properties":{"a":${deep}}}`, /levels deep/],
   ['a long text that is put in many places', 'stack', () => fanOut('x'.repeat(100_000), 9000), /too large/],

@@ -9,7 +9,7 @@ import { readDocuments } from '../../shared/model/input/documents.ts';
 import { parseJson, stringifyJson } from '../../shared/model/json.ts';
 import { checkName, splitOperationId } from '../../shared/model/names.ts';
 import { pathIn, pointerOf } from '../../shared/model/pointer.ts';
-import { piecesOf, referenceFault } from '../../shared/model/secret-reference.ts';
+import { piecesOf, referenceProblem } from '../../shared/model/secret-reference.ts';
 import { fieldSet, fieldsOf, find, keyOf } from '../../shared/providers/kubernetes/fields/managed-fields.ts';
 import { formatId, parseId } from '../../shared/providers/kubernetes/object-id.ts';
 import { resourceTypes } from '../../shared/resource-types.ts';
@@ -129,14 +129,14 @@ describe('an ID', () => {
     }));
 });
 
-it('a secret reference is either whole or a fault, and the text around it is kept', () =>
+it('a secret reference is either whole or a problem, and the text around it is kept', () =>
   holds(soupOf('{{resolve:secretsmanager:§{{resolve:secretsmanager:db§}}§}}§{§}§:§SecretString§a§ §\n', 6), (text) => {
     const pieces = piecesOf(text);
     const literal = pieces.filter((piece) => typeof piece === 'string');
     if (literal.length === pieces.length) expect(literal.join('')).toBe(text);
     expect(text.startsWith(pieces[0]) && text.endsWith(pieces.at(-1))).toBe(true);
     const unread = literal.some((piece) => piece.includes('{{resolve:secretsmanager:'));
-    expect(referenceFault(text) !== undefined).toBe(unread);
+    expect(referenceProblem(text) !== undefined).toBe(unread);
   }));
 
 it('a substitution is refused, or gives JSON', () => {

@@ -25,7 +25,7 @@ describe('broken input', () => {
     ['a later document', 'a: 1\r\n---\r\nb: 1\r\n  c: hunter2', '4:4', 'indentation'],
     ['an open quote', 'a: 1\nb: "hunter2\nc: 1\nd: 2', '3:1', 'left open'],
     ['an open bracket', 'a: [hunter2', '1:12', 'never closed'],
-    ['a fault after a repaired line', 'a: [\n1, *hunter2]', '2:4', 'no anchor'],
+    ['a problem after a repaired line', 'a: [\n1, *hunter2]', '2:4', 'no anchor'],
     ['an unknown escape', 'a: "hunter2\\q"', '1:13', 'escape'],
     ['an anchor of another document', 'a: &hunter2 1\n---\nb: *hunter2', '3:4', 'no anchor'],
     ['a value that looks like an anchor', 'a: &hunter2%x', '1:4', 'Quote'],

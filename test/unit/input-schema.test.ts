@@ -89,7 +89,7 @@ describe('readInput', () => {
     );
   });
 
-  it('throws all faults together', () => {
+  it('throws all problems together', () => {
     const given = { wiat: true, timeouts: { create: 'soon' }, allowDataLoss: 3, replace: 'always' };
     expect(() => readInput(optionsSchema, given, 'options')).toThrow(
       [
@@ -126,13 +126,13 @@ describe('tryInput', () => {
     [{ token: { env: 1 } }, 'properties.token.env: must be a string; quote it'],
     [{ driver: { driverName: 'c', region: 'x' } }, 'properties.driver.driverName: must be a or b'],
     [{ driver: { driverName: 'b' } }, 'properties.driver.region: is required'],
-  ])('reports %j as "%s"', (given, fault) => {
-    expect(tryInput(schema, given, 'properties')).toEqual({ faults: [fault] });
+  ])('reports %j as "%s"', (given, problem) => {
+    expect(tryInput(schema, given, 'properties')).toEqual({ problems: [problem] });
   });
 
   it.each(['__proto__', 'constructor'])('takes %s for an unknown key', (key) => {
     expect(tryInput(rule, JSON.parse(`{"verbs":["get"],"${key}":{}}`))).toEqual({
-      faults: [expect.stringMatching(`^${key}: unknown key`)],
+      problems: [expect.stringMatching(`^${key}: unknown key`)],
     });
   });
 
@@ -144,7 +144,7 @@ describe('tryInput', () => {
         const before = JSON.stringify(given);
         const result = tryInput(schema, given);
         expect(JSON.stringify(given)).toBe(before);
-        if ('faults' in result) expect(result.faults.join()).not.toMatch(/hunter2|8675309|Invalid/);
+        if ('problems' in result) expect(result.problems.join()).not.toMatch(/hunter2|8675309|Invalid/);
       }),
       { seed: 5, numRuns: 500 },
     );

@@ -103,7 +103,7 @@ describe('manifestObjects', () => {
   });
 });
 
-describe('a faulty manifest', () => {
+describe('an invalid manifest', () => {
   it.each<[Json, string]>([
     ['hunter2', 'is not a mapping'],
     [configMap({}, { apiVersion: undefined }), 'apiVersion is missing'],
@@ -135,14 +135,14 @@ describe('a faulty manifest', () => {
     [configMap({}, { spec: [{ a: '{{resolve:secretsmanager:hunter2}}' }] }), 'spec[0].a holds a {{resolve'],
     [list([configMap(), 1]), 'app.yaml:1 items[1]: is not a mapping'],
     [list('hunter2'), 'items must be a list'],
-  ])('%j is refused with its place: %s', (value, fault) => {
+  ])('%j is refused with its place: %s', (value, problem) => {
     const message = refusal([value]);
     expect(message).toMatch(/^app\.yaml:1/);
-    expect(message).toContain(fault);
+    expect(message).toContain(problem);
     expect(message).not.toContain('hunter2');
   });
 
-  it('has all its faults reported together', () => {
+  it('has all its problems reported together', () => {
     expect(refusal([{}, configMap({ labels: { a: true } })])).toMatch(
       /^4 problems:(\n- app.yaml:1.*){3}\n- app.yaml:2/,
     );

@@ -7,7 +7,7 @@ import { newKey } from '../../shared/providers/rancher/node-template/id.ts';
 import { nodeTemplateType as type } from '../../shared/providers/rancher/node-template/type.ts';
 import { fullBlock, typeOnRancher } from '../support/node-templates.ts';
 
-const faultsOf = (properties) => tryInput(type.schema, properties).faults ?? [];
+const problemsOf = (properties) => tryInput(type.schema, properties).problems ?? [];
 
 it("reads Terraform's spelling, with its one-element block lists", () => {
   const properties = {
@@ -29,15 +29,15 @@ it("reads Terraform's spelling, with its one-element block lists", () => {
   });
 });
 
-it('reports all faults together, and quotes no value', () => {
-  const faults = faultsOf({
+it('reports all problems together, and quotes no value', () => {
+  const problems = problemsOf({
     authKey: '{{resolve:secretsmanager:planted:password}}',
     cloudCredentialId: 'cc-planted',
     nodeTaints: [{ key: 'k', value: 'v', effect: 'Never' }],
     linodeConfig: { regoin: 'x', token: '(sensitive)', rootPass: 1234 },
     hetznerConfig: {},
   });
-  expect(faults.map((fault) => fault.split(':')[0]).sort()).toEqual([
+  expect(problems.map((problem) => problem.split(':')[0]).sort()).toEqual([
     'authKey',
     'cloudCredentialId',
     'hetznerConfig.apiToken',
@@ -48,8 +48,8 @@ it('reports all faults together, and quotes no value', () => {
     'name',
     'nodeTaints[0].effect',
   ]);
-  expect(faults.join()).toMatch(/did you mean region.*has hetznerConfig and linodeConfig; keep one/);
-  expect(faults.join()).not.toMatch(/planted|1234/);
+  expect(problems.join()).toMatch(/did you mean region.*has hetznerConfig and linodeConfig; keep one/);
+  expect(problems.join()).not.toMatch(/planted|1234/);
 });
 
 it.each([
@@ -64,7 +64,7 @@ it.each([
     /diskInfo: cannot be given with diskSize.*networkInfo: is required without networkName/,
   ],
 ])('judges %j', (properties, expected) => {
-  expect(faultsOf({ name: 'a', ...properties }).join()).toMatch(expected);
+  expect(problemsOf({ name: 'a', ...properties }).join()).toMatch(expected);
 });
 
 it.each(drivers)('masks the secrets of $name, and nothing else', (driver) => {

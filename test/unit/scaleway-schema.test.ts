@@ -4,7 +4,7 @@ import { poolType } from '../../shared/providers/scaleway/pool/type.ts';
 
 const uuid = '0a1b2c3d-2222-4333-8444-555555555555';
 const least = { clusterId: uuid, nodeType: 'DEV1-M', size: 1 };
-const faultsOf = (given) => tryInput(poolType.schema, { ...least, ...given }).faults ?? [];
+const problemsOf = (given) => tryInput(poolType.schema, { ...least, ...given }).problems ?? [];
 
 describe("a pool's properties", () => {
   it("are read in Terraform's spelling, with numbers and booleans as strings", () => {
@@ -57,13 +57,13 @@ describe("a pool's properties", () => {
     [{ name: 'two\nlines' }, 'name: holds a line break'],
     [{ labels: { a: '{{resolve:secretsmanager:db}}' } }, 'labels.a: holds a {{resolve:secretsmanager:'],
     [{ wait: true, waitForPoolReady: false }, 'waitForPoolReady: contradicts wait'],
-  ])('refuse %j', (given, fault) => {
-    expect(faultsOf(given)).toEqual([expect.stringContaining(fault)]);
+  ])('refuse %j', (given, problem) => {
+    expect(problemsOf(given)).toEqual([expect.stringContaining(problem)]);
   });
 
-  it('have all their faults reported together', () => {
-    const faults = faultsOf({ colour: 'red', clusterId: 7, size: 1.5, minSize: 5, maxSize: 2, tags: 'one' });
-    expect(faults.map((fault) => fault.split(':')[0]).sort()).toEqual([
+  it('have all their problems reported together', () => {
+    const problems = problemsOf({ colour: 'red', clusterId: 7, size: 1.5, minSize: 5, maxSize: 2, tags: 'one' });
+    expect(problems.map((problem) => problem.split(':')[0]).sort()).toEqual([
       'clusterId',
       'colour',
       'minSize',

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { resolverFor } from '../../shared/engine/revisions/secrets.ts';
-import { piecesOf, referenceFault } from '../../shared/model/secret-reference.ts';
+import { piecesOf, referenceProblem } from '../../shared/model/secret-reference.ts';
 import { nodeTemplateSchema } from '../../shared/providers/rancher/node-template/schema.ts';
 import { withSecretsResolved } from '../../shared/providers/rancher/node-template/secrets.ts';
 
@@ -16,12 +16,12 @@ describe('a reference', () => {
     [`${arn('db-AbCdEf')}:SecretString:user::v1`, { id: arn('db-AbCdEf'), key: 'user', version: 'v1' }],
   ])('%s is read', (inside, parts) => {
     expect(piecesOf(`{"a":${reference(inside)}}`)).toEqual(['{"a":', parts, '}']);
-    expect(referenceFault(reference(inside))).toBeUndefined();
+    expect(referenceProblem(reference(inside))).toBeUndefined();
   });
 
   it.each(['', ':SecretString', 'db:password', 'db:SecretBinary', 'db:::::', 'arn:aws:s3:::db', 'a b', 'a}'.repeat(2)])(
     '%j is malformed',
-    (inside) => expect(referenceFault(`${reference('good')} ${reference(inside)}`)).toContain('malformed'),
+    (inside) => expect(referenceProblem(`${reference('good')} ${reference(inside)}`)).toContain('malformed'),
   );
 });
 
@@ -105,7 +105,7 @@ describe('a value', () => {
     expect(reads).toEqual(['db']);
   });
 
-  it('has all its faults reported, with nothing of the secrets', async () => {
+  it('has all its problems reported, with nothing of the secrets', async () => {
     const text = ['raw::a', 'db::none', 'db::toString'].map(reference).join('');
     const { message } = await setUp()
       .one(text)

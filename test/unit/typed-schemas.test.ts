@@ -5,8 +5,8 @@ import { clusterRoleType } from '../../shared/providers/kubernetes/cluster-role/
 import { generatedName } from '../../shared/providers/kubernetes/csi-driver/generated-name.ts';
 import { csiDriverType } from '../../shared/providers/kubernetes/csi-driver/type.ts';
 
-const faultsOf = (type, properties) => tryInput(type.schema, properties).faults ?? [];
-const pathsOf = (type, properties) => faultsOf(type, properties).map((fault) => fault.split(': ')[0]);
+const problemsOf = (type, properties) => tryInput(type.schema, properties).problems ?? [];
+const pathsOf = (type, properties) => problemsOf(type, properties).map((problem) => problem.split(': ')[0]);
 const metadata = { name: 'it' };
 const reading = { verbs: ['get'], apiGroups: [''], resources: ['pods'] };
 
@@ -42,10 +42,10 @@ describe('kubernetes_cluster_role', () => {
 
   test("takes Terraform's empty lists and nulls for what is unset", () => {
     const rule = [{ ...reading, non_resource_urls: [], resource_names: null }];
-    expect(faultsOf(clusterRoleType, { metadata, rule, aggregation_rule: [] })).toEqual([]);
+    expect(problemsOf(clusterRoleType, { metadata, rule, aggregation_rule: [] })).toEqual([]);
   });
 
-  test('reports all faults together, each with its path', () => {
+  test('reports all problems together, each with its path', () => {
     const given = {
       metadata: { name: 'a/b', labels: { 'no spaces': 'x', count: 1 } },
       rules: [{ resources: ['pods'] }, { ...reading, nonResourceURLs: ['/'], verb: [] }],
@@ -71,7 +71,7 @@ describe('kubernetes_cluster_role', () => {
     [{ metadata, rules: ['get'] }, 'rules[0]: must be a mapping'],
     [{ metadata, rule: [reading], rules: [reading] }, 'rules: is given twice, as rule and as rules; keep one'],
     [{ metadata, aggregationRule: {} }, 'aggregationRule.clusterRoleSelectors: is required'],
-  ])('refuses %j', (given, fault) => expect(faultsOf(clusterRoleType, given)).toEqual([fault]));
+  ])('refuses %j', (given, problem) => expect(problemsOf(clusterRoleType, given)).toEqual([problem]));
 });
 
 describe('kubernetes_csi_driver', () => {
@@ -101,9 +101,9 @@ describe('kubernetes_csi_driver', () => {
     });
   });
 
-  test('reports all faults together, each with its path', () => {
+  test('reports all problems together, each with its path', () => {
     const given = { metadata: { labels: 'a' }, spec: { volumeLifecycleModes: ['Forever'] } };
-    expect(faultsOf(csiDriverType, given)).toEqual([
+    expect(problemsOf(csiDriverType, given)).toEqual([
       'metadata.labels: must be a mapping',
       'metadata: needs name or generateName',
       'spec.attachRequired: is required',
@@ -112,7 +112,7 @@ describe('kubernetes_csi_driver', () => {
   });
 
   test('refuses a name beside a prefix', () => {
-    expect(faultsOf(csiDriverType, { metadata: { name: 'a', generateName: 'b' } })).toEqual([
+    expect(problemsOf(csiDriverType, { metadata: { name: 'a', generateName: 'b' } })).toEqual([
       'metadata: has both name and generateName; keep one',
     ]);
   });
@@ -173,7 +173,7 @@ describe.each([
 
   test('refuses a secret reference', () => {
     const annotations = { key: 'a {{resolve:secretsmanager:shop/db}}' };
-    expect(faultsOf(type, { metadata: { ...metadata, annotations } })).toEqual([
+    expect(problemsOf(type, { metadata: { ...metadata, annotations } })).toEqual([
       expect.stringMatching(/^metadata.annotations.key: holds a .* reference/),
     ]);
   });

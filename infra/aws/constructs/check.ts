@@ -1,8 +1,8 @@
 import type { ZodType } from 'zod';
-import { faultsError } from '../../../shared/model/errors.ts';
+import { problemsError } from '../../../shared/model/errors.ts';
 import { conform } from '../../../shared/model/input/conform.ts';
 import type { Document } from '../../../shared/model/input/documents.ts';
-import { faultsOf } from '../../../shared/model/input/faults.ts';
+import { problemsOf } from '../../../shared/model/input/problems.ts';
 import { pathText, readInput } from '../../../shared/model/input/read-input.ts';
 import { describeIssue } from '../../../shared/model/input/wording.ts';
 import { isObject, type Json } from '../../../shared/model/json.ts';
@@ -23,17 +23,19 @@ function reachesPlaceholder(value: unknown, [step, ...rest]: PropertyKey[]): boo
   return holdsPlaceholder(String(step)) || reachesPlaceholder(Reflect.get(value, step), rest);
 }
 
-/** Throws the faults that no deploy-time value could mend. */
+/** Throws the problems that no deploy-time value could mend. */
 export function checkValue(schema: ZodType, value: Json, root = ''): void {
   if (!holdsPlaceholder(value)) return void readInput(schema, value, root);
   const conformed = conform(schema, value, []);
   const issues = schema.safeParse(conformed.value, { error: describeIssue }).error?.issues ?? [];
   // A custom rule may compare several fields, and does not say which.
-  const certain = faultsOf(issues.filter(({ code }) => code !== 'custom')).filter(
+  const certain = problemsOf(issues.filter(({ code }) => code !== 'custom')).filter(
     ({ path }) => !reachesPlaceholder(conformed.value, path),
   );
-  const faults = [...conformed.faults, ...certain].map(({ path, message }) => `${pathText(root, path)}: ${message}`);
-  if (faults.length > 0) throw faultsError(faults);
+  const problems = [...conformed.problems, ...certain].map(
+    ({ path, message }) => `${pathText(root, path)}: ${message}`,
+  );
+  if (problems.length > 0) throw problemsError(problems);
 }
 
 /** Of an object that holds a deploy-time value, only the outline is checked. */
@@ -45,6 +47,6 @@ export function checkObjects(documents: Document[], namespace: string | undefine
       !(isObject(value) && value.apiVersion && value.kind && isObject(value.metadata) && value.metadata.name),
   );
   if (shapeless.length > 0) {
-    throw faultsError(shapeless.map(({ place }) => `${place}: needs apiVersion, kind and metadata.name.`));
+    throw problemsError(shapeless.map(({ place }) => `${place}: needs apiVersion, kind and metadata.name.`));
   }
 }

@@ -7,7 +7,7 @@ import type { Construct } from 'constructs';
 import * as z from 'zod';
 import { readInput } from '../../../shared/model/input/read-input.ts';
 import { limits } from '../../../shared/model/limits.ts';
-import { dnsLabel } from '../../../shared/providers/kubernetes/manifest/identity-faults.ts';
+import { dnsLabel } from '../../../shared/providers/kubernetes/manifest/identity-problems.ts';
 import { flattenLists } from '../../../shared/providers/kubernetes/manifest/lists.ts';
 import { checkObjects } from './check.ts';
 import { fromPath, fromValue } from './manifest-sources.ts';

@@ -76,7 +76,7 @@ export abstract class DavitResource extends Construct {
     this.resourceName = this.#resource.ref;
     // The token alone names one function. Deleting takes the steps, their policies and the way into the cluster too.
     this.#resource.node.addDependency(davit);
-    this.node.addValidation({ validate: () => substitutions.faults(Stack.of(this)) });
+    this.node.addValidation({ validate: () => substitutions.problems(Stack.of(this)) });
   }
 
   /** `Id`, a key of `outputs`, or a scalar output of a single object, such as `uid`. */

@@ -53,7 +53,7 @@ export class Substitutions {
   }
 
   /** Lazy values can be judged only once the app is complete. */
-  faults(stack: Stack): string[] {
+  problems(stack: Stack): string[] {
     const isScalar = (value: unknown) => typeof value === 'string' || typeof value === 'number';
     const isIntrinsic = (value: unknown) => isObject(value) && /^(?:Ref|Fn::\w+)$/.test(Object.keys(value).join());
     return [...this.#entries]

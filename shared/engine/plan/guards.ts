@@ -1,5 +1,5 @@
 // The guards: `protect`, `replace: never`, and the guard against data loss. All but `readGuardState` is pure.
-import { type ErrorCode, faultsError } from '../../model/errors.ts';
+import { type ErrorCode, problemsError } from '../../model/errors.ts';
 import type { Change } from '../../model/operation.ts';
 import type { Task } from '../../model/plan.ts';
 import type { Policy } from '../../model/policy.ts';
@@ -113,7 +113,7 @@ export function objectionsTo(state: GuardState, changes: PlannedChange[]): Objec
 export function refuse(objections: Objection[]): void {
   const code = objections[0]?.code;
   const problems = objections.flatMap((one) => (one.code === code ? `${one.cause} ${one.advice}` : []));
-  if (code) throw faultsError([...new Set(problems)], code);
+  if (code) throw problemsError([...new Set(problems)], code);
 }
 
 function lostWithoutConsent(

@@ -1,4 +1,4 @@
-import { DavitError, faultsError } from '../../model/errors.ts';
+import { DavitError, problemsError } from '../../model/errors.ts';
 import { locks, type Operation } from '../../model/operation.ts';
 import { storable } from '../../model/options.ts';
 import { byPosition, type Plan } from '../../model/plan.ts';
@@ -63,7 +63,7 @@ async function plan(session: Session, progress: Progress): Promise<Progress> {
   if (outage) return pauseWithDraft({ state: 'waiting', held: [{ id: session.name, reason: outage.message }] });
   if (guarded && (await neighbours.mergeTargetsSharing(atStake(diffs, changes))))
     return pause(session, progress, { state: 'replan' });
-  if (refusals[0]) throw faultsError([...new Set(refusals.map(({ message }) => message))], refusals[0].code);
+  if (refusals[0]) throw problemsError([...new Set(refusals.map(({ message }) => message))], refusals[0].code);
 
   changes = withCreateBeforeDelete(changes, expanded.objects);
   const unguarded: Guarded = { passed: changes, objections: [], warnings: [] };

@@ -1,5 +1,5 @@
 // What Plan finds for one object, and the adjustments that need all objects in view. Every function here is pure.
-import { type Failure, faultsError } from '../../model/errors.ts';
+import { type Failure, problemsError } from '../../model/errors.ts';
 import type { Change } from '../../model/operation.ts';
 import type { Task } from '../../model/plan.ts';
 import type { RequestedOutputs } from '../../model/policy.ts';
@@ -75,7 +75,7 @@ export function withRequestedOutputs(changes: PlannedChange[], outputs: Requeste
     if (fitting[0] && fitting.length === 1) wanted.set(fitting[0], { ...wanted.get(fitting[0]), [name]: path });
     else problems.push(`Outputs.${name}.Id: must be one of ${someOf(declared.map(({ change }) => change.id))}.`);
   }
-  if (problems.length > 0) throw faultsError(problems);
+  if (problems.length > 0) throw problemsError(problems);
   return changes.map((one) =>
     wanted.has(one) ? { ...one, task: { ...one.task, requestedOutputs: wanted.get(one) } } : one,
   );

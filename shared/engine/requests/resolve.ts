@@ -1,7 +1,7 @@
 // Checks a command, fills in what it leaves to the stored resource, and chooses or stores the revision to go to.
 import { type Command, declarationSchema, importSchema } from '../../model/command.ts';
 import { parseDuration } from '../../model/duration.ts';
-import { DavitError, faultsError, hasCode } from '../../model/errors.ts';
+import { DavitError, hasCode, problemsError } from '../../model/errors.ts';
 import { readInput, tryInput } from '../../model/input/read-input.ts';
 import { isObject, stringifyJson } from '../../model/json.ts';
 import { lasting, type Options } from '../../model/options.ts';
@@ -69,7 +69,7 @@ export async function resolve(
 async function resolveDeclaration(context: Context, body: unknown, keepOptions: boolean): Promise<Resolved> {
   const { existing, digest, store } = context;
   const input = tryInput(declarationSchema, body ?? {});
-  if ('faults' in input) throw faultsError([...input.faults, ...propertyProblems(context, body)]);
+  if ('problems' in input) throw problemsError([...input.problems, ...propertyProblems(context, body)]);
   const { properties, options } = input.value;
   if (properties === undefined && input.value.type === undefined) {
     if (existing) typeAndConnection(context, input.value);
@@ -104,7 +104,7 @@ function propertyProblems(catalog: Catalog, body: unknown): string[] {
   if (typeof type !== 'string' || type.length > 128 || properties === undefined) return [];
   try {
     const input = tryInput(typeNamed(catalog, type).schema, properties, 'properties');
-    return 'faults' in input ? input.faults : [];
+    return 'problems' in input ? input.problems : [];
   } catch (error) {
     if (hasCode(error, 'InvalidRequest')) return [error.message];
     throw error;

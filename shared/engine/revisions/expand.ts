@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import { DavitError, faultsError } from '../../model/errors.ts';
+import { DavitError, problemsError } from '../../model/errors.ts';
 import { stringifyJson } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
 import { byPosition } from '../../model/plan.ts';
@@ -68,7 +68,7 @@ function checkNamedObjects(session: Session, objects: Desired[], existing: Objec
     const guess = ids.length > 0 ? `Did you mean ${closest(id, ids)}?` : 'Leave it out.';
     return `forceReplace (--replace): ${JSON.stringify(id)} is not the provider ID of an object that ${session.name} declares. ${guess}`;
   });
-  if (problems.length > 0) throw faultsError(problems);
+  if (problems.length > 0) throw problemsError(problems);
 
   const matched = new Set(objects.flatMap((object) => object.waitFor ?? []));
   for (const [index, rule] of waitFor.entries()) {

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { allows, type Credential, credentialsOf, type Secrets } from '../../model/connection.ts';
-import { DavitError, faultsError, hasCode } from '../../model/errors.ts';
+import { DavitError, hasCode, problemsError } from '../../model/errors.ts';
 import { parseObject, stringifyJson } from '../../model/json.ts';
 import { piecesOf, type Reference, type Referring, type ResolveReferences } from '../../model/secret-reference.ts';
 import { clip } from '../../model/wording.ts';
@@ -12,7 +12,7 @@ type Sources = Pick<StepServices, 'connections' | 'secrets' | 'vault'>;
 export function resolverFor(sources: Sources, resource: string): ResolveReferences {
   return async (values) => {
     const reads = new Map<string, Promise<SecretValue>>();
-    const faults: DavitError[] = [];
+    const problems: DavitError[] = [];
 
     async function resolve({ place, text }: Referring): Promise<string> {
       let resolved = '';
@@ -25,7 +25,7 @@ export function resolverFor(sources: Sources, resource: string): ResolveReferenc
 
     function note(place: string, { id }: Reference, error: unknown): string {
       if (!hasCode(error, 'AccessDenied', 'NotFound', 'InvalidRequest')) throw error;
-      faults.push(new DavitError(error.code, `${place}: the secret ${clip(id, 200)}: ${error.message}`));
+      problems.push(new DavitError(error.code, `${place}: the secret ${clip(id, 200)}: ${error.message}`));
       return '';
     }
 
@@ -43,8 +43,8 @@ export function resolverFor(sources: Sources, resource: string): ResolveReferenc
     }
 
     const resolved = await pMap(values, resolve, { concurrency: 8 });
-    const [first] = faults.sort((a, b) => a.message.localeCompare(b.message));
-    if (first) throw faultsError([...new Set(faults.map(({ message }) => message))], first.code);
+    const [first] = problems.sort((a, b) => a.message.localeCompare(b.message));
+    if (first) throw problemsError([...new Set(problems.map(({ message }) => message))], first.code);
     return resolved;
   };
 }

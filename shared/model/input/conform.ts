@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isObject } from '../json.ts';
-import type { Fault } from './faults.ts';
 import { spellingsOf, unknownKeyMessage } from './keys.ts';
+import type { Problem } from './problems.ts';
 import { formOf, type Schema, takesNull } from './schema-layers.ts';
 import { plainScalar } from './yaml/scalars.ts';
 
@@ -10,7 +10,7 @@ type Path = PropertyKey[];
 export interface Conformed {
   value: unknown;
   /** Only those of keys. Whatever else does not fit is left as it is, for the schema to refuse. */
-  faults: Fault[];
+  problems: Problem[];
 }
 
 /** Respells a value the way its schema has it. */
@@ -28,7 +28,7 @@ export function conform(schema: Schema, value: unknown, path: Path): Conformed {
       const items = isObject(value) && isBlock(form.element) ? [value] : value;
       if (!Array.isArray(items)) return clean(value);
       const results = items.map((item, index) => conform(form.element, item, [...path, index]));
-      return { value: results.map((result) => result.value), faults: results.flatMap((result) => result.faults) };
+      return { value: results.map((result) => result.value), problems: results.flatMap((result) => result.problems) };
     }
     case 'union':
       return conformUnion(form, value, path);
@@ -49,7 +49,7 @@ export function conform(schema: Schema, value: unknown, path: Path): Conformed {
 }
 
 function clean(value: unknown): Conformed {
-  return { value, faults: [] };
+  return { value, problems: [] };
 }
 
 /** YAML reads an unquoted `off` as false, so that is how such a choice arrives. */
@@ -68,7 +68,7 @@ function conformObject({ shape, catchall }: z.core.$ZodObjectDef, given: object,
   const spellings = spellingsOf(shape);
   const spelledAs = new Map<string, string>();
   const entries: [string, unknown][] = [];
-  const faults: Fault[][] = [];
+  const problems: Problem[][] = [];
   for (const [spelling, item] of Object.entries(given)) {
     if (item === undefined) continue;
     const key = spellings.get(spelling) ?? spelling;
@@ -76,24 +76,24 @@ function conformObject({ shape, catchall }: z.core.$ZodObjectDef, given: object,
     if (!field) continue;
     const earlier = spelledAs.get(key);
     if (field === catchall && field._zod.def.type === 'never') {
-      faults.push([{ path: [...path, key], message: unknownKeyMessage(key, shape) }]);
+      problems.push([{ path: [...path, key], message: unknownKeyMessage(key, shape) }]);
     } else if (earlier !== undefined) {
-      faults.push([{ path: [...path, key], message: `is given twice, as ${earlier} and as ${spelling}; keep one` }]);
+      problems.push([{ path: [...path, key], message: `is given twice, as ${earlier} and as ${spelling}; keep one` }]);
     } else {
       spelledAs.set(key, spelling);
       const result = conform(field, item, [...path, key]);
       if (result.value !== undefined) entries.push([key, result.value]);
-      faults.push(result.faults);
+      problems.push(result.problems);
     }
   }
-  return { value: Object.fromEntries(entries), faults: faults.flat() };
+  return { value: Object.fromEntries(entries), problems: problems.flat() };
 }
 
 function conformMap(schema: Schema, given: object, path: Path): Conformed {
   const results = Object.entries(given).map(([key, item]) => ({ key, item, ...conform(schema, item, [...path, key]) }));
   return {
     value: Object.fromEntries(results.map(({ key, item, value }) => [key, value ?? item])),
-    faults: results.flatMap((result) => result.faults),
+    problems: results.flatMap((result) => result.problems),
   };
 }
 
@@ -107,7 +107,7 @@ function conformUnion(form: z.core.$ZodUnionDef, value: unknown, path: Path): Co
     const issues = z.safeParse(option, result.value).error?.issues ?? [];
     const foreign = issues.some((issue) => issue.path.length === 1 && issue.path[0] === discriminator);
     const misshapen = issues.some((issue) => issue.path.length === 0 && issue.code === 'invalid_type');
-    const distance = issues.length + result.faults.length + (misshapen ? 2e9 : foreign ? 1e9 : 0);
+    const distance = issues.length + result.problems.length + (misshapen ? 2e9 : foreign ? 1e9 : 0);
     // Without a known discriminator there is no telling which keys belong.
     return { result: foreign ? clean(result.value) : result, distance };
   });

@@ -1,8 +1,8 @@
 import { DavitError } from '../errors.ts';
 import type { Json } from '../json.ts';
-import { Flaw, sizeLimit } from './flaw.ts';
 import { readLeadingJson } from './json-stream.ts';
 import { roomFor } from './room.ts';
+import { sizeLimit, TextProblem } from './text-problem.ts';
 import { readYaml } from './yaml/stream.ts';
 
 export interface Document {
@@ -24,7 +24,7 @@ export function readDocuments(text: string, source: string): Document[] {
       place: `${source}:${line}`,
     }));
   } catch (error) {
-    if (!(error instanceof Flaw)) throw error;
+    if (!(error instanceof TextProblem)) throw error;
     throw new DavitError('InvalidRequest', `${source}:${error.line}:${error.column}: ${error.message}`);
   }
 }

@@ -1,6 +1,6 @@
 import { limits } from '../limits.ts';
-import { tooDeep } from './flaw.ts';
 import { tooMany } from './room.ts';
+import { tooDeep } from './text-problem.ts';
 
 /** Why a value is too much for a schema to check, if it is. An event's detail and a stack's properties arrive parsed. */
 export function excessOf(root: unknown): string | undefined {

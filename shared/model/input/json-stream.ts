@@ -1,7 +1,7 @@
 import { closingQuote, type Json, parseJson } from '../json.ts';
 import { limits } from '../limits.ts';
-import { countLineBreaks, Flaw, positionOf, tooDeep } from './flaw.ts';
 import { type Room, tooMany } from './room.ts';
+import { countLineBreaks, positionOf, TextProblem, tooDeep } from './text-problem.ts';
 
 export interface ValueAtLine {
   value: Json;
@@ -23,7 +23,7 @@ export function readLeadingJson(text: string, room: Room): { values: ValueAtLine
     const value = end === undefined ? undefined : parsed(text.slice(start, end));
     if (end === undefined || value === undefined) break;
     room.spareValues -= count;
-    if (--room.spareDocuments < 0) throw new Flaw(tooMany.documents, positionOf(text, start));
+    if (--room.spareDocuments < 0) throw new TextProblem(tooMany.documents, positionOf(text, start));
     values.push({ value, line: line + countLineBreaks(text.slice(offset, start)) });
     line += countLineBreaks(text.slice(offset, end));
     offset = opening.lastIndex = end;
@@ -54,7 +54,7 @@ function extentOf(text: string, start: number, spareValues: number): { end: numb
       at = closingQuote(text, at);
     } else if (char === '{' || char === '[') {
       count++;
-      if (++depth > limits.nesting) throw new Flaw(tooDeep, positionOf(text, at));
+      if (++depth > limits.nesting) throw new TextProblem(tooDeep, positionOf(text, at));
     } else if (char === '}' || char === ']') {
       if (--depth === 0) return { end: at + 1, count };
     } else if (char >= '0' && char <= '9') {
@@ -62,7 +62,7 @@ function extentOf(text: string, start: number, spareValues: number): { end: numb
       number.lastIndex = at;
       number.test(text);
       if (Number(text.slice(at, number.lastIndex)) === Number.POSITIVE_INFINITY) {
-        throw new Flaw('this number is too large. If it is text, quote it.', positionOf(text, at));
+        throw new TextProblem('this number is too large. If it is text, quote it.', positionOf(text, at));
       }
       at = number.lastIndex - 1;
     } else if (char === 't' || char === 'f' || char === 'n') {
@@ -70,7 +70,7 @@ function extentOf(text: string, start: number, spareValues: number): { end: numb
     } else if (!otherJsonCharacters.includes(char)) {
       return undefined;
     }
-    if (count > spareValues) throw new Flaw(tooMany.values, positionOf(text, at));
+    if (count > spareValues) throw new TextProblem(tooMany.values, positionOf(text, at));
   }
   return undefined;
 }

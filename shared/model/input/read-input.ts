@@ -1,25 +1,25 @@
 import type { ZodType } from 'zod';
-import { faultsError } from '../errors.ts';
+import { problemsError } from '../errors.ts';
 import { conform } from './conform.ts';
 import { excessOf } from './excess.ts';
-import { faultsOf } from './faults.ts';
+import { problemsOf } from './problems.ts';
 import { describeIssue, withoutValue } from './wording.ts';
 
-/** Reads a value in any of its accepted spellings, or throws all its faults together. `path` names the value itself. */
+/** Reads a value in any of its accepted spellings, or throws all its problems together. `path` names the value itself. */
 export function readInput<T>(schema: ZodType<T>, value: unknown, path = ''): T {
   const result = tryInput(schema, value, path);
-  if ('faults' in result) throw faultsError(result.faults);
+  if ('problems' in result) throw problemsError(result.problems);
   return result.value;
 }
 
-export function tryInput<T>(schema: ZodType<T>, value: unknown, path = ''): { value: T } | { faults: string[] } {
+export function tryInput<T>(schema: ZodType<T>, value: unknown, path = ''): { value: T } | { problems: string[] } {
   const excess = excessOf(value);
-  if (excess) return { faults: [`${pathText(path, [])}: ${excess}`] };
+  if (excess) return { problems: [`${pathText(path, [])}: ${excess}`] };
   const conformed = conform(schema, value, []);
   const result = schema.safeParse(conformed.value, { error: describeIssue });
-  const faults = [...conformed.faults, ...faultsOf(result.error?.issues ?? [])];
-  if (result.success && faults.length === 0) return { value: result.data };
-  return { faults: [...new Set(faults.map((fault) => `${pathText(path, fault.path)}: ${fault.message}`))] };
+  const problems = [...conformed.problems, ...problemsOf(result.error?.issues ?? [])];
+  if (result.success && problems.length === 0) return { value: result.data };
+  return { problems: [...new Set(problems.map((problem) => `${pathText(path, problem.path)}: ${problem.message}`))] };
 }
 
 export function pathText(root: string, path: PropertyKey[]): string {

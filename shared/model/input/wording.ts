@@ -37,7 +37,7 @@ export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
         issue.origin,
       );
     case 'invalid_format':
-      return issue.format === 'regex' ? `must match ${issue.pattern}` : formatFault(issue);
+      return issue.format === 'regex' ? `must match ${issue.pattern}` : formatProblem(issue);
     case 'invalid_union':
       return 'options' in issue && Array.isArray(issue.options) ? `must be ${either(issue.options)}` : notValid;
     case 'custom':
@@ -47,7 +47,7 @@ export function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
   }
 }
 
-function formatFault({ format, prefix, suffix }: { format: string; prefix?: unknown; suffix?: unknown }): string {
+function formatProblem({ format, prefix, suffix }: { format: string; prefix?: unknown; suffix?: unknown }): string {
   if (prefix !== undefined) return `must start with ${prefix}`;
   return suffix === undefined ? `must be a valid ${format}` : `must end with ${suffix}`;
 }

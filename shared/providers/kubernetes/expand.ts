@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { faultsError } from '../../model/errors.ts';
+import { problemsError } from '../../model/errors.ts';
 import type { IgnoreRule } from '../../model/options.ts';
 import type { Desired } from '../../model/remote-object.ts';
 import type { WaitRule } from '../../model/wait-for.ts';
@@ -23,7 +23,7 @@ export interface Placement {
   waitFor?: WaitRule[];
 }
 
-/** Gives each object its scope, its ID, its wave and its stage. All faults are thrown together. */
+/** Gives each object its scope, its ID, its wave and its stage. All problems are thrown together. */
 export async function expandObjects(
   cluster: Cluster,
   objects: KubeObject[],
@@ -45,7 +45,7 @@ export async function expandObjects(
     ),
   );
 
-  const faults = new Set<string>();
+  const problems = new Set<string>();
   const desired = new Map<string, Desired<Declared>>();
   for (const given of objects) {
     const scope = scopes.get(typeOf(given));
@@ -53,20 +53,20 @@ export async function expandObjects(
     const namespace = scope === 'cluster' ? undefined : (named ?? fallback);
     const placed = { ...given, metadata: { ...metadata, ...(namespace && { namespace }) } };
     const id = idOf(placed);
-    const { object, warnings, problems } = withoutRepeatedItems(placed);
+    const { object, warnings, problems: repeats } = withoutRepeatedItems(placed);
     for (const warning of warnings) cluster.warn(`${id}: ${warning}`);
-    for (const problem of problems) faults.add(`${id}: ${problem}`);
+    for (const problem of repeats) problems.add(`${id}: ${problem}`);
 
-    if (typeof scope === 'object') faults.add(scope.fault);
+    if (typeof scope === 'object') problems.add(scope.problem);
     if (scope === 'cluster' && named) cluster.warn(`${id} is cluster-scoped, so its namespace is dropped.`);
     if (scope === 'namespaced' && !namespace) {
-      faults.add(`${given.kind} ${metadata.name} needs a namespace. Set metadata.namespace, or a default with -n.`);
+      problems.add(`${given.kind} ${metadata.name} needs a namespace. Set metadata.namespace, or a default with -n.`);
     }
-    if (desired.has(id)) faults.add(`${id} is declared twice. Remove one.`);
+    if (desired.has(id)) problems.add(`${id} is declared twice. Remove one.`);
     desired.set(id, desiredOf(object, rules, definitions.get(kindOf(object))));
   }
-  for (const problem of assignWaves(desired)) faults.add(problem);
-  if (faults.size > 0) throw faultsError([...faults]);
+  for (const problem of assignWaves(desired)) problems.add(problem);
+  if (problems.size > 0) throw problemsError([...problems]);
   for (const { id, body } of desired.values()) {
     const target = desired.get(scaleTargetOf(body.object) ?? '');
     if (target) target.body.scaledBy = id;
@@ -75,7 +75,7 @@ export async function expandObjects(
 }
 
 /** With `unknown`, someone else may yet define the kind. Its namespace is then taken on trust until it is created. */
-type Scope = 'namespaced' | 'cluster' | 'unknown' | { fault: string };
+type Scope = 'namespaced' | 'cluster' | 'unknown' | { problem: string };
 
 async function scopeOf(
   { discovery }: Cluster,
@@ -89,7 +89,7 @@ async function scopeOf(
       `${group}/${version?.name}` === apiVersion && version.served;
     if (!Array.isArray(versions) || versions.some(serves)) return scope === 'Cluster' ? 'cluster' : 'namespaced';
     return {
-      fault: `The manifest's CRD ${definition.metadata.name} does not serve ${apiVersion}. Use a version that it does.`,
+      problem: `The manifest's CRD ${definition.metadata.name} does not serve ${apiVersion}. Use a version that it does.`,
     };
   }
   const exact = await discovery.exact(apiVersion, kind);
@@ -101,7 +101,9 @@ async function scopeOf(
   const distanceTo = (other: string) => distance(kind.toLowerCase(), other.toLowerCase());
   const [nearest] = kinds.filter((other) => distanceTo(other) <= 3).sort((a, b) => distanceTo(a) - distanceTo(b));
   const guess = nearest ? `Did you mean ${nearest}?` : 'Check its apiVersion and kind.';
-  return { fault: `The cluster has no kind ${kind} in ${apiVersion}. ${served ? `Use ${served.apiVersion}.` : guess}` };
+  return {
+    problem: `The cluster has no kind ${kind} in ${apiVersion}. ${served ? `Use ${served.apiVersion}.` : guess}`,
+  };
 }
 
 function desiredOf(given: KubeObject, { ignore, waitFor = [] }: Placement, definition?: KubeObject): Desired<Declared> {

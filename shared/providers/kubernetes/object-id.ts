@@ -1,5 +1,5 @@
 import { DavitError } from '../../model/errors.ts';
-import { fitsKey } from './manifest/identity-faults.ts';
+import { fitsKey } from './manifest/identity-problems.ts';
 import type { KubeObject } from './manifest/objects.ts';
 
 /** What identifies an object. The API version is no part of it. An empty string is the core group, or no namespace. */

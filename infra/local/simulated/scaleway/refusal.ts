@@ -24,7 +24,7 @@ export const transient = (resource: string, id: string, state: string): Refusal 
 export const locked = (resource: string, id: string): Refusal =>
   new Refusal(423, 'locked', 'resource is locked', { resource, resource_id: id });
 
-export const invalid = (...faults: [argument: string, help: string][]): Refusal =>
+export const invalid = (...problems: [argument: string, help: string][]): Refusal =>
   new Refusal(400, 'invalid_arguments', 'invalid argument(s)', {
-    details: faults.map(([argument_name, help_message]) => ({ argument_name, help_message, reason: 'constraint' })),
+    details: problems.map(([argument_name, help_message]) => ({ argument_name, help_message, reason: 'constraint' })),
   });

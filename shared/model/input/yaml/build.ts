@@ -9,8 +9,8 @@ import {
 } from 'js-yaml';
 import { isObject, type Json, type JsonObject } from '../../json.ts';
 import { limits } from '../../limits.ts';
-import { tooDeep } from '../flaw.ts';
 import { type Room, tooMany } from '../room.ts';
+import { tooDeep } from '../text-problem.ts';
 import type { Parsed } from './parse.ts';
 import { refusals } from './refusals.ts';
 import { scalarText } from './scalar-text.ts';
@@ -30,7 +30,7 @@ interface Node {
 const bytesPerNode = 16;
 
 /** js-yaml's own constructor has other rules than Go's for merges, keys and tags, and cannot measure aliases. */
-export function buildValue({ events, text, flawAt }: Parsed, room: Room): Json {
+export function buildValue({ events, text, problemAt }: Parsed, room: Room): Json {
   const anchors = new Map<string, { node?: Node }>();
   let next = 1;
   let offset = 0;
@@ -39,7 +39,7 @@ export function buildValue({ events, text, flawAt }: Parsed, room: Room): Json {
   function read(inFlow: boolean): Node | undefined {
     const event = events[next++];
     if (!event || event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) return undefined;
-    if (--room.spareValues < 0) throw flawAt(offset, tooMany.values);
+    if (--room.spareValues < 0) throw problemAt(offset, tooMany.values);
     if (event.type === EVENT_ID.ALIAS) return alias(event);
     const anchor: { node?: Node } = {};
     if (event.anchorStart >= 0) anchors.set(anchorName(event), anchor);
@@ -50,16 +50,16 @@ export function buildValue({ events, text, flawAt }: Parsed, room: Room): Json {
   function anchorName({ anchorStart, anchorEnd }: { anchorStart: number; anchorEnd: number }): string {
     const name = text.slice(anchorStart, anchorEnd);
     if (/^[\w-]+$/.test(name)) return name;
-    throw flawAt(anchorStart - 1, refusals.anchorName);
+    throw problemAt(anchorStart - 1, refusals.anchorName);
   }
 
   function alias(event: AliasEvent): Node {
     offset = event.anchorStart - 1;
     const anchor = anchors.get(anchorName(event));
-    if (!anchor) throw flawAt(offset, refusals.noAnchor);
-    if (!anchor.node) throw flawAt(offset, refusals.cycle);
+    if (!anchor) throw problemAt(offset, refusals.noAnchor);
+    if (!anchor.node) throw problemAt(offset, refusals.cycle);
     room.spareBytes -= anchor.node.bytes;
-    if (room.spareBytes < 0) throw flawAt(offset, refusals.bomb);
+    if (room.spareBytes < 0) throw problemAt(offset, refusals.bomb);
     shared = true;
     return { ...anchor.node, offset, role: 'alias' };
   }
@@ -67,12 +67,12 @@ export function buildValue({ events, text, flawAt }: Parsed, room: Room): Json {
   function scalar(event: ScalarEvent, inFlow: boolean): Node {
     offset = Math.max(offset, event.valueStart, event.tagStart);
     const content = scalarText(text, event);
-    if (content === undefined) throw flawAt(offset, refusals.foldedSeparator);
+    if (content === undefined) throw problemAt(offset, refusals.foldedSeparator);
     const tag = event.tagStart < 0 ? '' : shortTag(text.slice(event.tagStart, event.tagEnd));
     const plain = event.style === SCALAR_STYLE.PLAIN;
-    if (plain && inFlow && /^[?:]/.test(content)) throw flawAt(offset, refusals.indicator);
+    if (plain && inFlow && /^[?:]/.test(content)) throw problemAt(offset, refusals.indicator);
     const value = tag ? taggedScalar(tag, content) : plain ? plainScalar(content) : content;
-    if (value === undefined) throw flawAt(event.tagStart, refusals.mistagged);
+    if (value === undefined) throw problemAt(event.tagStart, refusals.mistagged);
     const merges = content === '<<' && (tag ? tag === '!' || tag === '!!merge' : plain);
     return { value, offset, bytes: content.length + bytesPerNode, levels: 0, role: merges ? 'merge' : undefined };
   }
@@ -86,7 +86,7 @@ export function buildValue({ events, text, flawAt }: Parsed, room: Room): Json {
     for (let child = read(inFlow); child; child = read(inFlow)) {
       node.bytes += child.bytes;
       node.levels = Math.max(node.levels, key?.role === 'merge' ? child.levels : child.levels + 1);
-      if (node.levels > limits.nesting) throw flawAt(child.offset, tooDeep);
+      if (node.levels > limits.nesting) throw problemAt(child.offset, tooDeep);
       if (Array.isArray(value)) value.push(json(child));
       else if (key?.role === 'merge') merge(value, child);
       else if (key) put(value, name(key), json(child));
@@ -97,28 +97,28 @@ export function buildValue({ events, text, flawAt }: Parsed, room: Room): Json {
 
   function json({ value, offset }: Node): Json {
     const result = typeof value === 'object' ? value : jsonScalar(value);
-    if (result === undefined) throw flawAt(offset, refusals.notFinite);
+    if (result === undefined) throw problemAt(offset, refusals.notFinite);
     return result;
   }
 
   function name({ value, offset }: Node): string {
     // Lines that are indented with no-break spaces parse, as keys of the mapping above.
-    if (text[offset] === '\u00a0' && /\s/.test(text.charAt(offset - 1))) throw flawAt(offset, refusals.noBreakSpace);
+    if (text[offset] === '\u00a0' && /\s/.test(text.charAt(offset - 1))) throw problemAt(offset, refusals.noBreakSpace);
     if (typeof value !== 'object') return keyText(value);
-    throw flawAt(offset, value === null ? refusals.nullKey : refusals.collectionKey);
+    throw problemAt(offset, value === null ? refusals.nullKey : refusals.collectionKey);
   }
 
   /** Unlike the YAML specification, Go lets a merge overwrite the keys above it. */
   function merge(target: JsonObject, { value, offset, role }: Node): void {
     for (const source of Array.isArray(value) && role !== 'alias' ? value.toReversed() : [value]) {
-      if (!isObject(source)) throw flawAt(offset, refusals.unmergeable);
+      if (!isObject(source)) throw problemAt(offset, refusals.unmergeable);
       for (const [key, item] of Object.entries(source)) put(target, key, item);
     }
   }
 
   const root = read(false);
   if (events.length > next + 1) {
-    throw flawAt(text.indexOf('\n...', offset) + 1, refusals.afterEnd);
+    throw problemAt(text.indexOf('\n...', offset) + 1, refusals.afterEnd);
   }
   if (!root) return null;
   return shared ? unshared(json(root)) : json(root);

@@ -1,4 +1,4 @@
-import { Flaw, type Position, tooDeep } from '../flaw.ts';
+import { type Position, TextProblem, tooDeep } from '../text-problem.ts';
 
 export const leftOpen = 'a quote or bracket is never closed';
 
@@ -25,7 +25,7 @@ const explanations: [RegExp, string][] = [
 const nearbyLines = 5;
 
 /** `runOns` are the places where a quote or bracket went on in a line that was not indented for it. */
-export function explain(reason: string, position: Position, runOns: Position[]): Flaw {
+export function explain(reason: string, position: Position, runOns: Position[]): TextProblem {
   const message = explanations.find(([pattern]) => pattern.test(reason))?.[1] ?? reason;
   // A quote or bracket that was left open swallows the lines after it, and the parser stumbles only later.
   let first: Position | undefined;
@@ -33,7 +33,7 @@ export function explain(reason: string, position: Position, runOns: Position[]):
     if (runOn.line < (first ?? position).line - nearbyLines) break;
     first = runOn;
   }
-  if (!first) return new Flaw(message, position);
+  if (!first) return new TextProblem(message, position);
   const stop = `Reading stopped at line ${position.line}, column ${position.column}: ${message}`;
-  return new Flaw(`a quote or bracket above this line may be left open. ${stop}`, first);
+  return new TextProblem(`a quote or bracket above this line may be left open. ${stop}`, first);
 }

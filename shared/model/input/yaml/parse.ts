@@ -1,16 +1,16 @@
 import { type Event, parseEvents, YAMLException } from 'js-yaml';
 import { limits } from '../../limits.ts';
-import { Flaw, type Position, positionOf } from '../flaw.ts';
 import { hasMore, tooMany } from '../room.ts';
+import { type Position, positionOf, TextProblem } from '../text-problem.ts';
 import { disguised, type Repair, repairFor, underIndented } from './dialect.ts';
 import { explain, leftOpen } from './explain.ts';
-import { pastedFlaw } from './pasted.ts';
+import { pastedProblem } from './pasted.ts';
 
 export interface Parsed {
   events: Event[];
   /** What the offsets of the events refer to. */
   text: string;
-  flawAt(offset: number, message: string): Flaw;
+  problemAt(offset: number, message: string): TextProblem;
 }
 
 /** How much text may still be parsed a second time. Each repair costs a parse, which would otherwise be quadratic. */
@@ -22,7 +22,7 @@ export interface Patience {
 const maxDepth = limits.nesting + 10;
 const costOfFailing = 500;
 
-const tooLong = (line: number) => new Flaw(tooMany.valuesInYaml, { line, column: 1 });
+const tooLong = (line: number) => new TextProblem(tooMany.valuesInYaml, { line, column: 1 });
 
 /**
  * The parser has no limit on the events that it collects, and no callback. It does compare its depth with this at every
@@ -50,14 +50,14 @@ export function parseDocument(original: string, firstLine: number, patience: Pat
       const events = parseEvents(disguised(text), {
         maxDepth: text.length > limits.valuesInYaml / 4 ? metered(firstLine) : maxDepth,
       });
-      return { events, text, flawAt: (offset, message) => new Flaw(message, locate(offset)) };
+      return { events, text, problemAt: (offset, message) => new TextProblem(message, locate(offset)) };
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       const offset = error.mark?.position ?? 0;
       const repair = repairFor(text, offset, error.reason);
       if (!repair) {
         const reason = error.reason === underIndented ? leftOpen : error.reason;
-        throw pastedFlaw(original, firstLine, locate(offset)) ?? explain(reason, locate(offset), runOns);
+        throw pastedProblem(original, firstLine, locate(offset)) ?? explain(reason, locate(offset), runOns);
       }
       patience.characters -= text.length + costOfFailing;
       if (patience.characters < 0) throw explain(error.reason, locate(offset), runOns);

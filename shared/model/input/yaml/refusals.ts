@@ -1,4 +1,4 @@
-import { sizeLimit } from '../flaw.ts';
+import { sizeLimit } from '../text-problem.ts';
 
 /** Why YAML can have no value, beyond what the parser says. */
 export const refusals = {

@@ -1,7 +1,7 @@
 import { limits } from '../../limits.ts';
-import { countLineBreaks, Flaw } from '../flaw.ts';
 import type { ValueAtLine } from '../json-stream.ts';
 import { hasMore, type Room, tooMany } from '../room.ts';
+import { countLineBreaks, TextProblem } from '../text-problem.ts';
 import { buildValue } from './build.ts';
 import { type Patience, parseDocument } from './parse.ts';
 
@@ -15,13 +15,13 @@ const preamble = /(?:[ \t]*(?:#[^\n]*)?\n)?/y;
 const seam = /\r\n?|[\n\t\u0085\u2028\u2029]|\\.|''/g;
 
 export function readYaml(text: string, firstLine: number, room: Room): ValueAtLine[] {
-  if (hasMore(text, seam, limits.lines)) throw new Flaw(tooMany.lines, { line: firstLine, column: 1 });
+  if (hasMore(text, seam, limits.lines)) throw new TextProblem(tooMany.lines, { line: firstLine, column: 1 });
   const values: ValueAtLine[] = [];
   const patience: Patience = { characters: 16_000_000 };
   for (const piece of split(withPlainLines(text), firstLine)) {
     const skipped = linesBeforeContent(piece.text);
     if (skipped === undefined) continue;
-    if (--room.spareDocuments < 0) throw new Flaw(tooMany.documents, { line: piece.line, column: 1 });
+    if (--room.spareDocuments < 0) throw new TextProblem(tooMany.documents, { line: piece.line, column: 1 });
     const value = buildValue(parseDocument(piece.text, piece.line, patience), room);
     if (value !== null) values.push({ value, line: piece.line + skipped });
   }
@@ -46,7 +46,10 @@ function* split(text: string, firstLine: number): Generator<Piece> {
     yield piece;
     line += countLineBreaks(piece.text);
     if (!/^---\s*(?:#|$)/.test(separator)) {
-      throw new Flaw('only a comment may follow --- on its line. Move the rest to the next line.', { line, column: 4 });
+      throw new TextProblem('only a comment may follow --- on its line. Move the rest to the next line.', {
+        line,
+        column: 4,
+      });
     }
     start = index + separator.length;
     line++;

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { despiteFaults } from '../../../model/input/despite-faults.ts';
+import { despiteProblems } from '../../../model/input/despite-problems.ts';
 import { isPrintable, unprintable } from '../../../model/printable.ts';
 import { text } from '../../../model/text-property.ts';
 import { waitProperty } from '../../wait-property.ts';
-import { fitsKey, tooLongName } from '../manifest/identity-faults.ts';
+import { fitsKey, tooLongName } from '../manifest/identity-problems.ts';
 import { labelMap, labelValue, metadataMaps, qualifiedName } from '../typed/fields.ts';
 
 const name = text
@@ -22,14 +22,14 @@ const rule = z
     nonResourceURLs: z.array(text).optional().describe('Paths such as /healthz, in place of groups and resources.'),
   })
   .superRefine((given, context) => {
-    const fault = (key: string, message: string) => context.addIssue({ code: 'custom', path: [key], message });
+    const problem = (key: string, message: string) => context.addIssue({ code: 'custom', path: [key], message });
     if (!isGiven(given.nonResourceURLs)) {
-      if (!isGiven(given.apiGroups)) fault('apiGroups', 'is required without nonResourceURLs; "" is the core group');
-      if (!isGiven(given.resources)) fault('resources', 'is required without nonResourceURLs');
+      if (!isGiven(given.apiGroups)) problem('apiGroups', 'is required without nonResourceURLs; "" is the core group');
+      if (!isGiven(given.resources)) problem('resources', 'is required without nonResourceURLs');
     } else if ([given.apiGroups, given.resources, given.resourceNames].some(isGiven)) {
-      fault('nonResourceURLs', 'cannot share a rule with apiGroups, resources or resourceNames; make two rules');
+      problem('nonResourceURLs', 'cannot share a rule with apiGroups, resources or resourceNames; make two rules');
     }
-  }, despiteFaults);
+  }, despiteProblems);
 
 const requirement = z
   .strictObject({
@@ -38,10 +38,10 @@ const requirement = z
     values: z.array(labelValue).optional().describe('For In and NotIn.'),
   })
   .superRefine(({ operator, values }, context) => {
-    const fault = (message: string) => context.addIssue({ code: 'custom', path: ['values'], message });
-    if (['In', 'NotIn'].includes(operator) && !isGiven(values)) fault(`is required with ${operator}`);
-    if (['Exists', 'DoesNotExist'].includes(operator) && isGiven(values)) fault(`must be left out with ${operator}`);
-  }, despiteFaults);
+    const problem = (message: string) => context.addIssue({ code: 'custom', path: ['values'], message });
+    if (['In', 'NotIn'].includes(operator) && !isGiven(values)) problem(`is required with ${operator}`);
+    if (['Exists', 'DoesNotExist'].includes(operator) && isGiven(values)) problem(`must be left out with ${operator}`);
+  }, despiteProblems);
 
 const selector = z.strictObject({
   matchLabels: labelMap.optional().describe('Labels that a role must have.'),

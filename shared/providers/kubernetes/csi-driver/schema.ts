@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { despiteFaults } from '../../../model/input/despite-faults.ts';
+import { despiteProblems } from '../../../model/input/despite-problems.ts';
 import { text } from '../../../model/text-property.ts';
 import { waitProperty } from '../../wait-property.ts';
 import { metadataMaps } from '../typed/fields.ts';
@@ -25,7 +25,7 @@ const metadata = z
     if ((name === undefined) !== (generateName === undefined)) return;
     const message = name === undefined ? 'needs name or generateName' : 'has both name and generateName; keep one';
     context.addIssue({ code: 'custom', message });
-  }, despiteFaults);
+  }, despiteProblems);
 
 const tokenRequest = z.strictObject({
   audience: text.describe('"" is the audience of the API server.'),

@@ -1,12 +1,12 @@
-import { faultsError } from '../../../model/errors.ts';
+import { problemsError } from '../../../model/errors.ts';
 import type { Document } from '../../../model/input/documents.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
 import { limits } from '../../../model/limits.ts';
-import { contentFaults } from './content-faults.ts';
+import { contentProblems } from './content-problems.ts';
 import { isIdleHook } from './helm-hooks.ts';
-import { identityFaults } from './identity-faults.ts';
+import { identityProblems } from './identity-problems.ts';
 import { flattenLists } from './lists.ts';
-import { foldStringData, secretFaults } from './secret-data.ts';
+import { foldStringData, secretProblems } from './secret-data.ts';
 import { withoutServerFields } from './server-fields.ts';
 
 export interface KubeObject extends JsonObject {
@@ -22,28 +22,28 @@ export const largeManifestBytes = 256 * 1024;
 export function manifestObjects(documents: Document[], defaultNamespace?: string): KubeObject[] {
   const entries = documents.flatMap(flattenLists);
   if (entries.length === 0) {
-    throw faultsError([
+    throw problemsError([
       'The manifest holds no objects, and applying it would prune everything. Check the command that made it; to remove everything, delete the resource.',
     ]);
   }
   const objects: KubeObject[] = [];
-  const faults: string[] = [];
+  const problems: string[] = [];
   const places = new Map<string, string>();
   if (entries.length > limits.objects) {
-    throw faultsError([
+    throw problemsError([
       `The manifest holds ${entries.length} objects, and the limit is ${limits.objects}. Split it into several resources.`,
     ]);
   }
   for (const { value, place } of entries) {
     if (!isObject(value)) {
-      faults.push(`${place}: is not a mapping. A Kubernetes object has apiVersion, kind and metadata.`);
+      problems.push(`${place}: is not a mapping. A Kubernetes object has apiVersion, kind and metadata.`);
       continue;
     }
     const object = withoutServerFields(value);
-    const identity = identityFaults(object);
+    const identity = identityProblems(object);
     const label = identity.length === 0 ? `${place}: ${describe(object as KubeObject)}` : place;
-    for (const fault of [...identity, ...contentFaults(object), ...secretFaults(object)])
-      faults.push(`${label}: ${fault}`);
+    for (const problem of [...identity, ...contentProblems(object), ...secretProblems(object)])
+      problems.push(`${label}: ${problem}`);
     if (identity.length > 0) continue;
     objects.push(object as KubeObject);
     // A chart may give a hook the name of another object, as the two never exist together.
@@ -51,9 +51,9 @@ export function manifestObjects(documents: Document[], defaultNamespace?: string
     const key = keyOf(object as KubeObject, defaultNamespace);
     const first = places.get(key);
     if (first === undefined) places.set(key, place);
-    else faults.push(`${label}: is declared twice, here and at ${first}. Remove one.`);
+    else problems.push(`${label}: is declared twice, here and at ${first}. Remove one.`);
   }
-  if (faults.length > 0) throw faultsError(faults);
+  if (problems.length > 0) throw problemsError(problems);
   return objects.map(foldStringData);
 }
 

@@ -1,13 +1,13 @@
 import { isBase64 } from '../../../model/input/base64.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
 import { holdsReference, type ResolveReferences } from '../../../model/secret-reference.ts';
-import { isSecret, step, stringMapFaults } from './content-faults.ts';
+import { isSecret, step, stringMapProblems } from './content-problems.ts';
 import type { KubeObject } from './objects.ts';
 
 const encode = (text: string) => Buffer.from(text).toString('base64');
 
 /** Checked here because the server's own refusal would quote the value. */
-export function secretFaults(object: JsonObject): string[] {
+export function secretProblems(object: JsonObject): string[] {
   if (!isSecret(object)) return [];
   // A key that cannot be one is never quoted: with the space after its colon missing, it holds the value.
   const misnamed = ['data', 'stringData'].filter((map) => {
@@ -22,7 +22,11 @@ export function secretFaults(object: JsonObject): string[] {
   const undecodable = Object.entries(isObject(object.data) ? object.data : {})
     .filter(([, value]) => typeof value === 'string' && !isBase64(value) && !holdsReference(value))
     .map(([key]) => `data${step(key)} is not valid base64. Encode it, or move it to stringData.`);
-  return [...stringMapFaults(object.data, 'data'), ...undecodable, ...stringMapFaults(object.stringData, 'stringData')];
+  return [
+    ...stringMapProblems(object.data, 'data'),
+    ...undecodable,
+    ...stringMapProblems(object.stringData, 'stringData'),
+  ];
 }
 
 /**

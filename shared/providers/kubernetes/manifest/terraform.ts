@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject, parseObject } from '../../../mode
 import { masked } from '../../../model/operation.ts';
 import type { TerraformReader } from '../../../model/resource-type.ts';
 import { formatId, idOf, parseId } from '../object-id.ts';
-import { identityFaults } from './identity-faults.ts';
+import { identityProblems } from './identity-problems.ts';
 import type { KubeObject } from './objects.ts';
 import { withoutServerFields } from './server-fields.ts';
 
@@ -23,7 +23,7 @@ function objectIn({ manifest, object }: JsonObject): KubeObject {
     | undefined;
   const found = typeof manifest === 'string' ? parseObject(manifest) : withoutNulls(dynamic?.value ?? null);
   const declared = withoutServerFields(isObject(found) ? found : {});
-  if (identityFaults(declared).length === 0) return declared as KubeObject;
+  if (identityProblems(declared).length === 0) return declared as KubeObject;
   throw new DavitError(
     'InvalidRequest',
     'The state has no usable manifest for it. Import its objects with --id instead.',

@@ -10,7 +10,7 @@ import { expandObjects } from '../expand.ts';
 import { type KubernetesType, lifeCycle } from '../life-cycle.ts';
 import { formatId, parseId } from '../object-id.ts';
 import { withoutIdleHooks } from './helm-hooks.ts';
-import { dnsLabel } from './identity-faults.ts';
+import { dnsLabel } from './identity-problems.ts';
 import { manifestText, maskedManifest } from './mask.ts';
 import { type KubeObject, largeManifestBytes, manifestObjects } from './objects.ts';
 import { manifestOutputs } from './outputs.ts';
@@ -52,8 +52,8 @@ const schema = fields
       parsed.set(properties, objectsIn(properties));
     } catch (error) {
       if (!(error instanceof DavitError)) throw error;
-      const faults = /^\d+ problems:\n/.test(error.message) ? error.message.split('\n- ').slice(1) : [error.message];
-      for (const message of faults) context.addIssue({ code: 'custom', path: ['manifest'], message });
+      const problems = /^\d+ problems:\n/.test(error.message) ? error.message.split('\n- ').slice(1) : [error.message];
+      for (const message of problems) context.addIssue({ code: 'custom', path: ['manifest'], message });
     }
   })
   .overwrite(compacted);

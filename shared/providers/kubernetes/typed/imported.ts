@@ -24,8 +24,8 @@ export async function importedProperties<Properties>(
 
   const input = tryInput(schema, { ...propertiesOf(content), metadata: metadataOf(live, declared) });
   if ('value' in input) return input.value;
-  const faults = input.faults.map((fault) => fault.replace(/: unknown key.*/, ' is not among its fields'));
-  const cause = `${id} cannot be described by this type (${faults.join('; ')}).`;
+  const problems = input.problems.map((problem) => problem.replace(/: unknown key.*/, ' is not among its fields'));
+  const cause = `${id} cannot be described by this type (${problems.join('; ')}).`;
   throw new DavitError('InvalidRequest', `${cause} Import it as a kubernetes_manifest instead.`);
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { despiteFaults } from '../../../model/input/despite-faults.ts';
+import { despiteProblems } from '../../../model/input/despite-problems.ts';
 import { either } from '../../../model/input/wording.ts';
 import { masked } from '../../../model/operation.ts';
 import { referringText, text } from '../../../model/text-property.ts';
@@ -57,12 +57,12 @@ export function blockSchema({ fields, block, wire }: Driver): z.ZodType {
       const isSet = (key: string) => Boolean(given[key]) && given[key] !== '0';
       for (const [key, { succeeds }] of entries) {
         if (!succeeds) continue;
-        const fault = (message: string) => context.addIssue({ code: 'custom', path: [key], message });
+        const problem = (message: string) => context.addIssue({ code: 'custom', path: [key], message });
         const older = succeeds.filter(isSet);
-        if (isSet(key) && older.length > 0) fault(`cannot be given with ${either(older)}`);
-        if (!isSet(key) && older[0] !== succeeds[0]) fault(`is required without ${succeeds[0]}`);
+        if (isSet(key) && older.length > 0) problem(`cannot be given with ${either(older)}`);
+        if (!isSet(key) && older[0] !== succeeds[0]) problem(`is required without ${succeeds[0]}`);
       }
-    }, despiteFaults)
+    }, despiteProblems)
     .optional()
     .meta(wire === block ? {} : { aliases: [wire] });
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { faultsError } from '../../../model/errors.ts';
+import { problemsError } from '../../../model/errors.ts';
 import { isObject, type JsonObject, stringifyJson } from '../../../model/json.ts';
 import type { FieldChange } from '../../../model/operation.ts';
 import type { Rancher } from '../api/rancher.ts';
@@ -68,5 +68,5 @@ function refuseUnserved(name: string, block: JsonObject, fields: ServedField[]):
     return !exists && !isEmpty(value) && !isDeepStrictEqual(value, fallback);
   });
   const advice = "this Rancher's release of the driver has no such field. Leave it out, or upgrade the driver.";
-  if (lost.length > 0) throw faultsError(lost.map(({ key }) => `properties.${name}.${key}: ${advice}`));
+  if (lost.length > 0) throw problemsError(lost.map(({ key }) => `properties.${name}.${key}: ${advice}`));
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { despiteFaults } from '../../../model/input/despite-faults.ts';
+import { despiteProblems } from '../../../model/input/despite-problems.ts';
 import { either } from '../../../model/input/wording.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
 import { text } from '../../../model/text-property.ts';
@@ -65,16 +65,16 @@ export type Properties = z.infer<typeof common> & JsonObject;
 export const nodeTemplateSchema = common
   .extend(Object.fromEntries(drivers.map((driver) => [driver.block, blockSchema(driver)])))
   .superRefine((properties: Record<string, unknown>, context) => {
-    const fault = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
+    const problem = (path: string[], message: string) => context.addIssue({ code: 'custom', path, message });
     const given = drivers.filter(({ block }) => properties[block] !== undefined);
-    if (given.length === 0) fault([], `needs a driver block: ${either(drivers.map(({ block }) => block))}`);
-    if (given.length > 1) fault([], `has ${given.map(({ block }) => block).join(' and ')}; keep one driver block`);
+    if (given.length === 0) problem([], `needs a driver block: ${either(drivers.map(({ block }) => block))}`);
+    if (given.length > 1) problem([], `has ${given.map(({ block }) => block).join(' and ')}; keep one driver block`);
 
     for (const { block, fields } of properties.cloudCredentialId ? [] : given) {
       const values = properties[block];
       for (const [key, { required, inCredential }] of Object.entries(fields)) {
         const missing = required && inCredential && isObject(values) && values[key] === undefined;
-        if (missing) fault([block, key], 'is required without cloudCredentialId');
+        if (missing) problem([block, key], 'is required without cloudCredentialId');
       }
     }
-  }, despiteFaults) as unknown as z.ZodType<Properties>;
+  }, despiteProblems) as unknown as z.ZodType<Properties>;

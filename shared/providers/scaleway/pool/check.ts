@@ -1,4 +1,4 @@
-import { DavitError, faultsError } from '../../../model/errors.ts';
+import { DavitError, problemsError } from '../../../model/errors.ts';
 import type { Diff, Proposal } from '../../../model/remote-object.ts';
 import type { Cluster } from '../api/answers.ts';
 import { parseId, regionOfZone } from '../ids.ts';
@@ -46,17 +46,17 @@ async function checkCreate(account: Account, spec: Spec): Promise<void> {
   const { type, version } = await hostCluster(account, spec);
   const { region } = parseId(spec.clusterId);
   const { zone, nodeType, containerRuntime = 'containerd' } = spec;
-  const faults: string[] = [];
+  const problems: string[] = [];
   if (zone && regionOfZone(zone) !== region && !type.startsWith('multicloud')) {
-    faults.push(`properties.zone: ${zone} is outside ${region}, which only a multicloud cluster allows`);
+    problems.push(`properties.zone: ${zone} is outside ${region}, which only a multicloud cluster allows`);
   }
-  if (tooSmall.test(nodeType)) faults.push(`properties.nodeType: ${nodeType} has too little memory to be a node`);
-  if (spec.rootVolumeType === 'b_ssd') faults.push('properties.rootVolumeType: b_ssd is retired; set it to sbs_5k');
+  if (tooSmall.test(nodeType)) problems.push(`properties.nodeType: ${nodeType} has too little memory to be a node`);
+  if (spec.rootVolumeType === 'b_ssd') problems.push('properties.rootVolumeType: b_ssd is retired; set it to sbs_5k');
 
   const offered = containerRuntime === 'containerd' ? undefined : await account.api.runtimes(region, version);
   if (offered && !offered.includes(containerRuntime)) {
     const choice = `set it to ${offered.join(' or ')}`;
-    faults.push(`properties.containerRuntime: Kubernetes ${version} does not offer ${containerRuntime}; ${choice}`);
+    problems.push(`properties.containerRuntime: Kubernetes ${version} does not offer ${containerRuntime}; ${choice}`);
   }
-  if (faults.length > 0) throw faultsError(faults);
+  if (problems.length > 0) throw problemsError(problems);
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { despiteFaults } from '../../../model/input/despite-faults.ts';
+import { despiteProblems } from '../../../model/input/despite-problems.ts';
 import { isPrintable, unprintable } from '../../../model/printable.ts';
 import { text } from '../../../model/text-property.ts';
 import { waitProperty } from '../../wait-property.ts';
@@ -8,7 +8,7 @@ import { markPrefix } from './mark.ts';
 
 const matching = (pattern: string, form: string) => text.regex(new RegExp(`^(?:${pattern})$`), `must be ${form}`);
 const zonalId = `(?:${zonePattern}/)?${uuidPattern}`;
-// Not `z.int`, whose fault would stop the checks across fields.
+// Not `z.int`, whose problem would stop the checks across fields.
 const count = z
   .number()
   .multipleOf(1, 'must be a whole number')
@@ -92,9 +92,9 @@ export type PoolProperties = z.infer<typeof fields>;
 
 type Contradiction = [key: keyof PoolProperties, message: string];
 
-// These run even if a field is at fault, so that all faults come together. So each looks at its values' form first.
+// These run even if a field is invalid, so that all problems come together. So each looks at its values' form first.
 
-function* sizeFaults(given: PoolProperties): Generator<Contradiction> {
+function* sizeProblems(given: PoolProperties): Generator<Contradiction> {
   const [size, min, max] = [given.size, given.minSize, given.maxSize].map((value) => count.safeParse(value).data);
   if (min !== undefined && max !== undefined && min > max) yield ['minSize', `is ${min}, more than maxSize (${max})`];
   if (size === undefined) return;
@@ -102,7 +102,7 @@ function* sizeFaults(given: PoolProperties): Generator<Contradiction> {
   if (max !== undefined && size > max) yield ['size', `is ${size}, more than maxSize (${max})`];
 }
 
-function* placeFaults(given: PoolProperties): Generator<Contradiction> {
+function* placeProblems(given: PoolProperties): Generator<Contradiction> {
   const valid = (key: 'clusterId' | 'region' | 'zone' | 'placementGroupId' | 'securityGroupId') =>
     fields.shape[key].safeParse(given[key]).data;
   const [region, clusterRegion] = [valid('region'), splitId(valid('clusterId') ?? '').prefix];
@@ -117,12 +117,12 @@ function* placeFaults(given: PoolProperties): Generator<Contradiction> {
   }
 }
 
-function* waitFaults({ wait, waitForPoolReady }: PoolProperties): Generator<Contradiction> {
+function* waitProblems({ wait, waitForPoolReady }: PoolProperties): Generator<Contradiction> {
   if (typeof wait === 'boolean' && waitForPoolReady === !wait) yield ['waitForPoolReady', 'contradicts wait; keep one'];
 }
 
 export const poolSchema = fields.superRefine((given, context) => {
-  for (const [key, message] of [...sizeFaults(given), ...placeFaults(given), ...waitFaults(given)]) {
+  for (const [key, message] of [...sizeProblems(given), ...placeProblems(given), ...waitProblems(given)]) {
     context.addIssue({ code: 'custom', path: [key], message });
   }
-}, despiteFaults);
+}, despiteProblems);

@@ -1,29 +1,29 @@
 import type * as z from 'zod';
 import { either, notValid, required } from './wording.ts';
 
-export interface Fault {
+export interface Problem {
   path: PropertyKey[];
   message: string;
 }
 
-export function faultsOf(issues: z.core.$ZodIssue[]): Fault[] {
+export function problemsOf(issues: z.core.$ZodIssue[]): Problem[] {
   return issues.flatMap((issue) => {
     if (issue.code === 'invalid_key') return within(issue.path, issue.issues).map(aboutKey);
     if (issue.code !== 'invalid_union' || issue.message !== notValid) return [issue];
-    return unionFaults(issue.path, issue.errors);
+    return unionProblems(issue.path, issue.errors);
   });
 }
 
-function within(path: PropertyKey[], issues: z.core.$ZodIssue[]): Fault[] {
-  return faultsOf(issues).map((fault) => ({ path: [...path, ...fault.path], message: fault.message }));
+function within(path: PropertyKey[], issues: z.core.$ZodIssue[]): Problem[] {
+  return problemsOf(issues).map((problem) => ({ path: [...path, ...problem.path], message: problem.message }));
 }
 
-function aboutKey({ path, message }: Fault): Fault {
+function aboutKey({ path, message }: Problem): Problem {
   return { path, message: `the key ${message}` };
 }
 
-/** The faults of the nearest option that has the value's form, or else the forms to choose from. */
-function unionFaults(path: PropertyKey[], options: z.core.$ZodIssue[][]): Fault[] {
+/** The problems of the nearest option that has the value's form, or else the forms to choose from. */
+function unionProblems(path: PropertyKey[], options: z.core.$ZodIssue[][]): Problem[] {
   const isAboutForm = (issue: z.core.$ZodIssue) =>
     issue.path.length === 0 &&
     /^must be /.test(issue.message) &&

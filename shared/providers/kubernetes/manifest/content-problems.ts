@@ -1,26 +1,26 @@
 import { withoutValue } from '../../../model/input/wording.ts';
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
-import { holdsReference, referenceFault, strayReferenceFault } from '../../../model/secret-reference.ts';
+import { holdsReference, referenceProblem, strayReferenceProblem } from '../../../model/secret-reference.ts';
 import { clip } from '../../../model/wording.ts';
 
 export const isSecret = ({ apiVersion, kind }: JsonObject): boolean => apiVersion === 'v1' && kind === 'Secret';
 
-export function contentFaults(object: JsonObject): string[] {
+export function contentProblems(object: JsonObject): string[] {
   const { data, stringData, ...rest } = object;
   const metadata = isObject(object.metadata) ? object.metadata : {};
   const references = isSecret(object)
-    ? [...referenceFaults(rest, strayReferenceFault), ...referenceFaults({ data, stringData }, referenceFault)]
+    ? [...referenceProblems(rest, strayReferenceProblem), ...referenceProblems({ data, stringData }, referenceProblem)]
     : refers(object)
-      ? referenceFaults(object, strayReferenceFault)
+      ? referenceProblems(object, strayReferenceProblem)
       : [];
   return [
-    ...stringMapFaults(metadata.labels, 'metadata.labels'),
-    ...stringMapFaults(metadata.annotations, 'metadata.annotations'),
-    ...references.map((fault) => (fault.startsWith('.') ? fault.slice(1) : fault)),
+    ...stringMapProblems(metadata.labels, 'metadata.labels'),
+    ...stringMapProblems(metadata.annotations, 'metadata.annotations'),
+    ...references.map((problem) => (problem.startsWith('.') ? problem.slice(1) : problem)),
   ];
 }
 
-export function stringMapFaults(map: Json | undefined, path: string): string[] {
+export function stringMapProblems(map: Json | undefined, path: string): string[] {
   if (map === undefined || map === null) return [];
   if (!isObject(map)) return [`${path} must be a mapping of strings`];
   return Object.entries(map)
@@ -43,22 +43,22 @@ function refers(value: Json | undefined): boolean {
   return false;
 }
 
-const enoughFaults = 20;
-const longestFault = 2000;
+const enoughProblems = 20;
+const longestProblem = 2000;
 
 /** Paths are put together on the way back, since nearly every manifest has none. */
-function referenceFaults(value: Json | undefined, faultOf: (text: string) => string | undefined): string[] {
-  const own = typeof value === 'string' && faultOf(value);
+function referenceProblems(value: Json | undefined, problemOf: (text: string) => string | undefined): string[] {
+  const own = typeof value === 'string' && problemOf(value);
   if (own) return [` ${own}`];
   if (typeof value !== 'object' || value === null) return [];
-  const faults: string[] = [];
+  const problems: string[] = [];
   for (const [key, item] of Object.entries(value)) {
-    if (faults.length >= enoughFaults) break;
-    const inKey = strayReferenceFault(key);
-    for (const rest of inKey ? [` ${inKey}`] : referenceFaults(item, faultOf)) {
-      const fault = (Array.isArray(value) ? `[${key}]` : step(key)) + rest;
-      faults.push(fault.length > longestFault ? `…${fault.slice(-longestFault)}` : fault);
+    if (problems.length >= enoughProblems) break;
+    const inKey = strayReferenceProblem(key);
+    for (const rest of inKey ? [` ${inKey}`] : referenceProblems(item, problemOf)) {
+      const problem = (Array.isArray(value) ? `[${key}]` : step(key)) + rest;
+      problems.push(problem.length > longestProblem ? `…${problem.slice(-longestProblem)}` : problem);
     }
   }
-  return faults;
+  return problems;
 }

@@ -1,8 +1,8 @@
 import { limits } from '../limits.ts';
 
 /** What is wrong at one point of a text. The message never quotes the text, which may be a Secret's. */
-export class Flaw extends Error {
-  override readonly name = 'Flaw';
+export class TextProblem extends Error {
+  override readonly name = 'TextProblem';
   readonly line: number;
   readonly column: number;
 
