@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { isTimeout, timeoutRule } from '../shared/model/duration.ts';
+import { isTimeout, timeoutRule } from '../shared/model/limits.ts';
 
 /** An unset shell variable arrives as an empty value, which must not pass for a flag that was left out. */
 export function filled(value: string): string {

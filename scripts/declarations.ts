@@ -7,7 +7,7 @@ const emitted = 'dist/declarations';
 
 /** Types that zod infers would need zod to compile. These are the same ones, by way of `npm run generate`. */
 const withoutZod: Record<string, string> = {
-  'shared/model/options': `import type { ResourceOptions } from '../../infra/aws/constructs/schema-types.ts';
+  'shared/model/options': `import type { ResourceOptions } from './schema-types.ts';
 export type StoredOptions = Omit<ResourceOptions, 'adopt' | 'allowDataLoss'>;
 `,
 };

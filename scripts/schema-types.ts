@@ -10,7 +10,7 @@ import { manifestType } from '../shared/providers/kubernetes/manifest/type.ts';
 import { nodeTemplateType } from '../shared/providers/rancher/node-template/type.ts';
 import { poolType } from '../shared/providers/scaleway/pool/type.ts';
 
-export const schemaTypesFile = 'infra/aws/constructs/schema-types.ts';
+export const schemaTypesFile = 'shared/model/schema-types.ts';
 
 const schemas: Record<string, z.ZodType> = {
   DavitSettings: configSchema,

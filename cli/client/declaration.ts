@@ -1,5 +1,5 @@
-import type * as schemas from '../../infra/aws/constructs/schema-types.ts';
 import type { Resource } from '../../shared/model/resource.ts';
+import type * as schemas from '../../shared/model/schema-types.ts';
 
 export interface PropertiesByType {
   kubernetes_manifest: schemas.ManifestProperties;

@@ -1,4 +1,8 @@
 // What `davit/client` exports.
+
+export { DavitError, type ErrorCode } from '../../shared/model/errors.ts';
+export type { Change, FieldChange, Operation } from '../../shared/model/operation.ts';
+export type { ResourceSummary } from '../../shared/model/resource.ts';
 export type {
   ClusterRoleProperties,
   CsiDriverProperties,
@@ -6,10 +10,7 @@ export type {
   NodeTemplateProperties,
   PoolProperties,
   ResourceOptions,
-} from '../../infra/aws/constructs/schema-types.ts';
-export { DavitError, type ErrorCode } from '../../shared/model/errors.ts';
-export type { Change, FieldChange, Operation } from '../../shared/model/operation.ts';
-export type { ResourceSummary } from '../../shared/model/resource.ts';
+} from '../../shared/model/schema-types.ts';
 export { DavitClient } from './davit-client.ts';
 export type { Declaration, Import, PropertiesByType, Reapplication, StoredResource, TypeName } from './declaration.ts';
 export { OperationError } from './operation-error.ts';

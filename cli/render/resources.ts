@@ -1,7 +1,7 @@
+import { count } from '../../shared/model/errors.ts';
 import { type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import type { Operation } from '../../shared/model/operation.ts';
 import type { Drift, Resource, ResourceSummary } from '../../shared/model/resource.ts';
-import { count } from '../../shared/model/wording.ts';
 import type { Palette } from '../terminal/palette.ts';
 import { printable } from '../terminal/printable.ts';
 import { describeCounts } from './outcome.ts';

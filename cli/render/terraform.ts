@@ -1,4 +1,4 @@
-import { count, someOf } from '../../shared/model/wording.ts';
+import { count, someOf } from '../../shared/model/errors.ts';
 import type { Palette } from '../terminal/palette.ts';
 import { printable, printableLines } from '../terminal/printable.ts';
 import type { Skipped } from '../terraform/candidates.ts';

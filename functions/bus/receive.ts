@@ -1,10 +1,9 @@
 import type { EventBridgeEvent } from 'aws-lambda';
 import { enqueue, type QueuedSubmission } from '../../shared/engine/requests/submit.ts';
 import type { EntranceServices, FinishServices } from '../../shared/engine/services.ts';
-import { DavitError, type Failure, hasCode, problemsError } from '../../shared/model/errors.ts';
+import { clip, DavitError, type Failure, hasCode, problemsError } from '../../shared/model/errors.ts';
 import { tryInput } from '../../shared/model/input/read-input.ts';
 import { inOrder, isObject, type Json, stringifyJson } from '../../shared/model/json.ts';
-import { clip } from '../../shared/model/wording.ts';
 import { headingSchema, readCommand } from './command.ts';
 
 export type CommandEvent = EventBridgeEvent<string, Json>;

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Command } from '../../shared/model/command.ts';
 import { DavitError } from '../../shared/model/errors.ts';
-import { despiteProblems } from '../../shared/model/input/despite-problems.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';
+import { despiteProblems } from '../../shared/model/input/problems.ts';
 import { readInput, tryInput } from '../../shared/model/input/read-input.ts';
 import { isObject, type Json, type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import { forRemoval, optionsSchema } from '../../shared/model/options.ts';

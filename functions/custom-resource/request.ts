@@ -2,8 +2,7 @@ import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { DavitError } from '../../shared/model/errors.ts';
 import { isObject, type JsonObject } from '../../shared/model/json.ts';
-import { signatureTime } from '../../shared/model/signature-time.ts';
-import type { ReturnAddress } from '../../shared/model/stack.ts';
+import { type ReturnAddress, signatureTime } from '../../shared/model/stack.ts';
 
 const isAnswerable = (text: string) => {
   const url = URL.canParse(text) ? new URL(text) : undefined;

@@ -1,7 +1,7 @@
 import type { APIGatewayProxyEventV2WithIAMAuthorizer, APIGatewayProxyStructuredResultV2 } from 'aws-lambda';
 import { DavitError } from '../../shared/model/errors.ts';
 import { stringifyJson } from '../../shared/model/json.ts';
-import { routes } from '../../shared/model/routes.ts';
+import { routes } from '../../shared/model/names.ts';
 import { readBody } from './body.ts';
 import type { ApiServices, Reply } from './endpoint.ts';
 import { endpoints } from './endpoints/table.ts';

@@ -1,9 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
 import { LRUCache } from 'lru-cache';
 import type { SecretValue, SecretVersion, Vault } from '../../shared/engine/services.ts';
-import { awsOutage, awsRefusal } from '../../shared/model/aws-failure.ts';
 import type { Credential } from '../../shared/model/connection.ts';
-import { DavitError, hasCode } from '../../shared/model/errors.ts';
+import { awsOutage, awsRefusal, DavitError, hasCode } from '../../shared/model/errors.ts';
 import { decodeText } from '../../shared/model/input/text.ts';
 import { clientSettings } from './aws-clients.ts';
 

@@ -1,5 +1,5 @@
 import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
-import type { Notice } from '../../shared/model/events.ts';
+import type { Notice } from '../../shared/model/operation.ts';
 import { logger } from './logging.ts';
 
 const metrics = new Metrics({ namespace: 'Davit' });

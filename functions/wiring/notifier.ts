@@ -1,8 +1,8 @@
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
 import type { Notifier } from '../../shared/engine/services.ts';
 import { DavitError } from '../../shared/model/errors.ts';
-import { detailTypes, eventSource } from '../../shared/model/events.ts';
 import { stringifyJson } from '../../shared/model/json.ts';
+import { detailTypes, eventSource } from '../../shared/model/operation.ts';
 import { replyToStack } from '../custom-resource/answer.ts';
 import { clientSettings } from './aws-clients.ts';
 import { setting } from './environment.ts';

@@ -1,8 +1,7 @@
 import { Stack, Token } from 'aws-cdk-lib';
 import type { IHttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
 import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
-import { namePattern } from '../../shared/model/names.ts';
-import { type Route, routes } from '../../shared/model/routes.ts';
+import { namePattern, type Route, routes } from '../../shared/model/names.ts';
 
 export type Level = 'plan' | 'apply';
 

@@ -5,7 +5,7 @@ import { HttpLambdaIntegration } from 'aws-cdk-lib/aws-apigatewayv2-integrations
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
-import { routes } from '../../shared/model/routes.ts';
+import { routes } from '../../shared/model/names.ts';
 
 /** The route and not the path: API Gateway does not escape what it logs, and a caller chooses the path. */
 const accessLogFormat = JSON.stringify({

@@ -2,7 +2,7 @@ import type { ThrottleSettings } from 'aws-cdk-lib/aws-apigatewayv2';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
-import type { DavitSettings } from './constructs/schema-types.ts';
+import type { DavitSettings } from '../../shared/model/schema-types.ts';
 import type { NetworkProps } from './network.ts';
 
 export interface DavitProps extends DavitSettings, NetworkProps {

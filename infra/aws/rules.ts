@@ -5,7 +5,7 @@ import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import type { Construct } from 'constructs';
-import { detailTypes, eventSource } from '../../shared/model/events.ts';
+import { detailTypes, eventSource } from '../../shared/model/operation.ts';
 
 interface Wired {
   bus: IEventBus;

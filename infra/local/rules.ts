@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { detailTypes, eventSource } from '../../shared/model/events.ts';
 import { isObject, stringifyJson } from '../../shared/model/json.ts';
+import { detailTypes, eventSource } from '../../shared/model/operation.ts';
 import type { Iam } from './iam.ts';
 import type { Backlog } from './lambda/backlog.ts';
 import type { Functions } from './lambda/functions.ts';

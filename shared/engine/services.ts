@@ -1,6 +1,6 @@
 import type { Connections, Credential, Secrets } from '../model/connection.ts';
 import type { Failure } from '../model/errors.ts';
-import type { Notice } from '../model/events.ts';
+import type { Notice } from '../model/operation.ts';
 import type { FlowName } from '../model/progress.ts';
 import type { ResourceType } from '../model/resource-type.ts';
 import type { OperationRecord } from '../store/records.ts';

@@ -1,7 +1,16 @@
 import * as z from 'zod';
 import { limits } from './limits.ts';
 import { type Options, optionsSchema } from './options.ts';
-import { referringText } from './text-property.ts';
+import { referenceProblem, strayReferenceProblem } from './secret-reference.ts';
+
+const textWithout = (problemOf: (value: string) => string | undefined) =>
+  z.string().refine((value) => !problemOf(value), { error: ({ input }) => problemOf(String(input)) });
+
+/** A string property. */
+export const text = textWithout(strayReferenceProblem);
+
+/** A string property whose references are resolved. */
+export const referringText = textWithout(referenceProblem);
 
 const connection = z.string().max(128).optional().describe('Optional when only one fits. Fixed by the first apply.');
 

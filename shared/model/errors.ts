@@ -1,5 +1,3 @@
-import { clip } from './wording.ts';
-
 /** The codes of AWS Cloud Control, plus `DataLoss` and `Protected`. The manual and the OpenAPI document quote these. */
 export const errorCauses = {
   InvalidRequest: 'The input is wrong, or the server refuses it.',
@@ -67,4 +65,35 @@ export function problemsError(problems: string[], code: ErrorCode = 'InvalidRequ
   const lines = problems.slice(0, problemsShown).map((problem) => `- ${clip(problem, problemLength)}`);
   if (problems.length > problemsShown) lines.push(`- and ${problems.length - problemsShown} more`);
   return new DavitError(code, `${problems.length} problems:\n${lines.join('\n')}`);
+}
+
+export function clip(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function someOf(items: string[], shown = 10, separator = ', '): string {
+  const rest = items.length > shown ? `${separator}and ${items.length - shown} more` : '';
+  return items.slice(0, shown).join(separator) + rest;
+}
+
+/** The name of the exception with which an AWS service turned a call down for good. */
+export function awsRefusal(error: unknown): string | undefined {
+  const { name, $metadata } = error as { name: string; $metadata?: { httpStatusCode?: number } };
+  const status = $metadata?.httpStatusCode ?? 0;
+  return status >= 400 && status < 500 && !isThrottling(name) ? name : undefined;
+}
+
+const isThrottling = (name: string) => /^(Throttling|TooManyRequests)/.test(name);
+
+/** For any other failure of a call. It quotes no message, as a parser's would quote the answer. */
+export function awsOutage(service: string, error: unknown): DavitError {
+  const { name, code, $fault } = error as { name: string; code?: string; $fault?: string };
+  if (isThrottling(name)) return new DavitError('Throttling', `${service} is turning away requests (${name}).`);
+  if ($fault === 'server') return new DavitError('ServiceInternalError', `${service} failed (${name}). Try again.`);
+  const advice = 'In a VPC, Davit needs a NAT gateway or an endpoint for it.';
+  return new DavitError('NetworkFailure', `${service} cannot be reached (${code ?? name}). ${advice}`);
 }

@@ -17,3 +17,27 @@ export function splitOperationId(id: string): { resource: string; serial: string
   const [, resource, serial] = /^([A-Za-z0-9._-]{1,128})\.([0-9A-Z]{26})$/.exec(id) ?? [];
   return resource && serial ? { resource, serial } : undefined;
 }
+
+export const unprintable = 'holds a line break or another unprintable character';
+
+export const isPrintable = (text: string): boolean => !/[\p{Cc}\p{Cs}]/u.test(text);
+
+/** Every route of the HTTP API, as API Gateway's route keys. */
+export const routes = [
+  'GET /v1/resources',
+  'GET /v1/resources/{name}',
+  'HEAD /v1/resources/{name}',
+  'PUT /v1/resources/{name}',
+  'DELETE /v1/resources/{name}',
+  'POST /v1/resources/{name}/plan',
+  'POST /v1/resources/{name}/import',
+  'POST /v1/resources/{name}/refresh',
+  'GET /v1/resources/{name}/operations',
+  'GET /v1/objects',
+  'GET /v1/operations/{id}',
+  'POST /v1/operations/{id}/cancel',
+  'GET /v1/types',
+  'GET /v1/openapi.json',
+] as const;
+
+export type Route = (typeof routes)[number];

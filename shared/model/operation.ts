@@ -98,3 +98,19 @@ export function describeSummary(summary: Operation['summary'], happened: boolean
     .map((change) => `${summary[change]} ${happened || change === 'unchanged' ? pastTense[change] : `to ${change}`}`)
     .join(', ');
 }
+
+/** The names on the event bus. */
+export const eventSource = 'davit';
+
+export const detailTypes = {
+  command: 'Davit Command',
+  succeeded: 'Operation Succeeded',
+  failed: 'Operation Failed',
+  drift: 'Drift Detected',
+} as const;
+
+export interface Notice {
+  kind: 'succeeded' | 'failed' | 'drift';
+  /** A command that never became an operation has only some of its fields. */
+  detail: Partial<Operation> & { truncated?: boolean; correct?: boolean };
+}

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isTimeout, timeoutRule } from './duration.ts';
+import { isTimeout, timeoutRule } from './limits.ts';
 import { waitRuleSchema } from './wait-for.ts';
 
 export const durationSchema = z.string().refine(isTimeout, `must be ${timeoutRule}`);

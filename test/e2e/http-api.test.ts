@@ -7,7 +7,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import { dump } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
 import { limits } from '../../shared/model/limits.ts';
-import { routes } from '../../shared/model/routes.ts';
+import { routes } from '../../shared/model/names.ts';
 import { manifest, ownDavitOnSharedCluster } from '../support/davit.ts';
 import { configMap, deployment, paths } from '../support/objects.ts';
 import { contractOf } from '../support/openapi.ts';

@@ -4,8 +4,8 @@ import validateDefinition from 'asl-validator';
 import { describe, expect, it } from 'vitest';
 import * as z from 'zod';
 import { loadTemplate } from '../../infra/local/template/template.ts';
+import { routes } from '../../shared/model/names.ts';
 import { stepNames } from '../../shared/model/progress.ts';
-import { routes } from '../../shared/model/routes.ts';
 import { builtTemplate, functionIn, policyOf, resourcesOf } from '../support/assembly.ts';
 
 const template = builtTemplate();

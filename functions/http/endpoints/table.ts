@@ -1,4 +1,4 @@
-import type { Route } from '../../../shared/model/routes.ts';
+import type { Route } from '../../../shared/model/names.ts';
 import { catalogueOf } from '../catalogue.ts';
 import { type Endpoint, endpoint } from '../endpoint.ts';
 import * as operations from './operations.ts';

@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import { limits } from '../../../shared/model/limits.ts';
-import { namePattern } from '../../../shared/model/names.ts';
+import { namePattern, type Route, routes } from '../../../shared/model/names.ts';
 import type { ResourceType } from '../../../shared/model/resource-type.ts';
-import { type Route, routes } from '../../../shared/model/routes.ts';
 import { asWritten } from '../catalogue.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { idempotencyKeySchema } from '../endpoints/starting.ts';

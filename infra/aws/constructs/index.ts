@@ -1,11 +1,12 @@
 // What `davit/cdk` exports.
+
+export type { DavitSettings, ResourceOptions } from '../../../shared/model/schema-types.ts';
 export { Davit } from '../davit.ts';
 export type { EksCluster, EksClusterOptions } from '../eks-access.ts';
 export type { MetricName } from '../metrics.ts';
 export type { DavitProps } from '../props.ts';
 export { Manifest, type ManifestProps, type ManifestSource } from './manifest.ts';
 export { DavitResource, type OutputSource, type ResourceProps } from './resource.ts';
-export type { DavitSettings, ResourceOptions } from './schema-types.ts';
 export type { IDavit } from './service.ts';
 export {
   ClusterRole,

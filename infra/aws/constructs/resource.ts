@@ -1,8 +1,8 @@
 import { CustomResource, type Duration, Stack } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import { optionsSchema } from '../../../shared/model/options.ts';
+import type { ResourceOptions } from '../../../shared/model/schema-types.ts';
 import { at, checkValue } from './check.ts';
-import type { ResourceOptions } from './schema-types.ts';
 import type { IDavit } from './service.ts';
 import { Substitutions, wireText } from './substitutions.ts';
 

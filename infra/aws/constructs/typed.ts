@@ -1,12 +1,12 @@
 import type { Construct } from 'constructs';
 import type { ResourceType } from '../../../shared/model/resource-type.ts';
+import type * as schemas from '../../../shared/model/schema-types.ts';
 import { clusterRoleType } from '../../../shared/providers/kubernetes/cluster-role/type.ts';
 import { csiDriverType } from '../../../shared/providers/kubernetes/csi-driver/type.ts';
 import { nodeTemplateType } from '../../../shared/providers/rancher/node-template/type.ts';
 import { poolType } from '../../../shared/providers/scaleway/pool/type.ts';
 import { checkValue } from './check.ts';
 import { DavitResource, ownProps, type ResourceProps } from './resource.ts';
-import type * as schemas from './schema-types.ts';
 import { type Substitutions, wireText } from './substitutions.ts';
 
 export interface ClusterRoleProps extends ResourceProps, schemas.ClusterRoleProperties {}

@@ -1,6 +1,6 @@
 import { createHash, createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { signatureTime } from '../../../shared/model/signature-time.ts';
+import { signatureTime } from '../../../shared/model/stack.ts';
 import type { Principal } from '../iam.ts';
 import { region } from '../template/names.ts';
 import { AwsError } from './service.ts';

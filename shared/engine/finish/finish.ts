@@ -1,7 +1,6 @@
-import type { Failure } from '../../model/errors.ts';
+import { clip, type Failure } from '../../model/errors.ts';
 import { isFinished } from '../../model/operation.ts';
 import { nothingLeft, type Progress, unplanned } from '../../model/progress.ts';
-import { clip } from '../../model/wording.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { OperationRecord, ResourceRecord, Result } from '../../store/records.ts';
 import { type FinishServices, timestamp } from '../services.ts';

@@ -1,6 +1,5 @@
 import type { Failure } from '../../model/errors.ts';
-import type { Notice } from '../../model/events.ts';
-import { changedCount, isFinished } from '../../model/operation.ts';
+import { changedCount, isFinished, type Notice } from '../../model/operation.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { OperationRecord, ResourceRecord } from '../../store/records.ts';
 import { firstThatFit, showOperation } from '../operations.ts';

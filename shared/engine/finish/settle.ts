@@ -1,6 +1,6 @@
+import { count, someOf } from '../../model/errors.ts';
 import { changedCount, describeSummary, locks } from '../../model/operation.ts';
 import { storable } from '../../model/options.ts';
-import { count, someOf } from '../../model/wording.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { OperationRecord, ResourceRecord, Result } from '../../store/records.ts';
 import { unlocked, withoutVoidLock } from '../lock.ts';

@@ -1,10 +1,9 @@
 // The guards: `protect`, `replace: never`, and the guard against data loss. All but `readGuardState` is pure.
-import { type ErrorCode, problemsError } from '../../model/errors.ts';
+import { count, type ErrorCode, problemsError, someOf } from '../../model/errors.ts';
 import type { Change } from '../../model/operation.ts';
 import type { Task } from '../../model/plan.ts';
 import type { Policy } from '../../model/policy.ts';
 import type { Loss } from '../../model/remote-object.ts';
-import { count, someOf } from '../../model/wording.ts';
 import type { ObjectRecord, Request, ResourceRecord } from '../../store/records.ts';
 import { claimOf, madeSinceSuccess, otherClaims } from '../ownership/claims.ts';
 import { safeguardsOf } from '../revisions/safeguards.ts';

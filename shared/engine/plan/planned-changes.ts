@@ -1,10 +1,9 @@
 // What Plan finds for one object, and the adjustments that need all objects in view. Every function here is pure.
-import { type Failure, problemsError } from '../../model/errors.ts';
+import { type Failure, problemsError, someOf } from '../../model/errors.ts';
 import type { Change } from '../../model/operation.ts';
 import type { Task } from '../../model/plan.ts';
 import type { RequestedOutputs } from '../../model/policy.ts';
 import type { Desired, Loss } from '../../model/remote-object.ts';
-import { someOf } from '../../model/wording.ts';
 
 export interface PlannedChange {
   task: Task;

@@ -1,8 +1,7 @@
 import pMap from 'p-map';
-import { DavitError, hasCode } from '../../model/errors.ts';
+import { count, DavitError, hasCode } from '../../model/errors.ts';
 import { inOrder } from '../../model/json.ts';
 import { compareTargets, describeTarget, isRebuilt, type Target } from '../../model/target.ts';
-import { count } from '../../model/wording.ts';
 import { providerIdOf } from '../../store/objects.ts';
 import type { Inventory, ObjectRecord, RecordedTarget, ResourceRecord } from '../../store/records.ts';
 import { targetKey } from '../../store/targets.ts';

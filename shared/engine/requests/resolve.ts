@@ -1,9 +1,9 @@
 // Checks a command, fills in what it leaves to the stored resource, and chooses or stores the revision to go to.
 import { type Command, declarationSchema, importSchema } from '../../model/command.ts';
-import { parseDuration } from '../../model/duration.ts';
 import { DavitError, hasCode, problemsError } from '../../model/errors.ts';
 import { readInput, tryInput } from '../../model/input/read-input.ts';
 import { isObject, stringifyJson } from '../../model/json.ts';
+import { parseDuration } from '../../model/limits.ts';
 import { lasting, type Options } from '../../model/options.ts';
 import type { Policy } from '../../model/policy.ts';
 import type { ResourceType } from '../../model/resource-type.ts';

@@ -1,11 +1,10 @@
 // A request becomes an operation here: at once for a caller that can be refused, or queued for one that cannot.
 import type { Command } from '../../model/command.ts';
-import type { Failure } from '../../model/errors.ts';
+import { clip, type Failure } from '../../model/errors.ts';
 import { limits } from '../../model/limits.ts';
 import { checkName } from '../../model/names.ts';
 import { type Action, locks } from '../../model/operation.ts';
 import type { Policy } from '../../model/policy.ts';
-import { clip } from '../../model/wording.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { OperationRecord, Queued } from '../../store/records.ts';
 import { checkFree } from '../lock.ts';

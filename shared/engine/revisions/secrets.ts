@@ -1,9 +1,8 @@
 import pMap from 'p-map';
 import { allows, type Credential, credentialsOf, type Secrets } from '../../model/connection.ts';
-import { DavitError, hasCode, problemsError } from '../../model/errors.ts';
+import { clip, DavitError, hasCode, problemsError } from '../../model/errors.ts';
 import { parseObject, stringifyJson } from '../../model/json.ts';
 import { piecesOf, type Reference, type Referring, type ResolveReferences } from '../../model/secret-reference.ts';
-import { clip } from '../../model/wording.ts';
 import type { SecretValue, StepServices } from '../services.ts';
 
 type Sources = Pick<StepServices, 'connections' | 'secrets' | 'vault'>;

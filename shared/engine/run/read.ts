@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DavitError } from '../../model/errors.ts';
-import { type Json, type JsonObject, stringifyJson } from '../../model/json.ts';
+import { type Json, type JsonObject, pathIn, stringifyJson } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
 import { masked } from '../../model/operation.ts';
-import { pathIn } from '../../model/pointer.ts';
 import type { Absent, Status } from '../../model/remote-object.ts';
 import { providerIdOf } from '../../store/objects.ts';
 import type { ObjectRecord } from '../../store/records.ts';

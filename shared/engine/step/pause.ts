@@ -1,6 +1,5 @@
-import { DavitError } from '../../model/errors.ts';
+import { DavitError, someOf } from '../../model/errors.ts';
 import { cancelled, type Progress, unplanned } from '../../model/progress.ts';
-import { someOf } from '../../model/wording.ts';
 import { type BatchResult, type Held, waitingMessage } from './batch.ts';
 import type { Session } from './session.ts';
 

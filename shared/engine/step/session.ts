@@ -1,9 +1,8 @@
-import { DavitError } from '../../model/errors.ts';
+import { clip, DavitError } from '../../model/errors.ts';
 import { isFinished, type Waiting } from '../../model/operation.ts';
 import type { Desired, NotYet } from '../../model/remote-object.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
 import { compareTargets, describeTarget } from '../../model/target.ts';
-import { clip } from '../../model/wording.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { Objects } from '../../store/objects.ts';
 import type { ObjectRecord, OperationRecord, ResourceRecord } from '../../store/records.ts';

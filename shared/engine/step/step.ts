@@ -1,8 +1,7 @@
-import { DavitError, hasCode, isTransient } from '../../model/errors.ts';
+import { clip, DavitError, hasCode, isTransient } from '../../model/errors.ts';
 import { limits } from '../../model/limits.ts';
 import { isFinished, locks } from '../../model/operation.ts';
 import { cancelled, nothingLeft, type Progress, type StepName } from '../../model/progress.ts';
-import { clip } from '../../model/wording.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { OperationRecord, Queued } from '../../store/records.ts';
 import type { StepServices } from '../services.ts';

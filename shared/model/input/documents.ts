@@ -1,7 +1,7 @@
 import { DavitError } from '../errors.ts';
 import type { Json } from '../json.ts';
+import { budgetFor } from './budget.ts';
 import { readLeadingJson } from './json-stream.ts';
-import { roomFor } from './room.ts';
 import { sizeLimit, TextProblem } from './text-problem.ts';
 import { readYaml } from './yaml/stream.ts';
 
@@ -13,13 +13,13 @@ export interface Document {
 
 /** The documents of a YAML or JSON text, as kubectl reads them. Empty ones are left out. */
 export function readDocuments(text: string, source: string): Document[] {
-  const room = roomFor(text);
-  if (room.spareBytes < 0) {
+  const budget = budgetFor(text);
+  if (budget.spareBytes < 0) {
     throw new DavitError('InvalidRequest', `${source}: is larger than ${sizeLimit}. Split it into several resources.`);
   }
   try {
-    const { values, rest, restLine } = readLeadingJson(text, room);
-    return [...values, ...readYaml(rest, restLine, room)].map(({ value, line }) => ({
+    const { values, rest, restLine } = readLeadingJson(text, budget);
+    return [...values, ...readYaml(rest, restLine, budget)].map(({ value, line }) => ({
       value,
       place: `${source}:${line}`,
     }));

@@ -1,6 +1,6 @@
 import { closingQuote, type Json, parseJson } from '../json.ts';
 import { limits } from '../limits.ts';
-import { type Room, tooMany } from './room.ts';
+import { type Budget, tooMany } from './budget.ts';
 import { countLineBreaks, positionOf, TextProblem, tooDeep } from './text-problem.ts';
 
 export interface ValueAtLine {
@@ -12,18 +12,21 @@ export interface ValueAtLine {
  * Reads JSON values for as long as there are any. Like kubectl, it leaves the rest to YAML, which may start with a
  * brace too, and whose parser can say where broken JSON is broken.
  */
-export function readLeadingJson(text: string, room: Room): { values: ValueAtLine[]; rest: string; restLine: number } {
+export function readLeadingJson(
+  text: string,
+  budget: Budget,
+): { values: ValueAtLine[]; rest: string; restLine: number } {
   const values: ValueAtLine[] = [];
   const opening = /[ \t\r\n\uFEFF]*[{[]/y;
   let offset = 0;
   let line = 1;
   while (opening.test(text)) {
     const start = opening.lastIndex - 1;
-    const { end, count = 0 } = extentOf(text, start, room.spareValues) ?? {};
+    const { end, count = 0 } = extentOf(text, start, budget.spareValues) ?? {};
     const value = end === undefined ? undefined : parsed(text.slice(start, end));
     if (end === undefined || value === undefined) break;
-    room.spareValues -= count;
-    if (--room.spareDocuments < 0) throw new TextProblem(tooMany.documents, positionOf(text, start));
+    budget.spareValues -= count;
+    if (--budget.spareDocuments < 0) throw new TextProblem(tooMany.documents, positionOf(text, start));
     values.push({ value, line: line + countLineBreaks(text.slice(offset, start)) });
     line += countLineBreaks(text.slice(offset, end));
     offset = opening.lastIndex = end;

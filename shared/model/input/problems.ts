@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { isObject } from '../json.ts';
 import { either, notValid, required } from './wording.ts';
 
 export interface Problem {
@@ -41,3 +42,6 @@ function unionProblems(path: PropertyKey[], options: z.core.$ZodIssue[][]): Prob
     .map((issue) => issue.message.replace(/^must be |;.*/g, ''));
   return [{ path, message: wanted.length > 0 ? `must be ${[...new Set(wanted)].join(', or ')}` : notValid }];
 }
+
+/** Makes a check across a block's fields run even if one of them is invalid, so that all problems come together. */
+export const despiteProblems = { when: ({ value }: { value: unknown }) => isObject(value) };

@@ -1,7 +1,7 @@
 import type { ZodType } from 'zod';
 import { problemsError } from '../errors.ts';
+import { sizeProblem } from './budget.ts';
 import { conform } from './conform.ts';
-import { excessOf } from './excess.ts';
 import { problemsOf } from './problems.ts';
 import { describeIssue, withoutValue } from './wording.ts';
 
@@ -13,8 +13,8 @@ export function readInput<T>(schema: ZodType<T>, value: unknown, path = ''): T {
 }
 
 export function tryInput<T>(schema: ZodType<T>, value: unknown, path = ''): { value: T } | { problems: string[] } {
-  const excess = excessOf(value);
-  if (excess) return { problems: [`${pathText(path, [])}: ${excess}`] };
+  const oversize = sizeProblem(value);
+  if (oversize) return { problems: [`${pathText(path, [])}: ${oversize}`] };
   const conformed = conform(schema, value, []);
   const result = schema.safeParse(conformed.value, { error: describeIssue });
   const problems = [...conformed.problems, ...problemsOf(result.error?.issues ?? [])];

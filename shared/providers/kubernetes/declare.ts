@@ -1,8 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import { DavitError } from '../../model/errors.ts';
-import { isObject, type Json, type JsonObject, parseJson } from '../../model/json.ts';
+import { isObject, type Json, type JsonObject, parseJson, pathIn, pointerOf } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
-import { pathIn, pointerOf } from '../../model/pointer.ts';
 import type { Cluster, LiveObject } from './api/cluster.ts';
 import { fieldsOf, find, isControlPlane, type ManagedEntry } from './fields/managed-fields.ts';
 import { childOf, type Path, without } from './fields/paths.ts';

@@ -9,13 +9,12 @@ import {
 } from 'js-yaml';
 import { isObject, type Json, type JsonObject } from '../../json.ts';
 import { limits } from '../../limits.ts';
-import { type Room, tooMany } from '../room.ts';
+import { type Budget, tooMany } from '../budget.ts';
 import { tooDeep } from '../text-problem.ts';
+import { refusals } from './explain.ts';
 import type { Parsed } from './parse.ts';
-import { refusals } from './refusals.ts';
 import { scalarText } from './scalar-text.ts';
 import { jsonScalar, keyText, plainScalar, type Scalar, shortTag, taggedScalar } from './scalars.ts';
-import { put, unshared } from './tree.ts';
 
 interface Node {
   value: Scalar | Json[] | JsonObject;
@@ -30,7 +29,7 @@ interface Node {
 const bytesPerNode = 16;
 
 /** js-yaml's own constructor has other rules than Go's for merges, keys and tags, and cannot measure aliases. */
-export function buildValue({ events, text, problemAt }: Parsed, room: Room): Json {
+export function buildValue({ events, text, problemAt }: Parsed, budget: Budget): Json {
   const anchors = new Map<string, { node?: Node }>();
   let next = 1;
   let offset = 0;
@@ -39,7 +38,7 @@ export function buildValue({ events, text, problemAt }: Parsed, room: Room): Jso
   function read(inFlow: boolean): Node | undefined {
     const event = events[next++];
     if (!event || event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) return undefined;
-    if (--room.spareValues < 0) throw problemAt(offset, tooMany.values);
+    if (--budget.spareValues < 0) throw problemAt(offset, tooMany.values);
     if (event.type === EVENT_ID.ALIAS) return alias(event);
     const anchor: { node?: Node } = {};
     if (event.anchorStart >= 0) anchors.set(anchorName(event), anchor);
@@ -58,8 +57,8 @@ export function buildValue({ events, text, problemAt }: Parsed, room: Room): Jso
     const anchor = anchors.get(anchorName(event));
     if (!anchor) throw problemAt(offset, refusals.noAnchor);
     if (!anchor.node) throw problemAt(offset, refusals.cycle);
-    room.spareBytes -= anchor.node.bytes;
-    if (room.spareBytes < 0) throw problemAt(offset, refusals.bomb);
+    budget.spareBytes -= anchor.node.bytes;
+    if (budget.spareBytes < 0) throw problemAt(offset, refusals.bomb);
     shared = true;
     return { ...anchor.node, offset, role: 'alias' };
   }
@@ -122,4 +121,17 @@ export function buildValue({ events, text, problemAt }: Parsed, room: Room): Jso
   }
   if (!root) return null;
   return shared ? unshared(json(root)) : json(root);
+}
+
+/** Assigning to `__proto__` would change the prototype instead of adding a key. */
+export function put(target: JsonObject, key: string, value: Json | undefined): void {
+  if (key !== '__proto__') target[key] = value;
+  else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** `structuredClone` would keep shared nodes shared. */
+export function unshared(value: Json): Json {
+  if (Array.isArray(value)) return value.map(unshared);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, unshared(item ?? null)]));
 }

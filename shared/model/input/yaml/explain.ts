@@ -1,4 +1,4 @@
-import { type Position, TextProblem, tooDeep } from '../text-problem.ts';
+import { type Position, sizeLimit, TextProblem, tooDeep } from '../text-problem.ts';
 
 export const leftOpen = 'a quote or bracket is never closed';
 
@@ -36,4 +36,40 @@ export function explain(reason: string, position: Position, runOns: Position[]):
   if (!first) return new TextProblem(message, position);
   const stop = `Reading stopped at line ${position.line}, column ${position.column}: ${message}`;
   return new TextProblem(`a quote or bracket above this line may be left open. ${stop}`, first);
+}
+
+/** Why YAML can have no value, beyond what the parser says. */
+export const refusals = {
+  anchorName: 'an anchor is named with letters, digits, - and _. Quote a value that starts with & or *.',
+  noAnchor: 'this alias has no anchor above it in its document. Quote a value that starts with *.',
+  cycle: 'this alias is inside its own anchor',
+  bomb: `aliases make the input larger than ${sizeLimit}`,
+  foldedSeparator: 'a block after > holds U+2028 or U+2029. Use | or double quotes.',
+  indicator: 'inside brackets, quote a value that starts with ? or :',
+  mistagged: 'this value is not what its tag says, or is binary but no UTF-8 text',
+  notFinite: 'JSON has no infinity and no NaN. If this is text, quote it.',
+  nullKey: 'a key is empty or null. Quote it.',
+  collectionKey: 'a key is a mapping or a list. Is a {{ template }} left unfilled?',
+  unmergeable: '<< takes a mapping, or a list of mappings',
+  fence: 'this is a Markdown code fence. Remove it, and the one at the other end.',
+  slashes: 'neither JSON nor YAML has // comments. Remove it, or start it with #.',
+  noBreakSpace: 'this is a no-break space (U+00A0), as copied from a web page. Use a plain space.',
+  afterEnd: 'kubectl would ignore what follows this end mark. Put --- after it.',
+};
+
+/** Indentation, a list's dash or a key: what only a plain space can follow. */
+const syntaxOnly = /^[ -]*(?:\w[\w./-]*:)?$/;
+
+/** What copying from a web page has left on the line where the parser stumbled, or on the one above. */
+export function pastedProblem(text: string, firstLine: number, stop: Position): TextProblem | undefined {
+  if (text.startsWith('//')) return new TextProblem(refusals.slashes, { line: firstLine, column: 1 });
+  const lines = text.split('\n', stop.line - firstLine + 1);
+  for (const line of [stop.line - 1, stop.line]) {
+    const content = lines[line - firstLine] ?? '';
+    if (content.startsWith('```')) return new TextProblem(refusals.fence, { line, column: 1 });
+    const at = content.indexOf('\u00a0');
+    if (at >= 0 && syntaxOnly.test(content.slice(0, at)))
+      return new TextProblem(refusals.noBreakSpace, { line, column: at + 1 });
+  }
+  return undefined;
 }

@@ -1,10 +1,9 @@
 import { type Event, parseEvents, YAMLException } from 'js-yaml';
 import { limits } from '../../limits.ts';
-import { hasMore, tooMany } from '../room.ts';
+import { hasMore, tooMany } from '../budget.ts';
 import { type Position, positionOf, TextProblem } from '../text-problem.ts';
 import { disguised, type Repair, repairFor, underIndented } from './dialect.ts';
-import { explain, leftOpen } from './explain.ts';
-import { pastedProblem } from './pasted.ts';
+import { explain, leftOpen, pastedProblem } from './explain.ts';
 
 export interface Parsed {
   events: Event[];
@@ -14,7 +13,7 @@ export interface Parsed {
 }
 
 /** How much text may still be parsed a second time. Each repair costs a parse, which would otherwise be quadratic. */
-export interface Patience {
+export interface RepairBudget {
   characters: number;
 }
 
@@ -37,7 +36,7 @@ function metered(line: number): number {
   return { valueOf: depth, toString: () => String(maxDepth) } as unknown as number;
 }
 
-export function parseDocument(original: string, firstLine: number, patience: Patience): Parsed {
+export function parseDocument(original: string, firstLine: number, repairBudget: RepairBudget): Parsed {
   // Disguising these comes before parsing, and has a price for each.
   if (hasMore(original, /[-:][,\]}]/g, limits.valuesInYaml)) throw tooLong(firstLine);
   const repairs: Repair[] = [];
@@ -59,8 +58,8 @@ export function parseDocument(original: string, firstLine: number, patience: Pat
         const reason = error.reason === underIndented ? leftOpen : error.reason;
         throw pastedProblem(original, firstLine, locate(offset)) ?? explain(reason, locate(offset), runOns);
       }
-      patience.characters -= text.length + costOfFailing;
-      if (patience.characters < 0) throw explain(error.reason, locate(offset), runOns);
+      repairBudget.characters -= text.length + costOfFailing;
+      if (repairBudget.characters < 0) throw explain(error.reason, locate(offset), runOns);
       if (error.reason === underIndented) runOns.push(locate(offset));
       repairs.push(repair);
       text = text.slice(0, repair.offset) + repair.added + text.slice(repair.offset + repair.removed);

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { isBase64 } from '../base64.ts';
+import { isBase64 } from '../text.ts';
 
 /** Here every integer is a `bigint` and every `number` a float, because the two make different keys. */
 export type Scalar = null | boolean | bigint | number | string;

@@ -1,9 +1,9 @@
 import { limits } from '../../limits.ts';
+import { type Budget, hasMore, tooMany } from '../budget.ts';
 import type { ValueAtLine } from '../json-stream.ts';
-import { hasMore, type Room, tooMany } from '../room.ts';
 import { countLineBreaks, TextProblem } from '../text-problem.ts';
 import { buildValue } from './build.ts';
-import { type Patience, parseDocument } from './parse.ts';
+import { parseDocument, type RepairBudget } from './parse.ts';
 
 interface Piece {
   text: string;
@@ -14,15 +14,15 @@ const preamble = /(?:[ \t]*(?:#[^\n]*)?\n)?/y;
 /** A scalar is put together from the pieces between these, and each piece costs memory. */
 const seam = /\r\n?|[\n\t\u0085\u2028\u2029]|\\.|''/g;
 
-export function readYaml(text: string, firstLine: number, room: Room): ValueAtLine[] {
+export function readYaml(text: string, firstLine: number, budget: Budget): ValueAtLine[] {
   if (hasMore(text, seam, limits.lines)) throw new TextProblem(tooMany.lines, { line: firstLine, column: 1 });
   const values: ValueAtLine[] = [];
-  const patience: Patience = { characters: 16_000_000 };
+  const repairBudget: RepairBudget = { characters: 16_000_000 };
   for (const piece of split(withPlainLines(text), firstLine)) {
     const skipped = linesBeforeContent(piece.text);
     if (skipped === undefined) continue;
-    if (--room.spareDocuments < 0) throw new TextProblem(tooMany.documents, { line: piece.line, column: 1 });
-    const value = buildValue(parseDocument(piece.text, piece.line, patience), room);
+    if (--budget.spareDocuments < 0) throw new TextProblem(tooMany.documents, { line: piece.line, column: 1 });
+    const value = buildValue(parseDocument(piece.text, piece.line, repairBudget), budget);
     if (value !== null) values.push({ value, line: piece.line + skipped });
   }
   return values;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { despiteProblems } from '../../../model/input/despite-problems.ts';
-import { text } from '../../../model/text-property.ts';
+import { text } from '../../../model/command.ts';
+import { despiteProblems } from '../../../model/input/problems.ts';
 import { waitProperty } from '../../wait-property.ts';
 import { metadataMaps } from '../typed/fields.ts';
 import { longestPrefix } from './generated-name.ts';

@@ -1,6 +1,5 @@
 import { type Cluster, DescribeClusterCommand, EKSClient } from '@aws-sdk/client-eks';
-import { awsOutage, awsRefusal } from '../../../model/aws-failure.ts';
-import { DavitError } from '../../../model/errors.ts';
+import { awsOutage, awsRefusal, DavitError } from '../../../model/errors.ts';
 import type { Access } from '../../../model/provider.ts';
 import type { Eks } from '../connection.ts';
 import { clientSettings } from './client-settings.ts';

@@ -1,7 +1,6 @@
 import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
-import { awsOutage, awsRefusal } from '../../../model/aws-failure.ts';
-import { DavitError } from '../../../model/errors.ts';
+import { awsOutage, awsRefusal, DavitError } from '../../../model/errors.ts';
 import type { Access } from '../../../model/provider.ts';
 import { clientSettings } from './client-settings.ts';
 

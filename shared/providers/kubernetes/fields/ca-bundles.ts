@@ -1,5 +1,4 @@
-import type { Json } from '../../../model/json.ts';
-import { pointerOf } from '../../../model/pointer.ts';
+import { type Json, pointerOf } from '../../../model/json.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { kindOf } from '../object-id.ts';

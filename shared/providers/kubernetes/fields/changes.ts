@@ -1,6 +1,5 @@
-import type { Json, JsonObject } from '../../../model/json.ts';
+import { isWithin, type Json, type JsonObject } from '../../../model/json.ts';
 import { type FieldChange, masked } from '../../../model/operation.ts';
-import { isWithin } from '../../../model/pointer.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { withoutServerFields } from '../manifest/server-fields.ts';
 import { kindOf } from '../object-id.ts';

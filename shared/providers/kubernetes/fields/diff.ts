@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
+import { isObject, type Json, type JsonObject, pointerOf } from '../../../model/json.ts';
 import type { FieldChange } from '../../../model/operation.ts';
-import { pointerOf } from '../../../model/pointer.ts';
 import { childOf, type Path } from './paths.ts';
 
 type Value = Json | undefined;

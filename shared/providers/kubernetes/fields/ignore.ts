@@ -1,5 +1,4 @@
-import type { Json } from '../../../model/json.ts';
-import { isWithin, pathIn, pointerOf } from '../../../model/pointer.ts';
+import { isWithin, type Json, pathIn, pointerOf } from '../../../model/json.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { fieldsOf, find, isOurs } from './managed-fields.ts';

@@ -1,5 +1,4 @@
-import type { JsonObject } from '../../../model/json.ts';
-import { isWithin, pointerOf } from '../../../model/pointer.ts';
+import { isWithin, type JsonObject, pointerOf } from '../../../model/json.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import {

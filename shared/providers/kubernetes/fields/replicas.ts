@@ -1,6 +1,5 @@
 import { hasCode } from '../../../model/errors.ts';
-import { isObject } from '../../../model/json.ts';
-import { isWithin, pathIn, pointerOf } from '../../../model/pointer.ts';
+import { isObject, isWithin, pathIn, pointerOf } from '../../../model/json.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import type { Served } from '../api/discovery.ts';
 import type { Declared } from '../declared.ts';

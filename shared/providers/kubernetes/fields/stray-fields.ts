@@ -1,4 +1,4 @@
-import { isWithin, pathIn, pointerOf } from '../../../model/pointer.ts';
+import { isWithin, pathIn, pointerOf } from '../../../model/json.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { isMadeByKubernetes } from '../kinds.ts';
 import type { KubeObject } from '../manifest/objects.ts';

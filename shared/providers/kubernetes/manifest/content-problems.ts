@@ -1,7 +1,7 @@
+import { clip } from '../../../model/errors.ts';
 import { withoutValue } from '../../../model/input/wording.ts';
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import { holdsReference, referenceProblem, strayReferenceProblem } from '../../../model/secret-reference.ts';
-import { clip } from '../../../model/wording.ts';
 
 export const isSecret = ({ apiVersion, kind }: JsonObject): boolean => apiVersion === 'v1' && kind === 'Secret';
 

@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import { limits } from '../../../model/limits.ts';
-import { isPrintable, unprintable } from '../../../model/printable.ts';
+import { isPrintable, unprintable } from '../../../model/names.ts';
 
 type Field = Json | undefined;
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { clip } from '../../../model/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
-import { clip } from '../../../model/wording.ts';
 import { type Path, valueAt, withValue } from '../fields/paths.ts';
 import { podSpecPath } from '../fields/pod-spec.ts';
 import type { KubeObject } from './objects.ts';

@@ -1,4 +1,4 @@
-import { isBase64 } from '../../../model/input/base64.ts';
+import { isBase64 } from '../../../model/input/text.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
 import { holdsReference, type ResolveReferences } from '../../../model/secret-reference.ts';
 import { isSecret, step, stringMapProblems } from './content-problems.ts';

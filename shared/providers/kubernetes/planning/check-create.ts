@@ -1,8 +1,7 @@
-import { DavitError } from '../../../model/errors.ts';
+import { DavitError, someOf } from '../../../model/errors.ts';
 import type { JsonObject } from '../../../model/json.ts';
 import { byPosition } from '../../../model/plan.ts';
 import type { Diff, Proposal } from '../../../model/remote-object.ts';
-import { someOf } from '../../../model/wording.ts';
 import type { Answer } from '../api/client.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { lacksNamespace, whyUnchecked } from '../api/prerequisites.ts';

@@ -1,6 +1,6 @@
+import { someOf } from '../../../model/errors.ts';
 import type { FieldChange } from '../../../model/operation.ts';
 import type { Desired, Diff, Proposal } from '../../../model/remote-object.ts';
-import { someOf } from '../../../model/wording.ts';
 import type { Answer } from '../api/client.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { breaksSchema, messageOf, statusOf } from '../api/status.ts';

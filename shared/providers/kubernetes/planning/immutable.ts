@@ -1,6 +1,5 @@
-import { isObject } from '../../../model/json.ts';
+import { isObject, isWithin, pathIn, pointerOf } from '../../../model/json.ts';
 import type { FieldChange } from '../../../model/operation.ts';
-import { isWithin, pathIn, pointerOf } from '../../../model/pointer.ts';
 import type { Answer } from '../api/client.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { messageOf, pathOfField, statusOf } from '../api/status.ts';

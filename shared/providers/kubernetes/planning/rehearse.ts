@@ -1,5 +1,4 @@
-import type { JsonObject } from '../../../model/json.ts';
-import { pointerOf } from '../../../model/pointer.ts';
+import { type JsonObject, pointerOf } from '../../../model/json.ts';
 import type { StoredReference } from '../../../model/remote-object.ts';
 import type { Answer } from '../api/client.ts';
 import type { LiveObject } from '../api/cluster.ts';

@@ -1,6 +1,6 @@
+import { count } from '../../../model/errors.ts';
 import { stringifyJson } from '../../../model/json.ts';
 import type { Readiness } from '../../../model/remote-object.ts';
-import { count } from '../../../model/wording.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { selectorText } from './label-selector.ts';
 import { someOfKind } from './look-up.ts';

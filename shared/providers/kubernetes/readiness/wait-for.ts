@@ -1,8 +1,8 @@
+import { someOf } from '../../../model/errors.ts';
 import type { Json } from '../../../model/json.ts';
 import { type Match, type Step, select } from '../../../model/json-path.ts';
 import type { Readiness } from '../../../model/remote-object.ts';
 import { parseWaitCheck, type WaitRule } from '../../../model/wait-for.ts';
-import { someOf } from '../../../model/wording.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { maskedObject } from '../manifest/mask.ts';
 import { type Identity, kindKey } from '../object-id.ts';

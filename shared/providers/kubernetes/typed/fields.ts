@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { text } from '../../../model/text-property.ts';
+import { text } from '../../../model/command.ts';
 
 const word = '[A-Za-z\\d](?:[\\w.-]{0,61}[A-Za-z\\d])?';
 const wordRule = 'up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end';

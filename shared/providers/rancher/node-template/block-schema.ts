@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { despiteProblems } from '../../../model/input/despite-problems.ts';
+import { referringText, text } from '../../../model/command.ts';
+import { despiteProblems } from '../../../model/input/problems.ts';
 import { either } from '../../../model/input/wording.ts';
 import { masked } from '../../../model/operation.ts';
-import { referringText, text } from '../../../model/text-property.ts';
 import type { Field } from '../drivers/field.ts';
 import type { Driver } from '../drivers/table.ts';
 

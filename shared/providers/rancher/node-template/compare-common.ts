@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { JsonObject } from '../../../model/json.ts';
-import { pointerOf } from '../../../model/pointer.ts';
+import { type JsonObject, pointerOf } from '../../../model/json.ts';
 import { mapOf, wireValue } from '../drivers/values.ts';
 import { commonFields, isRanchers, isReserved, mapNames, taintsOf } from './common-fields.ts';
 import { type Body, type Comparison, changeOf, isIgnored } from './comparison.ts';

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Json, JsonObject } from '../../../model/json.ts';
+import { isWithin, type Json, type JsonObject } from '../../../model/json.ts';
 import { type FieldChange, masked } from '../../../model/operation.ts';
-import { isWithin } from '../../../model/pointer.ts';
 import type { Field } from '../drivers/field.ts';
 import { declaredValue, isEmpty } from '../drivers/values.ts';
 import type { Properties } from './schema.ts';

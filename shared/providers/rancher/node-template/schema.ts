@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { despiteProblems } from '../../../model/input/despite-problems.ts';
+import { text } from '../../../model/command.ts';
+import { despiteProblems } from '../../../model/input/problems.ts';
 import { either } from '../../../model/input/wording.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
-import { text } from '../../../model/text-property.ts';
 import { waitProperty } from '../../wait-property.ts';
 import { drivers } from '../drivers/table.ts';
 import { blockSchema, oneOf, secretText, textMap } from './block-schema.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { despiteProblems } from '../../../model/input/despite-problems.ts';
-import { isPrintable, unprintable } from '../../../model/printable.ts';
-import { text } from '../../../model/text-property.ts';
+import { text } from '../../../model/command.ts';
+import { despiteProblems } from '../../../model/input/problems.ts';
+import { isPrintable, unprintable } from '../../../model/names.ts';
 import { waitProperty } from '../../wait-property.ts';
 import { regionPattern, splitId, uuidPattern, zonePattern } from '../ids.ts';
 import { markPrefix } from './mark.ts';

@@ -1,7 +1,7 @@
 import { type ExecFileException, execFile } from 'node:child_process';
+import { clip } from '../../../../model/errors.ts';
 import { isObject, parseObject } from '../../../../model/json.ts';
 import { redacted } from '../../../../model/redaction.ts';
-import { clip } from '../../../../model/wording.ts';
 import { type Kubeconfig, type Login, pathIn, pemOf, unusable } from './load.ts';
 import { type Exec, isToken } from './schema.ts';
 

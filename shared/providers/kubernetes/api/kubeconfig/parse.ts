@@ -1,11 +1,10 @@
 import { distance } from 'fastest-levenshtein';
 import type * as z from 'zod';
-import { hasCode } from '../../../../model/errors.ts';
+import { clip, hasCode, someOf } from '../../../../model/errors.ts';
 import { readDocuments } from '../../../../model/input/documents.ts';
 import { pathText } from '../../../../model/input/read-input.ts';
 import { positionOf } from '../../../../model/input/text-problem.ts';
 import { isObject, type JsonObject } from '../../../../model/json.ts';
-import { clip, someOf } from '../../../../model/wording.ts';
 import { type Cluster, clusterSchema, contextSchema, fileSchema, type User, userSchema } from './schema.ts';
 
 /** What one context of a kubeconfig says. Warnings and problems continue the sentence "The kubeconfig ...". */

@@ -1,6 +1,6 @@
+import { someOf } from '../../../../model/errors.ts';
 import { isObject, type JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/remote-object.ts';
-import { someOf } from '../../../../model/wording.ts';
 import { valueAt } from '../../fields/paths.ts';
 import { isOlder, isSinceLastChange } from './generation.ts';
 import { type Signal, shouldBeTrue, signalsOf } from './signals.ts';

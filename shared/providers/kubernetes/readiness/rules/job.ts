@@ -1,6 +1,6 @@
+import { count } from '../../../../model/errors.ts';
 import type { JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/remote-object.ts';
-import { count } from '../../../../model/wording.ts';
 import { valueAt } from '../../fields/paths.ts';
 import { conditionOf, countOf, holds, numberAt } from './status.ts';
 import { failed, quote, ready, waiting } from './verdicts.ts';

@@ -1,5 +1,5 @@
+import { count } from '../../../../model/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../../../model/json.ts';
-import { count } from '../../../../model/wording.ts';
 import { valueAt } from '../../fields/paths.ts';
 import { conditionsIn, holds, numberAt, objectsAt, statusText, textAt } from './status.ts';
 import { chain, quote, shown } from './verdicts.ts';

@@ -1,6 +1,6 @@
+import { clip } from '../../../../model/errors.ts';
 import type { Json, JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/remote-object.ts';
-import { clip } from '../../../../model/wording.ts';
 import { fitToShow } from '../../api/status.ts';
 import { numberAt, textAt } from './status.ts';
 

@@ -1,6 +1,6 @@
+import { count } from '../../../../model/errors.ts';
 import type { JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/remote-object.ts';
-import { count } from '../../../../model/wording.ts';
 import { valueAt } from '../../fields/paths.ts';
 import { conditionOf, countOf, holds, isUnseen, numberAt, objectsAt, textAt } from './status.ts';
 import { failed, quote, ready, unseen, waiting } from './verdicts.ts';

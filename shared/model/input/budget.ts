@@ -1,14 +1,15 @@
 import { limits } from '../limits.ts';
+import { tooDeep } from './text-problem.ts';
 
 /** What a text may still grow into. Each reader counts down, and stops before the memory is spent. */
-export interface Room {
+export interface Budget {
   /** For aliases. */
   spareBytes: number;
   spareValues: number;
   spareDocuments: number;
 }
 
-export const roomFor = (text: string): Room => ({
+export const budgetFor = (text: string): Budget => ({
   spareBytes: limits.unpackedBytes - Buffer.byteLength(text),
   spareValues: limits.values,
   spareDocuments: limits.documents,
@@ -34,3 +35,21 @@ export const tooMany = {
   documents: `the text has ${moreThan(limits.documents)} documents. ${advice}`,
   checkedValues: `has ${moreThan(limits.checkedValues)} keys and values. Put large objects in a manifest's text.`,
 };
+
+/** Why a value is too much for a schema to check, if it is. An event's detail and a stack's properties arrive parsed. */
+export function sizeProblem(root: unknown): string | undefined {
+  let spare: number = limits.checkedValues;
+
+  function visit(value: unknown, level: number): string | undefined {
+    if (typeof value !== 'object' || value === null) return undefined;
+    if (level > limits.nesting) return `is ${tooDeep}`;
+    spare -= Array.isArray(value) ? value.length : 2 * Object.keys(value).length;
+    if (spare < 0) return tooMany.checkedValues;
+    for (const item of Object.values(value)) {
+      const oversize = visit(item, level + 1);
+      if (oversize) return oversize;
+    }
+    return undefined;
+  }
+  return visit(root, 1);
+}
