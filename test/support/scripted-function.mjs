@@ -10,12 +10,16 @@ async function perform(act) {
   while (act === 'spin');
 }
 
+const nothingLeft = { toDeleteReplaced: 0, toCreate: 0, toUpdate: 0, notReady: 0, toDelete: 0, notGone: 0 };
+
 /** `script` lists each step's acts, one for each invocation. The last one repeats. */
 async function step({ operation, script }, attempt) {
-  const acts = script[name] ?? [{ next: name === 'finish' ? 'succeeded' : 'finish' }];
+  const acts = script[name] ?? [{}];
   const act = acts[attempt] ?? acts.at(-1);
   await perform(act);
-  return { operation, script, next: act.next, wait: act.wait ?? 0, padding: 'é'.repeat((act.bytes ?? 0) / 2) };
+  const { planned = true, left = [], wait = 0, outcome = name === 'finish' ? 'succeeded' : undefined, bytes = 0 } = act;
+  const counts = { ...nothingLeft, ...Object.fromEntries(left.map((work) => [work, 1])) };
+  return { operation, script, planned, left: counts, waitSeconds: wait, outcome, padding: 'é'.repeat(bytes / 2) };
 }
 
 async function api(event) {

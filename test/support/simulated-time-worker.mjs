@@ -7,10 +7,10 @@ Date.now = () => realNow() + Number(Atomics.load(skipped, 0));
 
 const post = parentPort.postMessage.bind(parentPort);
 parentPort.postMessage = (message) => {
-  const cursor = message.payload && JSON.parse(message.payload);
-  if (!(cursor?.wait > 0)) return post(message);
-  Atomics.add(skipped, 0, BigInt(cursor.wait * 1000));
-  post({ ...message, payload: JSON.stringify({ ...cursor, wait: 0 }) });
+  const progress = message.payload && JSON.parse(message.payload);
+  if (!(progress?.waitSeconds > 0)) return post(message);
+  Atomics.add(skipped, 0, BigInt(progress.waitSeconds * 1000));
+  post({ ...message, payload: JSON.stringify({ ...progress, waitSeconds: 0 }) });
 };
 
 await import('../../dist/cli/lambda-worker.js');

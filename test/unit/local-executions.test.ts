@@ -3,6 +3,7 @@ import { readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DescribeExecutionCommand, StartExecutionCommand, StopExecutionCommand } from '@aws-sdk/client-sfn';
 import { afterAll, describe, expect, it } from 'vitest';
+import { unplanned } from '../../shared/model/progress.ts';
 import { functionIn } from '../support/assembly.ts';
 import { localNames } from '../support/aws.ts';
 import { temporaryFolder } from '../support/davit.ts';
@@ -18,7 +19,7 @@ const { machines } = localNames();
 const patiently = { timeout: 20_000 };
 
 async function begin(script, { flow = 'create-then-poll', name = randomUUID() } = {}) {
-  const input = JSON.stringify({ operation: name, next: 'plan', wait: 0, script });
+  const input = JSON.stringify({ ...unplanned({ operation: name }), script });
   const start = new StartExecutionCommand({ stateMachineArn: machines[flow], name, input });
   const { executionArn } = await stack.sfn.send(start);
   const described = () => stack.sfn.send(new DescribeExecutionCommand({ executionArn }));
@@ -45,18 +46,21 @@ async function restart(meanwhile = () => {}) {
 }
 
 describe('an execution', () => {
-  it('goes where each step says, through a Wait if asked', async () => {
-    const read = [{ next: 'read', wait: 1 }, { next: 'finish' }];
-    const { status, steps } = await run({ plan: [{ next: 'create' }], create: [{ next: 'read' }], read });
+  it('does what each step reports as left, through a Wait if asked', async () => {
+    const read = [{ left: ['notReady'], wait: 1 }, {}];
+    const { status, steps } = await run({ plan: [{ left: ['toCreate'] }], create: [{ left: ['notReady'] }], read });
     expect({ status, steps }).toEqual({ status: 'SUCCEEDED', steps: ['plan', 'create', 'read', 'read', 'finish'] });
   });
 
   it('fails when Finish says that the operation did', async () => {
-    expect(await run({ finish: [{ next: 'failed' }] })).toMatchObject({ status: 'FAILED', error: 'OperationFailed' });
+    expect(await run({ finish: [{ outcome: 'failed' }] })).toMatchObject({
+      status: 'FAILED',
+      error: 'OperationFailed',
+    });
   });
 
   it.each(['throw', 'exit', 'hang'])('retries a step whose first act is to %s', async (act) => {
-    const ended = await run({ plan: [{ next: 'update' }], update: [act, { next: 'finish' }] });
+    const ended = await run({ plan: [{ left: ['toUpdate'] }], update: [act, {}] });
     expect(ended).toMatchObject({ steps: ['plan', 'update', 'update', 'finish'], crash: undefined });
   });
 
@@ -66,20 +70,29 @@ describe('an execution', () => {
     expect([crash.Error, JSON.parse(crash.Cause).errorMessage]).toEqual(['RangeError', 'plan gave up']);
   });
 
-  it('takes a step that its flow lacks to Finish as a crash', async () => {
-    const ended = await run({ plan: [{ next: 'create' }] }, { flow: 'delete-then-wait' });
-    expect(ended).toMatchObject({ steps: ['plan', 'finish'], crash: { Error: 'NoSuchStep' } });
+  it('deletes what is replaced, then creates, then updates, whatever order they are reported in', async () => {
+    const { steps } = await run({
+      plan: [{ left: ['toUpdate', 'toCreate', 'toDeleteReplaced'] }],
+      delete: [{ left: ['toUpdate', 'toCreate'] }],
+      create: [{ left: ['toUpdate'] }],
+    });
+    expect(steps).toEqual(['plan', 'delete', 'create', 'update', 'finish']);
+  });
+
+  it('plans again when Finish starts a rollback', async () => {
+    const ended = await run({ finish: [{ outcome: 'rolling back', planned: false }, { outcome: 'failed' }] });
+    expect(ended).toMatchObject({ status: 'FAILED', steps: ['plan', 'finish', 'plan', 'finish'] });
   });
 
   it('carries up to 256 KiB, and beyond that fails with no retry and no Catch', async () => {
-    const carrying = (bytes: number) => run({ plan: [{ next: 'finish', bytes }] });
+    const carrying = (bytes: number) => run({ plan: [{ bytes }] });
     expect((await carrying(255 * 1024)).status).toBe('SUCCEEDED');
     expect(await carrying(256 * 1024)).toMatchObject({ error: 'States.DataLimitExceeded', steps: ['plan'] });
     await expect(begin('é'.repeat(128 * 1024))).rejects.toMatchObject({ name: 'ValidationException' });
   });
 
   it('can be started again only while it runs, and only with the same input', async () => {
-    const script = { plan: [{ next: 'plan', wait: 600 }] };
+    const script = { plan: [{ planned: false, wait: 600 }] };
     const { name, executionArn } = await begin(script);
     const exists = { name: 'ExecutionAlreadyExists' };
     expect((await begin(script, { name })).executionArn).toBe(executionArn);
@@ -95,8 +108,8 @@ describe('an execution', () => {
 
 describe('after a restart', () => {
   it('an execution goes on from the step that it was in or waiting after, unless it was stopped', async () => {
-    const working = await begin({ plan: [{ next: 'create' }], create: ['hang', { next: 'finish' }] });
-    const waits = { plan: [{ next: 'read' }], read: [{ next: 'read', wait: 600 }, { next: 'finish' }] };
+    const working = await begin({ plan: [{ left: ['toCreate'] }], create: ['hang', {}] });
+    const waits = { plan: [{ left: ['notReady'] }], read: [{ left: ['notReady'], wait: 600 }, {}] };
     const [waiting, stopped] = [await begin(waits), await begin(waits)];
     await Promise.all([working.reaches('create'), waiting.reaches('read'), stopped.reaches('read')]);
     await stack.sfn.send(new StopExecutionCommand({ executionArn: stopped.executionArn }));

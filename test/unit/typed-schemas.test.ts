@@ -120,7 +120,7 @@ describe('kubernetes_csi_driver', () => {
   describe('imported from a server that is newer than its schema', () => {
     function imported(spec) {
       const live = { apiVersion: 'storage.k8s.io/v1', kind: 'CSIDriver', metadata, spec };
-      return csiDriverType.declare({ get: async () => live }, ['storage.k8s.io/CSIDriver/_/it']);
+      return csiDriverType.importing.declare({ get: async () => live }, ['storage.k8s.io/CSIDriver/_/it']);
     }
 
     test('is refused if it uses a field that the type lacks', async () => {
