@@ -1,6 +1,10 @@
-import { afterEach, describe, expect, it, vi } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { sendAnswer } from '../../functions/custom-resource/send.ts';
 import { ConcurrencyLimit } from '../../shared/providers/http/concurrency-limit.ts';
 import { retryAfter } from '../../shared/providers/http/exchange.ts';
+import { JsonApi } from '../../shared/providers/http/json-api.ts';
 import { routeTo } from '../../shared/providers/http/proxy.ts';
 
 afterEach(() => vi.useRealTimers());
@@ -74,5 +78,51 @@ describe('a proxy from the environment', () => {
     expect(route('https://a', { HTTPS_PROXY: 'ftp://me:secret@b' })).toEqual({
       problem: 'HTTPS_PROXY must be an http, https or socks5 URL.',
     });
+  });
+});
+
+describe('a request to Rancher, Scaleway or a response URL', () => {
+  afterEach(() => vi.unstubAllEnvs());
+
+  async function serve(respond = (response) => response.end('{}')) {
+    const paths: string[] = [];
+    const server = createServer((request, response) => {
+      paths.push(request.url);
+      respond(response);
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => server.close().closeAllConnections());
+    return { url: `http://127.0.0.1:${server.address().port}`, paths };
+  }
+
+  const get = (baseUrl: string, signal = new AbortController().signal) =>
+    new JsonApi({ name: 'Rancher', baseUrl, headers: {} }, { connection: 'lab', signal }).send('GET', '/v3');
+
+  it('takes no proxy from the environment', async () => {
+    const [server, proxy] = [await serve(), await serve()];
+    for (const name of ['http_proxy', 'HTTP_PROXY', 'all_proxy']) vi.stubEnv(name, proxy.url);
+    for (const name of ['no_proxy', 'NO_PROXY']) vi.stubEnv(name, '');
+    await get(server.url);
+    await sendAnswer({ url: `${server.url}/key?signature=a'b` }, {});
+    expect([server.paths, proxy.paths]).toEqual([['/v3', "/key?signature=a'b"], []]);
+  });
+
+  it('follows no redirect', async () => {
+    const elsewhere = await serve();
+    const server = await serve((response) => response.writeHead(307, { location: elsewhere.url }).end());
+    await expect(get(server.url)).rejects.toThrow('answered 307 with a redirect');
+    expect(elsewhere.paths).toEqual([]);
+  });
+
+  it('ends when the step runs out of time', async () => {
+    const step = new AbortController();
+    const server = await serve(() => step.abort());
+    await expect(get(server.url, step.signal)).rejects.toThrow('cannot be reached (the step ran out of time)');
+  });
+
+  it('ends when the answer takes too long', async () => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    const server = await serve(() => vi.advanceTimersByTime(20_000));
+    await expect(get(server.url)).rejects.toThrow('cannot be reached (no answer in 20 s)');
   });
 });

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { Agent, IncomingMessage } from 'node:http';
+import type { Agent, ClientRequest, IncomingMessage } from 'node:http';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { DavitError } from '../../model/errors.ts';
@@ -27,23 +27,29 @@ export interface Response {
   body?: JsonObject;
 }
 
-/** To connect and send, and unless the request says otherwise, as long again for the answer. */
+/** Sends one request, and gives the response with its body decompressed. */
+export type Sender = (outgoing: Outgoing) => Promise<Omit<Response, 'body'> & { bytes: Buffer }>;
+
+/** The time to connect and send. Unless the request says otherwise, the answer may take as long again. */
 const defaultSeconds = 20;
-const maxOutputLength = 256 * 2 ** 20;
+export const maxResponseBytes = 256 * 2 ** 20;
+export const outOfTime = 'the step ran out of time';
 
-/** Without its scheme and, for Rancher, its access key. A stand-in of a few letters would be found in any word. */
-function credentialsIn(headers: Headers): string[] {
-  return Object.entries(headers)
-    .filter(([name]) => /^(authorization|x-auth-token)$/i.test(name))
-    .map(([, value]) => String(value).replace(/^.*[ :]/, ''))
-    .filter((credential) => credential.length >= 8);
-}
-
-/** One request, sent once. A redirect is never followed, as the credential would go along. `peer` starts a sentence. */
-export async function exchange(peer: string, outgoing: Outgoing): Promise<Response> {
+/**
+ * Sends a request once, and follows no redirect, as the credential would go along. `peer` names the server at the start
+ * of an error message.
+ */
+export async function exchange(peer: string, outgoing: Outgoing, send: Sender = sendWithNode): Promise<Response> {
   try {
-    const { answer, bytes } = await send(outgoing);
-    return await decode(answer, bytes, outgoing);
+    outgoing.signal.throwIfAborted();
+    setMaxListeners(0, outgoing.signal);
+    const { status, headers, bytes } = await send({
+      ...outgoing,
+      headers: { ...outgoing.headers, 'User-Agent': 'davit' },
+    });
+    // An error response is quoted to users, and a gateway may have put the request's headers in it.
+    const text = status >= 400 ? redacted(bytes.toString(), credentialsIn(outgoing.headers)) : bytes.toString();
+    return { status, headers, body: parseObject(text) };
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
     const cause = `${peer} at ${new URL(outgoing.url).origin} cannot be reached (${message || code}).`;
@@ -51,56 +57,63 @@ export async function exchange(peer: string, outgoing: Outgoing): Promise<Respon
   }
 }
 
-function send(outgoing: Outgoing): Promise<{ answer: IncomingMessage; bytes: Buffer }> {
-  const { method, url, headers, body = '', agent, signal, answerSeconds = defaultSeconds } = outgoing;
-  signal.throwIfAborted();
-  setMaxListeners(0, signal);
-  // An `import` reads every export, and from Node 22 on those of node:http load all of undici.
-  const { request } = url.startsWith('http:')
-    ? process.getBuiltinModule('node:http')
-    : process.getBuiltinModule('node:https');
-  const bytes = Buffer.from(body);
-  const all = { ...headers, 'User-Agent': 'davit', ...(method !== 'GET' && { 'Content-Length': bytes.length }) };
-  return new Promise((resolve, reject) => {
-    const sent = request(url, { method, headers: all, agent }, (answer) => {
-      const chunks: Buffer[] = [];
-      answer.on('data', (chunk) => chunks.push(chunk)).on('error', reject);
-      answer.on('end', () => resolve({ answer, bytes: Buffer.concat(chunks) }));
-    });
-    let timer: NodeJS.Timeout | undefined;
-    const abort = () => giveUp('the step ran out of time');
-    function stopWatching() {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', abort);
-    }
-    // A request that still waits for a proxy's tunnel emits no error when it is destroyed.
-    function giveUp(cause: string) {
-      stopWatching();
-      reject(new Error(cause));
-      sent.destroy();
-    }
-    function allow(seconds: number, awaited: string) {
-      clearTimeout(timer);
-      if (!sent.destroyed) timer = setTimeout(giveUp, seconds * 1000, `no ${awaited} in ${seconds} s`).unref();
-    }
-    signal.addEventListener('abort', abort);
-    allow(defaultSeconds, 'connection');
-    sent
-      .on('finish', () => allow(answerSeconds, 'answer'))
-      .on('close', stopWatching)
-      .on('error', reject)
-      .end(bytes);
-  });
+/** The tokens, without "Bearer" or Rancher's access key. A very short token is skipped, as it would match any word. */
+function credentialsIn(headers: Headers): string[] {
+  return Object.entries(headers)
+    .filter(([name]) => /^(authorization|x-auth-token)$/i.test(name))
+    .map(([, value]) => String(value).replace(/^.*[ :]/, ''))
+    .filter((credential) => credential.length >= 8);
 }
 
-async function decode(answer: IncomingMessage, bytes: Buffer, { headers }: Outgoing): Promise<Response> {
-  const status = answer.statusCode ?? 0;
-  const compressed = answer.headers['content-encoding'] === 'gzip' && bytes.length > 0;
-  // In large chunks, as each one is a round trip to another thread.
-  const plain = compressed ? await promisify(gunzip)(bytes, { maxOutputLength, chunkSize: 2 ** 20 }) : bytes;
-  // A refusal is quoted to users, and a gateway may put the request's headers in it.
-  const shown = status >= 400 ? redacted(plain.toString(), credentialsIn(headers)) : plain.toString();
-  return { status, headers: answer.headers, body: parseObject(shown) };
+/** Node's module for a URL. An `import` would read every export, which from Node 22 on loads all of undici. */
+export const transportFor = (url: string) =>
+  url.startsWith('http:') ? process.getBuiltinModule('node:http') : process.getBuiltinModule('node:https');
+
+/** Calls `giveUp` if connecting, or then the whole answer, takes too long. */
+export function limitTime(
+  request: ClientRequest,
+  { answerSeconds = defaultSeconds }: Outgoing,
+  giveUp: (cause: string) => void,
+): void {
+  let timer: NodeJS.Timeout | undefined;
+  function allow(seconds: number, awaited: string) {
+    clearTimeout(timer);
+    if (!request.destroyed) timer = setTimeout(giveUp, seconds * 1000, `no ${awaited} in ${seconds} s`).unref();
+  }
+  allow(defaultSeconds, 'connection');
+  request.on('finish', () => allow(answerSeconds, 'answer')).on('close', () => clearTimeout(timer));
+}
+
+/** The sender for Kubernetes, where loading axios would add to the cold start of every step. */
+async function sendWithNode(outgoing: Outgoing): ReturnType<Sender> {
+  const { method, url, body = '', agent, signal } = outgoing;
+  const sent = Buffer.from(body);
+  const headers = { ...outgoing.headers, ...(method !== 'GET' && { 'Content-Length': sent.length }) };
+  const chunks: Buffer[] = [];
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    const request = transportFor(url).request(url, { method, headers, agent }, (incoming) => {
+      incoming.on('data', (chunk) => chunks.push(chunk)).on('error', reject);
+      incoming.on('end', () => resolve(incoming));
+    });
+    const abort = () => giveUp(outOfTime);
+    const stopListening = () => signal.removeEventListener('abort', abort);
+    // A request that still waits for a proxy's tunnel emits no error when it is destroyed, so this rejects by itself.
+    function giveUp(cause: string) {
+      stopListening();
+      reject(new Error(cause));
+      request.destroy();
+    }
+    signal.addEventListener('abort', abort);
+    limitTime(request, outgoing, giveUp);
+    request.on('close', stopListening).on('error', reject).end(sent);
+  });
+
+  const raw = Buffer.concat(chunks);
+  const compressed = response.headers['content-encoding'] === 'gzip' && raw.length > 0;
+  // The chunks are large because each one is a round trip to another thread.
+  const options = { maxOutputLength: maxResponseBytes, chunkSize: 2 ** 20 };
+  const bytes = compressed ? await promisify(gunzip)(raw, options) : raw;
+  return { status: response.statusCode ?? 0, headers: response.headers, bytes };
 }
 
 /** The seconds that an answer asks us to wait, whether it gives a number or a date. */

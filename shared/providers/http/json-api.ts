@@ -1,10 +1,20 @@
 import http from 'node:http';
 import https from 'node:https';
+import axios from 'axios';
 import { LRUCache } from 'lru-cache';
 import { DavitError } from '../../model/errors.ts';
 import { type JsonObject, stringifyJson } from '../../model/json.ts';
 import type { Access } from '../../model/provider.ts';
-import { exchange, retryAfter } from './exchange.ts';
+import {
+  exchange,
+  limitTime,
+  maxResponseBytes,
+  type Outgoing,
+  outOfTime,
+  retryAfter,
+  type Sender,
+  transportFor,
+} from './exchange.ts';
 
 export interface Service {
   /** For messages, such as "Rancher". */
@@ -58,7 +68,7 @@ export class JsonApi {
       throw new DavitError('InternalFailure', `A step that only reads tried to ${method} ${path}.`);
     }
     const peer = `${this.#service.name} (connection ${connection})`;
-    const response = await exchange(peer, {
+    const outgoing = {
       method,
       url: this.#service.baseUrl + path,
       headers: {
@@ -69,7 +79,8 @@ export class JsonApi {
       body: sent && stringifyJson(sent),
       agent: this.#agent,
       signal,
-    });
+    };
+    const response = await exchange(peer, outgoing, sendWithAxios);
 
     const { status, body } = response;
     const delay = retryAfter(response) || pauseSeconds;
@@ -83,5 +94,39 @@ export class JsonApi {
       throw new DavitError('NetworkFailure', `${peer} ${cause}. Check its URL, and any proxy in front of it.`);
     }
     return { ok: status < 300, status, body: body ?? {} };
+  }
+}
+
+async function sendWithAxios(outgoing: Outgoing): ReturnType<Sender> {
+  const { method, url, headers, body = '', agent, signal } = outgoing;
+  try {
+    const response = await axios.request<Buffer>({
+      method,
+      url,
+      // `false` stops axios from adding a header of its own.
+      headers: { 'Content-Type': false, 'Accept-Encoding': false, ...headers },
+      data: method === 'GET' ? undefined : Buffer.from(body),
+      httpAgent: agent,
+      httpsAgent: agent,
+      signal,
+      // A proxy from the environment, or the target of a redirect, would be handed the credential.
+      proxy: false,
+      maxRedirects: 0,
+      maxContentLength: maxResponseBytes,
+      // The JSON parser of axios would round large integers.
+      responseType: 'arraybuffer',
+      validateStatus: null,
+      // The option `timeout` cannot tell connecting from answering, and never ends a body that keeps trickling in.
+      transport: {
+        request(options: http.RequestOptions, onResponse: (response: http.IncomingMessage) => void) {
+          const request = transportFor(url).request(options, onResponse);
+          limitTime(request, outgoing, (cause) => request.destroy(new Error(cause)));
+          return request;
+        },
+      },
+    });
+    return { status: response.status, headers: response.headers, bytes: response.data };
+  } catch (error) {
+    throw axios.isCancel(error) ? new Error(outOfTime) : error;
   }
 }
