@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { createProgram } from './program.ts';
-import { ignoreClosedPipes } from './terminal/streams.ts';
+import { ignoreClosedPipes } from './terminal/output.ts';
 
 const args = process.argv.slice(2);
 // Read by hand, because a usage error must be JSON too, and then parsing has not finished.

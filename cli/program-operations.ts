@@ -57,16 +57,18 @@ export function addOperationCommands(program: Command): void {
     .addOption(new Option('--delete', "plan the resource's deletion").conflicts(notForDeletion))
     .option('--retain', 'with --delete: forget the objects and leave them in place')
     .option('--detailed-exitcode', 'exit with 2 when there are changes')
-    .action(async (name, _, command) => (await import('./commands/plan.ts')).plan(name, applyFlags(command)));
+    .action(async (name, _, command) => (await import('./commands/operations.ts')).plan(name, applyFlags(command)));
 
   withApplyFlags(program.command('apply'))
     .description('create or update a resource; without input, apply the stored one again')
-    .action(async (name, _, command) => (await import('./commands/apply.ts')).apply(name, applyFlags(command)));
+    .action(async (name, _, command) => (await import('./commands/operations.ts')).apply(name, applyFlags(command)));
 
   withWriteFlags(program.command('delete <name>'))
     .description('delete a resource and its objects')
     .option('--retain', 'forget the objects and leave them in place')
-    .action(async (name, _, command) => (await import('./commands/delete.ts')).remove(name, command.optsWithGlobals()));
+    .action(async (name, _, command) =>
+      (await import('./commands/operations.ts')).remove(name, command.optsWithGlobals()),
+    );
 
   addImportCommand(program, forceHelp);
 
@@ -76,6 +78,6 @@ export function addOperationCommands(program: Command): void {
     .option('--detach', 'start the operation and return at once')
     .option('--detailed-exitcode', 'exit with 2 when there is drift')
     .action(async (name, _, command) =>
-      (await import('./commands/refresh.ts')).refresh(name, command.optsWithGlobals()),
+      (await import('./commands/operations.ts')).refresh(name, command.optsWithGlobals()),
     );
 }

@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { filled, port, warnOfRepeats } from './flag-values.ts';
 import { addOperationCommands } from './program-operations.ts';
-import { print, printJson } from './terminal/streams.ts';
+import { print, printJson } from './terminal/output.ts';
 
 /** Each action imports its own code, so that a command pays for no other. */
 export function createProgram(json: boolean): Command {
@@ -64,7 +64,7 @@ export function createProgram(json: boolean): Command {
   program
     .command('types [type]')
     .description('list the resource types, or show the fields of one')
-    .action(async (type, _, command) => (await import('./commands/types.ts')).types(type, command.optsWithGlobals()));
+    .action(async (type, _, command) => (await import('./commands/read.ts')).types(type, command.optsWithGlobals()));
 
   warnOfRepeats(program, async (warning) => (await import('./failure.ts')).reportWarnings([warning]));
   return program;

@@ -8,7 +8,7 @@ import { thirdPartyNotices } from './notices.ts';
 import { writeTemplate } from './template.ts';
 
 /** The entry of each `davit/NAME`. */
-const libraries = { cdk: 'infra/aws/constructs/index', client: 'cli/client/index' };
+const libraries = { cdk: 'infra/aws/constructs/index', client: 'shared/client/index' };
 const stamp = 'dist/sources.sha256';
 
 function sourcesDigest(): string {

@@ -1,31 +1,31 @@
 import { mkdirSync } from 'node:fs';
 import pMap from 'p-map';
+import { locateServer } from '../../shared/client/server.ts';
 import { DavitError } from '../../shared/model/errors.ts';
-import { locateServer } from '../client/server.ts';
 import type { ImportFlags } from '../flags.ts';
 import { optionsFrom } from '../input/options.ts';
-import { commandLine } from '../render/command-line.ts';
+import { commandLine } from '../render/format.ts';
 import { renderOutcomeLines, renderTakeover } from '../render/terraform.ts';
-import { paletteFor } from '../terminal/palette.ts';
-import { print, printJson, tell } from '../terminal/streams.ts';
+import { paletteFor, print, printJson, tell } from '../terminal/output.ts';
 import { candidatesIn } from '../terraform/candidates.ts';
 import { connectionsFor } from '../terraform/connections.ts';
 import { readState } from '../terraform/state.ts';
 import { takeOver } from '../terraform/take-over.ts';
+import { clientFor } from './operate.ts';
 
 export async function importState(file: string, flags: ImportFlags): Promise<void> {
   const { dryRun = false, out, prefix, json } = flags;
   const { candidates, skipped } = candidatesIn(await readState(file), prefix);
   const connectionOf = connectionsFor(flags.connection ?? [], candidates);
-  const circumstances = {
-    locate: () => locateServer(flags),
+  const settings = {
+    davit: clientFor(flags),
     connectionOf,
     options: await optionsFrom(flags),
     dryRun,
     out,
   };
-  // Found now, each of these is one message rather than one for every resource.
-  circumstances.locate();
+  // A missing server or a bad --out is reported here, once, and not for every resource.
+  locateServer(flags);
   try {
     if (out) mkdirSync(out, { recursive: true });
   } catch (error) {
@@ -39,7 +39,7 @@ export async function importState(file: string, flags: ImportFlags): Promise<voi
   const resources = await pMap(
     candidates,
     async (candidate) => {
-      const outcome = await takeOver(candidate, circumstances);
+      const outcome = await takeOver(candidate, settings);
       (json ? tell : print)(renderOutcomeLines(outcome, palette));
       return outcome;
     },

@@ -1,25 +1,24 @@
 import { constants } from 'node:os';
-import { DavitError, hasCode } from '../../shared/model/errors.ts';
+import { DavitClient, OperationError, type Starting } from '../../shared/client/index.ts';
+import { DavitError } from '../../shared/model/errors.ts';
 import { locks, type Operation } from '../../shared/model/operation.ts';
-import { call } from '../client/api.ts';
-import { follow } from '../client/follow.ts';
-import type { Request } from '../client/requests.ts';
-import { locateServer } from '../client/server.ts';
 import type { FollowFlags, GlobalFlags } from '../flags.ts';
-import { commandLine } from '../render/command-line.ts';
+import { commandLine } from '../render/format.ts';
 import { hasChanges, renderOutcome, renderTrouble } from '../render/outcome.ts';
-import { paletteFor } from '../terminal/palette.ts';
-import { printable } from '../terminal/printable.ts';
-import { openProgress } from '../terminal/progress.ts';
-import { print, printJson, tell } from '../terminal/streams.ts';
+import { paletteFor, print, printable, printJson, tell } from '../terminal/output.ts';
+import { openProgress, type Progress } from '../terminal/progress.ts';
 
-export async function start(request: Request, flags: GlobalFlags): Promise<Operation> {
-  try {
-    return await call(() => locateServer(flags), request);
-  } catch (error) {
-    if (hasCode(error, 'InvalidRequest')) request.diagnose?.();
-    throw error;
-  }
+/** A call of the client that starts or follows an operation. */
+export type OperationCall = (davit: DavitClient, how: Starting) => Promise<Operation>;
+
+/** For the command, DAVIT_URL wins over --data. For the client, a given `data` would win. */
+export function clientFor({ data }: GlobalFlags): DavitClient {
+  return new DavitClient(process.env.DAVIT_URL ? {} : { data });
+}
+
+/** The client throws an operation that failed or was cancelled. The command prints it, so it takes it as a result. */
+export function orFailed(pending: Promise<Operation>): Promise<Operation> {
+  return pending.catch((error) => (error instanceof OperationError ? error.operation : Promise.reject(error)));
 }
 
 function nextSteps({ id }: Operation, { data }: GlobalFlags): string[] {
@@ -27,23 +26,30 @@ function nextSteps({ id }: Operation, { data }: GlobalFlags): string[] {
   return [`Follow it: ${line('watch')}`, `Stop it:   ${line('cancel')}`];
 }
 
-/** Follows an operation to its end and shows its progress. A signal ends the following, never the operation. */
-export async function attend(operation: Operation, flags: GlobalFlags): Promise<Operation> {
+/** Makes the call, and shows the operation's progress until it ends. Ctrl-C stops the command, never the operation. */
+export async function withProgress(call: OperationCall, flags: GlobalFlags): Promise<Operation> {
   const interruption = new AbortController();
-  const interrupt = (signal: NodeJS.Signals) => {
+  let progress: Progress | undefined;
+  let latest: Operation;
+
+  function onProgress(operation: Operation): void {
+    // Signals are caught only from here on, because the message about an interruption needs the operation's ID.
+    if (!progress) process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+    latest = operation;
+    progress ??= openProgress();
+    progress.show(operation);
+  }
+
+  function interrupt(signal: NodeJS.Signals): void {
     process.exitCode = 128 + constants.signals[signal];
-    interruption.abort();
-  };
-  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
-  const progress = openProgress();
+    const lines = [`Interrupted, but the ${latest.action} goes on.`, ...nextSteps(latest, flags)];
+    interruption.abort(new DavitError('NotStabilized', lines.join('\n')));
+  }
+
   try {
-    return await follow(() => locateServer(flags), operation, progress.show, interruption.signal);
-  } catch (error) {
-    if (!interruption.signal.aborted) throw error;
-    const lines = [`Interrupted, but the ${operation.action} goes on.`, ...nextSteps(operation, flags)];
-    throw new DavitError('NotStabilized', lines.join('\n'));
+    return await orFailed(call(clientFor(flags), { onProgress, signal: interruption.signal }));
   } finally {
-    progress.close();
+    progress?.close();
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
   }
 }
@@ -60,16 +66,16 @@ export function report(operation: Operation, flags: FollowFlags): void {
   process.exitCode = exitCodeOf(operation, flags);
 }
 
-/** Sends a request that answers with an operation, and sees it through. Returns the operation if it was followed. */
-export async function operate(request: Request, flags: FollowFlags): Promise<Operation | undefined> {
-  const started = await start(request, flags);
+/** Makes the call and prints the result. Returns the finished operation, or nothing with --detach. */
+export async function operate(call: OperationCall, flags: FollowFlags): Promise<Operation | undefined> {
   if (flags.detach) {
+    const started = await call(clientFor(flags), { detach: true });
     if (flags.json) printJson(started);
     else print([printable(started.id)]);
     tell(nextSteps(started, flags));
     return undefined;
   }
-  const finished = await attend(started, flags);
+  const finished = await withProgress(call, flags);
   report(finished, flags);
   return finished;
 }

@@ -1,30 +1,42 @@
-import type { Resource, ResourceSummary } from '../../shared/model/resource.ts';
-import { allPages, call } from '../client/api.ts';
-import { resourcePath } from '../client/requests.ts';
-import { locateServer } from '../client/server.ts';
+// The commands that only read.
+import { DavitError } from '../../shared/model/errors.ts';
+import type { Resource } from '../../shared/model/resource.ts';
 import type { GlobalFlags } from '../flags.ts';
 import { renderWarnings } from '../render/outcome.ts';
-import { type HistoryItem, renderHistory, renderResource, renderResources } from '../render/resources.ts';
-import { paletteFor } from '../terminal/palette.ts';
-import { print, printJson, tell } from '../terminal/streams.ts';
+import { renderHistory, renderResource, renderResources } from '../render/resources.ts';
+import { renderType, renderTypes } from '../render/types.ts';
+import { paletteFor, print, printJson, tell } from '../terminal/output.ts';
+import { clientFor } from './operate.ts';
 
 export async function get(name: string, flags: GlobalFlags): Promise<void> {
-  const resource = await call<Resource>(() => locateServer(flags), { method: 'GET', path: resourcePath(name) });
+  const resource = await clientFor(flags).get(name);
   if (flags.json) printJson(resource);
-  else print(renderResource(resource, paletteFor(process.stdout)));
+  else print(renderResource(resource as Resource, paletteFor(process.stdout)));
   tell(renderWarnings(resource.warnings, paletteFor(process.stderr)));
 }
 
 export async function list(flags: GlobalFlags): Promise<void> {
-  const page = await allPages<ResourceSummary>(() => locateServer(flags), '/v1/resources');
-  if (flags.json) printJson(page);
-  else if (page.items.length === 0) tell(['No resources yet. Make one with "davit apply NAME -f FILE".']);
-  else print(renderResources(page.items, paletteFor(process.stdout)));
+  const items = await clientFor(flags).list();
+  if (flags.json) printJson({ items, cursor: null });
+  else if (items.length === 0) tell(['No resources yet. Make one with "davit apply NAME -f FILE".']);
+  else print(renderResources(items, paletteFor(process.stdout)));
 }
 
 export async function history(name: string, flags: GlobalFlags): Promise<void> {
-  const page = await allPages<HistoryItem>(() => locateServer(flags), `${resourcePath(name)}/operations`);
-  if (flags.json) printJson(page);
-  else if (page.items.length === 0) tell([`${name} has no operations.`]);
-  else print(renderHistory(page.items, paletteFor(process.stdout)));
+  const items = await clientFor(flags).history(name);
+  if (flags.json) printJson({ items, cursor: null });
+  else if (items.length === 0) tell([`${name} has no operations.`]);
+  else print(renderHistory(items, paletteFor(process.stdout)));
+}
+
+export async function types(name: string | undefined, flags: GlobalFlags): Promise<void> {
+  const all = await clientFor(flags).types();
+  const palette = paletteFor(process.stdout);
+  const type = all.items.find((item) => name !== undefined && [item.name, ...item.aliases].includes(name));
+  if (name !== undefined && !type) {
+    const known = all.items.map((item) => item.name).join(', ');
+    throw new DavitError('NotFound', `There is no type ${JSON.stringify(name)}. The types are: ${known}.`);
+  }
+  if (flags.json) printJson(type ?? all);
+  else print(type ? renderType(type, all.options, palette) : renderTypes(all.items, palette));
 }

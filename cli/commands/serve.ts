@@ -1,20 +1,16 @@
 import { once } from 'node:events';
 import { resolve } from 'node:path';
+import { dataFolder } from '../../shared/client/server.ts';
 import { DavitError } from '../../shared/model/errors.ts';
-import type { Request } from '../client/requests.ts';
-import { dataFolder } from '../client/server.ts';
 import { reportWarnings } from '../failure.ts';
 import type { ServeFlags } from '../flags.ts';
-import { applyRequest } from '../input/apply-request.ts';
+import { type ApplyInput, readDeclaration } from '../input/declaration.ts';
 import { renderFailure, renderOutcome, renderTrouble } from '../render/outcome.ts';
 import { applyExample, exampleName, thingsToTry } from '../serve/example.ts';
 import { kubeconfigWarnings } from '../serve/kubeconfigs.ts';
-import { type Services, withServices } from '../serve/services.ts';
+import { type Services, stopSignal, withServices } from '../serve/services.ts';
 import { settingsFrom } from '../serve/settings.ts';
-import { stopSignal } from '../serve/stop-signal.ts';
-import { paletteFor } from '../terminal/palette.ts';
-import { printable } from '../terminal/printable.ts';
-import { print, printJson, tell } from '../terminal/streams.ts';
+import { paletteFor, print, printable, printJson, tell } from '../terminal/output.ts';
 
 export async function serve(flags: ServeFlags): Promise<void> {
   const signal = stopSignal();
@@ -24,7 +20,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   // The sandbox has yet to write its kubeconfig.
   const { kubernetes: _, ...configured } = settings.connections;
   reportWarnings(await kubeconfigWarnings(flags.sandbox ? configured : settings.connections));
-  const example = flags.example && (await applyRequest(exampleName, { filename: [flags.example] }));
+  const example = flags.example && (await readDeclaration(exampleName, { filename: [flags.example] }));
   let ready = false;
 
   async function keepServing(services: Services): Promise<void> {
@@ -56,12 +52,12 @@ export async function serve(flags: ServeFlags): Promise<void> {
 }
 
 /** An example that fails is reported, and serving goes on. */
-async function showExample(request: Request, services: Services, flags: ServeFlags, signal: AbortSignal) {
+async function showExample(input: ApplyInput, services: Services, flags: ServeFlags, signal: AbortSignal) {
   const { example = '', data, json } = flags;
   const [say, stream] = json ? [tell, process.stderr] : [print, process.stdout];
   say(['', printable(`Applying ${example} as "${exampleName}"...`)]);
   try {
-    const operation = await applyExample(services.stack, request, signal);
+    const operation = await applyExample(services, input, signal);
     say(renderOutcome(operation, paletteFor(stream)));
     tell(renderTrouble(operation, paletteFor(process.stderr)));
   } catch (error) {

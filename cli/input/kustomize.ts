@@ -1,9 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { DavitError } from '../../shared/model/errors.ts';
+import { DavitError, tooLarge } from '../../shared/model/errors.ts';
 import { limits } from '../../shared/model/limits.ts';
-import { tooLarge } from '../client/body.ts';
-import { printableLines } from '../terminal/printable.ts';
-import { tell } from '../terminal/streams.ts';
+import { printableLines, tell } from '../terminal/output.ts';
 import type { Source } from './sources.ts';
 
 const builders = [

@@ -1,7 +1,6 @@
-import type { JsonObject } from '../../shared/model/json.ts';
+import { isObject, type Json, type JsonObject } from '../../shared/model/json.ts';
 import type { Options } from '../../shared/model/options.ts';
 import type { OptionFlags } from '../flags.ts';
-import { overlay } from './overlay.ts';
 
 /** The options file with the flags laid over it; undefined if neither says anything. The server validates them. */
 export async function optionsFrom(flags: OptionFlags): Promise<JsonObject | undefined> {
@@ -19,4 +18,27 @@ export async function optionsFrom(flags: OptionFlags): Promise<JsonObject | unde
   const filed = flags.options ? await (await import('./parse.ts')).readMapping(flags.options, 'protect: true') : {};
   const options = overlay(filed, flagged);
   return Object.keys(options).length > 0 ? options : undefined;
+}
+
+function plain(key: string): string {
+  return key.replaceAll('_', '').toLowerCase();
+}
+
+/** The value of a key, whether it is spelt in camelCase, snake_case or PascalCase. */
+export function valueAt(mapping: JsonObject, key: string): Json | undefined {
+  return Object.entries(mapping).find(([spelling]) => plain(spelling) === plain(key))?.[1];
+}
+
+/** Replaces keys in any spelling, since two spellings of one key are an error. */
+export function overlay(base: JsonObject, top: JsonObject): JsonObject {
+  const added = Object.entries(top).filter(([, value]) => value !== undefined);
+  const replaced = new Set(added.map(([key]) => plain(key)));
+  return Object.fromEntries([...Object.entries(base).filter(([key]) => !replaced.has(plain(key))), ...added]);
+}
+
+/** A mapping, also when it is written as Terraform's one-element block list. */
+export function asBlock(value: Json | undefined): JsonObject | undefined {
+  const block = Array.isArray(value) && value.length <= 1 ? value[0] : value;
+  if (block === undefined || block === null) return {};
+  return isObject(block) ? block : undefined;
 }

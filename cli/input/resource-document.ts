@@ -2,7 +2,7 @@ import { DavitError } from '../../shared/model/errors.ts';
 import type { Document } from '../../shared/model/input/documents.ts';
 import { isObject, type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import type { InputFlags } from '../flags.ts';
-import { asBlock, overlay, valueAt } from './overlay.ts';
+import { asBlock, overlay, valueAt } from './options.ts';
 
 export interface ResourceDocument {
   value: JsonObject;

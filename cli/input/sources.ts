@@ -1,8 +1,7 @@
 import { createReadStream, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { DavitError } from '../../shared/model/errors.ts';
+import { DavitError, tooLarge } from '../../shared/model/errors.ts';
 import { limits } from '../../shared/model/limits.ts';
-import { tooLarge } from '../client/body.ts';
 
 export interface Source {
   name: string;

@@ -1,7 +1,6 @@
 import { type Json, stringifyJson } from '../../shared/model/json.ts';
 import { type Change, type ChangeAction, type FieldChange, masked } from '../../shared/model/operation.ts';
-import type { Palette } from '../terminal/palette.ts';
-import { printable } from '../terminal/printable.ts';
+import { type Palette, printable } from '../terminal/output.ts';
 import { renderLineDiff } from './line-diff.ts';
 
 const looks = {

@@ -1,6 +1,5 @@
 import { diffArrays } from 'diff';
-import type { Palette } from '../terminal/palette.ts';
-import { printable } from '../terminal/printable.ts';
+import { type Palette, printable } from '../terminal/output.ts';
 
 const context = 2;
 /** Diffing is quadratic in the number of edits. Past this many, the text is shown as rewritten. */

@@ -1,7 +1,6 @@
 import type { Failure } from '../../shared/model/errors.ts';
 import { changedCount, describeSummary, locks, type Operation } from '../../shared/model/operation.ts';
-import type { Palette } from '../terminal/palette.ts';
-import { printable, printableLines } from '../terminal/printable.ts';
+import { type Palette, printable, printableLines } from '../terminal/output.ts';
 import { renderChanges } from './changes.ts';
 
 type Counted = Pick<Operation, 'action' | 'status' | 'summary'>;

@@ -2,10 +2,9 @@ import { count } from '../../shared/model/errors.ts';
 import { type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import type { Operation } from '../../shared/model/operation.ts';
 import type { Drift, Resource, ResourceSummary } from '../../shared/model/resource.ts';
-import type { Palette } from '../terminal/palette.ts';
-import { printable } from '../terminal/printable.ts';
+import { type Palette, printable } from '../terminal/output.ts';
+import { renderTable } from './format.ts';
 import { describeCounts } from './outcome.ts';
-import { renderTable } from './table.ts';
 
 export type HistoryItem = Omit<Operation, 'changes'>;
 

@@ -1,6 +1,5 @@
 import { count, someOf } from '../../shared/model/errors.ts';
-import type { Palette } from '../terminal/palette.ts';
-import { printable, printableLines } from '../terminal/printable.ts';
+import { type Palette, printable, printableLines } from '../terminal/output.ts';
 import type { Skipped } from '../terraform/candidates.ts';
 import type { Outcome } from '../terraform/take-over.ts';
 

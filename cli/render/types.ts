@@ -1,22 +1,7 @@
-import type { Page } from '../../shared/model/resource.ts';
-import type { Palette } from '../terminal/palette.ts';
-import { printable } from '../terminal/printable.ts';
+import type { TypeDescription } from '../../shared/client/index.ts';
+import { type Palette, printable } from '../terminal/output.ts';
+import { renderTable } from './format.ts';
 import { renderSchemaTree, type Schema } from './schema-tree.ts';
-import { renderTable } from './table.ts';
-
-export interface TypeDescription {
-  name: string;
-  aliases: string[];
-  description: string;
-  provider: string;
-  /** In seconds. */
-  timeouts: Record<string, number>;
-  schema: Schema;
-}
-
-export interface Catalogue extends Page<TypeDescription> {
-  options: Schema;
-}
 
 export function renderTypes(types: TypeDescription[], palette: Palette): string[] {
   const rows = types.map(({ name, provider, description }) => [name, provider, description]);

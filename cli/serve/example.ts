@@ -1,19 +1,19 @@
 import { delimiter, dirname, relative } from 'node:path';
+import { DavitClient } from '../../shared/client/index.ts';
 import type { Operation } from '../../shared/model/operation.ts';
-import { call } from '../client/api.ts';
-import { follow } from '../client/follow.ts';
-import type { Request } from '../client/requests.ts';
-import type { Server } from '../client/server.ts';
-import { commandLine } from '../render/command-line.ts';
+import { orFailed } from '../commands/operate.ts';
+import type { ApplyInput } from '../input/declaration.ts';
+import { commandLine } from '../render/format.ts';
 import { openProgress } from '../terminal/progress.ts';
 import type { Services } from './services.ts';
 
 export const exampleName = 'hello';
 
-export async function applyExample(server: Server, request: Request, signal: AbortSignal): Promise<Operation> {
-  const started = await call<Operation>(() => server, request, signal);
+export async function applyExample({ stack }: Services, input: ApplyInput, signal: AbortSignal): Promise<Operation> {
+  const davit = new DavitClient({ url: stack.url, token: stack.token });
   const progress = openProgress();
-  return follow(() => server, started, progress.show, signal).finally(progress.close);
+  const how = { keepOptions: input.keepOptions, onProgress: progress.show, signal };
+  return orFailed(davit.apply(exampleName, input.declaration, how)).finally(progress.close);
 }
 
 /** A global install is on PATH. What npm puts there for one command is not there in another terminal. */

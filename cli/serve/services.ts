@@ -4,11 +4,10 @@ import { writeAtomically } from '../../infra/local/data-folder.ts';
 import type { Sandbox } from '../../infra/local/sandbox/sandbox.ts';
 import { type SimulatedServices, startSimulatedServices } from '../../infra/local/simulated/services.ts';
 import { assertNotServed, createDataFolder, type LocalStack, startStack } from '../../infra/local/stack.ts';
+import { serverFile } from '../../shared/client/server.ts';
 import type { Connections, Settings } from '../../shared/model/connection.ts';
 import { hasCode } from '../../shared/model/errors.ts';
-import { serverFile } from '../client/server.ts';
-import { printableLines } from '../terminal/printable.ts';
-import { tell } from '../terminal/streams.ts';
+import { printableLines, tell } from '../terminal/output.ts';
 
 export interface Services {
   stack: LocalStack;
@@ -73,4 +72,23 @@ export async function withServices(setup: Setup, use: (services: Services) => Pr
     await simulated?.stop();
     await sandbox?.stop();
   }
+}
+
+const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Under `npm start` one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
+const echoMs = 2000;
+
+/** Aborts at the first signal to stop. Another one, some time later, gives up on stopping in good order. */
+export function stopSignal(): AbortSignal {
+  const controller = new AbortController();
+  let firstAt: number | undefined;
+  for (const signal of signals) {
+    process.on(signal, () => {
+      firstAt ??= Date.now();
+      if (Date.now() - firstAt > echoMs) process.exit(1);
+      controller.abort();
+    });
+  }
+  return controller.signal;
 }

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { dataFolder } from '../../shared/client/server.ts';
 import { configSchema } from '../../shared/config.ts';
 import { type Credential, credentialSchema, type Settings } from '../../shared/model/connection.ts';
 import { DavitError, problemsError } from '../../shared/model/errors.ts';
 import { tryInput } from '../../shared/model/input/read-input.ts';
-import { dataFolder } from '../client/server.ts';
 import type { ServeFlags } from '../flags.ts';
 import { readMapping } from '../input/parse.ts';
 import { unreadable } from '../input/sources.ts';

@@ -1,18 +1,16 @@
 import type { Operation } from '../../shared/model/operation.ts';
-import { paletteFor } from './palette.ts';
-import { printable } from './printable.ts';
-import { tell } from './streams.ts';
+import { paletteFor, printable, tell } from './output.ts';
 
-export type Standing = Pick<Operation, 'resource' | 'status' | 'message' | 'waitingOn' | 'rollback'>;
+export type OperationState = Pick<Operation, 'resource' | 'status' | 'message' | 'waitingOn' | 'rollback'>;
 
 export interface Progress {
-  show(standing: Standing): void;
+  show(operation: OperationState): void;
   close(): void;
 }
 
 const waitsShown = 5;
 
-export function renderStanding({ resource, status, message, waitingOn, rollback }: Standing): string[] {
+export function renderProgress({ resource, status, message, waitingOn, rollback }: OperationState): string[] {
   const waits = waitingOn.map(({ id, reason }) => `${id}: ${reason}`).filter((wait) => !message.includes(wait));
   const undoing = rollback === 'running' && !/^rolling back/i.test(message);
   return [
@@ -36,8 +34,8 @@ function plainProgress(): Progress {
     shown = lines;
   }, 1000).unref();
   return {
-    show(standing) {
-      lines = renderStanding(standing);
+    show(operation) {
+      lines = renderProgress(operation);
     },
     close: () => clearInterval(timer),
   };
@@ -66,8 +64,8 @@ function liveProgress(): Progress {
   const timer = setInterval(draw, 100).unref();
 
   return {
-    show(standing) {
-      lines = renderStanding(standing);
+    show(operation) {
+      lines = renderProgress(operation);
     },
     close() {
       clearInterval(timer);

@@ -1,18 +1,15 @@
 import { join } from 'node:path';
+import type { DavitClient, Import } from '../../shared/client/index.ts';
 import { DavitError, type Failure } from '../../shared/model/errors.ts';
 import type { JsonObject } from '../../shared/model/json.ts';
-import type { Operation } from '../../shared/model/operation.ts';
-import type { Resource } from '../../shared/model/resource.ts';
 import type { Recorded } from '../../shared/model/resource-type.ts';
-import { call, type Locate } from '../client/api.ts';
-import { follow } from '../client/follow.ts';
-import { resourcePath } from '../client/requests.ts';
+import { orFailed } from '../commands/operate.ts';
 import type { Candidate } from './candidates.ts';
 import { writeDeclaration } from './declaration-file.ts';
 import { sensitiveTexts, withReferences } from './sensitive.ts';
 
-export interface Circumstances {
-  locate: Locate;
+export interface ImportSettings {
+  davit: DavitClient;
   connectionOf(candidate: Candidate): string | undefined;
   options?: JsonObject;
   dryRun?: boolean;
@@ -33,9 +30,9 @@ export interface Outcome {
 }
 
 /** Imports one resource, and writes its declaration. A failure is part of the outcome. */
-export async function takeOver(candidate: Candidate, circumstances: Circumstances): Promise<Outcome> {
+export async function takeOver(candidate: Candidate, settings: ImportSettings): Promise<Outcome> {
   const { address, name, type, instances } = candidate;
-  const { locate, connectionOf, options, dryRun, out } = circumstances;
+  const { davit, connectionOf, options, dryRun, out } = settings;
   const outcome: Outcome = { address, name, type: type.name, status: 'failed', ids: [], warnings: [] };
   try {
     const recorded = candidate.reader.read(instances.map(({ attributes }) => attributes ?? {}));
@@ -49,18 +46,9 @@ export async function takeOver(candidate: Candidate, circumstances: Circumstance
       uids,
       secrets: recorded.secrets,
       options,
-    };
-    const started = await call<Operation>(locate, {
-      method: 'POST',
-      path: `${resourcePath(name)}/import`,
-      query: { dryRun },
-      body,
-    });
-    const { status, error, message, execution, warnings } = await follow(
-      locate,
-      started,
-      () => {},
-      new AbortController().signal,
+    } as Import;
+    const { status, error, message, execution, warnings } = await orFailed(
+      davit[dryRun ? 'planImport' : 'import'](name, body),
     );
     if (status !== 'succeeded') throw new DavitError(error?.code ?? 'ResourceConflict', error?.message ?? message);
 
@@ -69,7 +57,7 @@ export async function takeOver(candidate: Candidate, circumstances: Circumstance
     if (instances.some((instance) => instance.status === 'tainted')) {
       outcome.warnings.push('Terraform meant to replace it, as it is tainted. Davit keeps it.');
     }
-    if (out) await declare(candidate, recorded, outcome, circumstances, join(out, `${name}.yaml`));
+    if (out) await declare(candidate, recorded, outcome, settings, join(out, `${name}.yaml`));
   } catch (error) {
     if (!(error instanceof DavitError)) throw error;
     const advice = error.message.startsWith('connection:') ? ` Name it with -c ${candidate.provider}=NAME.` : '';
@@ -83,15 +71,12 @@ async function declare(
   candidate: Candidate,
   recorded: Recorded,
   outcome: Outcome,
-  { locate, connectionOf, options }: Circumstances,
+  { davit, connectionOf, options }: ImportSettings,
   file: string,
 ): Promise<void> {
   const { name, type, instances } = candidate;
-  const stored =
-    outcome.status === 'would import'
-      ? undefined
-      : await call<Resource>(locate, { method: 'GET', path: resourcePath(name) });
-  const source = (type.single && stored?.properties) || recorded.properties;
+  const stored = outcome.status === 'would import' ? undefined : await davit.get(name);
+  const source = (type.single && (stored?.properties as JsonObject | undefined)) || recorded.properties;
   const { properties, keys, unresolved } = withReferences(source, sensitiveTexts(instances), name);
   const { adopt: _adopt, ...lasting } = options ?? {};
   const connection = stored?.connection ?? connectionOf(candidate);

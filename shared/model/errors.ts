@@ -56,6 +56,13 @@ export function isTransient(error: unknown): error is DavitError {
   return hasCode(error, 'NetworkFailure', 'Throttling', 'ServiceInternalError');
 }
 
+export function tooLarge(what: string, limit: number): DavitError {
+  return new DavitError(
+    'ServiceLimitExceeded',
+    `${what} is over the limit of ${limit / 1024 / 1024} MiB. Split it into several resources.`,
+  );
+}
+
 const problemsShown = 20;
 const problemLength = 8000;
 

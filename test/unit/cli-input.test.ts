@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import type { ApplyFlags } from '../../cli/flags.ts';
-import { applyRequest } from '../../cli/input/apply-request.ts';
+import { readDeclaration } from '../../cli/input/declaration.ts';
 import { buildKustomization } from '../../cli/input/kustomize.ts';
 import { limits } from '../../shared/model/limits.ts';
 
@@ -29,11 +29,11 @@ function pipeIn(text: string): void {
 }
 
 const configMap = (name: string) => `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: ${name}\n`;
-const request = (flags: ApplyFlags) => applyRequest('shop', flags);
+const request = (flags: ApplyFlags) => readDeclaration('shop', flags);
 
 async function manifestSent(flags: ApplyFlags): Promise<string> {
-  const { body } = await request(flags);
-  return (body as { properties: { manifest: string } }).properties.manifest;
+  const { declaration } = await request(flags);
+  return (declaration as { properties: { manifest: string } }).properties.manifest;
 }
 
 async function namesSent(flags: ApplyFlags): Promise<string[]> {
@@ -44,10 +44,8 @@ describe('bare manifests', () => {
   it('go as one List, keeping the stored options', async () => {
     const filename = [file('a.yaml', configMap('a'))];
     expect(await request({ filename, namespace: 'web', connection: 'lab', adopt: true })).toEqual({
-      method: 'PUT',
-      path: '/v1/resources/shop',
-      query: { keepOptions: true },
-      body: {
+      keepOptions: true,
+      declaration: {
         type: 'kubernetes_manifest',
         connection: 'lab',
         properties: { namespace: 'web', manifest: expect.stringContaining('"kind":"List"') },
@@ -117,13 +115,13 @@ describe('refused input', () => {
 describe('a resource document', () => {
   it('is sent as it is', async () => {
     const sent = await request({ filename: [file('r.yaml', 'Type: t\nProperties: { a_b: 1 }')] });
-    expect(sent).toEqual({ method: 'PUT', path: '/v1/resources/shop', body: { Type: 't', Properties: { a_b: 1 } } });
+    expect(sent).toEqual({ declaration: { Type: 't', Properties: { a_b: 1 } } });
   });
 
   it('has flags laid over the options file, and that over its own options, in any spelling', async () => {
     const filename = [file('r.yaml', 'type: t\nOptions: [{ on_failure: keep, Protect: true, drift: "off" }]')];
     const options = file('options.yaml', 'protect: false\nWait: true');
-    expect((await request({ filename, options, rollback: true, wait: false })).body).toEqual({
+    expect((await request({ filename, options, rollback: true, wait: false })).declaration).toEqual({
       type: 't',
       options: { onFailure: 'rollback', protect: false, wait: false, drift: 'off' },
     });
@@ -131,7 +129,7 @@ describe('a resource document', () => {
 
   it('takes -c and -n where it names neither', async () => {
     const filename = [file('r.yaml', 'type: t\nProperties: { Manifest: m }')];
-    expect((await request({ filename, connection: 'lab', namespace: 'web' })).body).toEqual({
+    expect((await request({ filename, connection: 'lab', namespace: 'web' })).declaration).toEqual({
       type: 't',
       connection: 'lab',
       properties: { Manifest: 'm', namespace: 'web' },

@@ -6,9 +6,8 @@ import { renderLineDiff } from '../../cli/render/line-diff.ts';
 import { renderOutcome, renderTrouble } from '../../cli/render/outcome.ts';
 import { renderHistory, renderResource } from '../../cli/render/resources.ts';
 import { renderSchemaTree, type Schema } from '../../cli/render/schema-tree.ts';
-import { paletteFor } from '../../cli/terminal/palette.ts';
-import { printable } from '../../cli/terminal/printable.ts';
-import { renderStanding, wrap } from '../../cli/terminal/progress.ts';
+import { paletteFor, printable } from '../../cli/terminal/output.ts';
+import { renderProgress, wrap } from '../../cli/terminal/progress.ts';
 import type { Change, Operation } from '../../shared/model/operation.ts';
 
 const plain = paletteFor({}, {});
@@ -158,7 +157,7 @@ describe('the terminal', () => {
       warnings: [text],
       error: { code: 'InvalidRequest', message: text },
     });
-    const lines = [renderOutcome, renderTrouble, renderStanding].flatMap((render) => render(hostile, plain));
+    const lines = [renderOutcome, renderTrouble, renderProgress].flatMap((render) => render(hostile, plain));
     expect([...lines, ...renderHistory([hostile], plain)].join('')).toMatch(/^[ -~]+$/);
   });
 
@@ -192,7 +191,7 @@ describe('the terminal', () => {
 
   it('is told of a few waits and a count of the rest', () => {
     const waitingOn = Array.from({ length: 8 }, (_, index) => ({ id: `o${index}`, reason: 'not ready' }));
-    const lines = renderStanding(operation({ message: 'o0: not ready', waitingOn, rollback: 'running' }));
+    const lines = renderProgress(operation({ message: 'o0: not ready', waitingOn, rollback: 'running' }));
     expect(lines.slice(0, 2)).toEqual(['shop: rolling back: o0: not ready', '  o1: not ready']);
     expect(lines.at(-1)).toBe('  and 2 more');
   });

@@ -1,23 +1,43 @@
 import { randomBytes } from 'node:crypto';
+import { text as readText } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
-import { describe, expect, it } from 'vitest';
-import { readAnswer } from '../../cli/client/answer.ts';
-import { encodeBody } from '../../cli/client/body.ts';
-import { deleteRequest, operationPath, planOf, target } from '../../cli/client/requests.ts';
-import { dataFolder, locateServer } from '../../cli/client/server.ts';
-import { regionOf } from '../../cli/client/signature.ts';
-import { applyRequest } from '../../cli/input/apply-request.ts';
+import { describe, expect, it, vi } from 'vitest';
 import { createProgram } from '../../cli/program.ts';
+import { listenOnLoopback } from '../../infra/local/loopback.ts';
+import { readAnswer } from '../../shared/client/answer.ts';
+import { encodeBody } from '../../shared/client/body.ts';
+import { operationPath } from '../../shared/client/requests.ts';
+import { dataFolder, locateServer } from '../../shared/client/server.ts';
+import { regionOf } from '../../shared/client/signature.ts';
 import { limits } from '../../shared/model/limits.ts';
+
+/** Runs the command with --detach against a server that accepts anything, and gives the request that arrives. */
+async function sentBy(command: string) {
+  let sent = { line: '', body: '' };
+  const server = await listenOnLoopback(0, async (request, response) => {
+    sent = { line: `${request.method} ${request.url}`, body: await readText(request) };
+    response.end('{"id":"shop.1"}');
+  });
+  vi.stubEnv('DAVIT_URL', server.url).stubEnv('DAVIT_TOKEN', 'token');
+  const outputs = [process.stdout, process.stderr].map((stream) => vi.spyOn(stream, 'write').mockReturnValue(true));
+  try {
+    await createProgram(false).parseAsync([...command.split(' '), '--detach', '--yes'], { from: 'user' });
+    return sent;
+  } finally {
+    for (const output of outputs) output.mockRestore();
+    vi.unstubAllEnvs();
+    await server.close();
+  }
+}
 
 describe('flags', () => {
   it('send no body to apply the stored resource as it is', async () => {
-    expect(await applyRequest('shop', { wait: true })).toEqual({ method: 'PUT', path: '/v1/resources/shop' });
+    expect(await sentBy('apply shop')).toEqual({ line: 'PUT /v1/resources/shop', body: '' });
   });
 
   it('become options', async () => {
-    const flags = { wait: false, timeout: '90s', adopt: true, allowDataLoss: true, rollback: true };
-    expect((await applyRequest('shop', flags)).body).toEqual({
+    const { body } = await sentBy('apply shop --no-wait --timeout 90s --adopt --allow-data-loss --rollback');
+    expect(JSON.parse(body)).toEqual({
       options: {
         wait: false,
         timeouts: { create: '90s', update: '90s' },
@@ -29,12 +49,16 @@ describe('flags', () => {
   });
 
   it('are the same for a plan as for what it plans', async () => {
-    const deletion = deleteRequest('shop', { allowDataLoss: true, timeout: '90s' });
-    expect(target(deletion)).toBe('/v1/resources/shop?allowDataLoss=true&timeout=90s');
-    expect(target(planOf(deletion))).toBe('/v1/resources/shop/plan?delete=true&allowDataLoss=true&timeout=90s');
-    const apply = await applyRequest('shop', { filename: ['examples/hello.yaml'] });
-    expect(target(planOf(apply))).toBe('/v1/resources/shop/plan?keepOptions=true');
-    expect(planOf(apply)).toMatchObject({ method: 'POST', body: apply.body });
+    const deletion = await sentBy('delete shop --allow-data-loss --timeout 90s');
+    expect(deletion.line).toBe('DELETE /v1/resources/shop?allowDataLoss=true&timeout=90s');
+    const plan = await sentBy('plan shop --delete --allow-data-loss --timeout 90s');
+    expect(plan.line).toBe('POST /v1/resources/shop/plan?delete=true&allowDataLoss=true&timeout=90s');
+    const { line, body } = await sentBy('apply shop -f examples/hello.yaml');
+    expect(line).toBe('PUT /v1/resources/shop?keepOptions=true');
+    expect(await sentBy('plan shop -f examples/hello.yaml')).toEqual({
+      line: 'POST /v1/resources/shop/plan?keepOptions=true',
+      body,
+    });
   });
 
   it.each<[string[], RegExp]>([
@@ -134,15 +158,7 @@ describe('a signed request', () => {
 });
 
 it('passes --force on with an apply, a delete and their plans', async () => {
-  const force = true;
-  const applies = [
-    { force },
-    { force, filename: ['examples/hello.yaml'] },
-    { force, filename: ['examples/pool.yaml'] },
-  ];
-  const requests = [
-    deleteRequest('a', { force }),
-    ...(await Promise.all(applies.map((flags) => applyRequest('a', flags)))),
-  ];
-  for (const request of [...requests, ...requests.map(planOf)]) expect(target(request)).toContain('force=true');
+  const inputs = ['a', 'a -f examples/hello.yaml', 'a -f examples/pool.yaml'];
+  const commands = ['delete a', 'plan a --delete', ...inputs.flatMap((input) => [`apply ${input}`, `plan ${input}`])];
+  for (const command of commands) expect((await sentBy(`${command} --force`)).line).toContain('force=true');
 });

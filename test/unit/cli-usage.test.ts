@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { withNextStep } from '../../cli/failure.ts';
 import { createProgram } from '../../cli/program.ts';
-import { withNextStep } from '../../cli/usage-hints.ts';
 
 /** What the program says of a command line, with its arguments and flags but none of its actions. */
 async function said(line: string): Promise<string> {

@@ -1,6 +1,6 @@
-import { DavitError } from '../../shared/model/errors.ts';
-import { type JsonObject, stringifyJson } from '../../shared/model/json.ts';
-import { limits } from '../../shared/model/limits.ts';
+import { tooLarge } from '../model/errors.ts';
+import { type JsonObject, stringifyJson } from '../model/json.ts';
+import { limits } from '../model/limits.ts';
 
 export interface Body {
   bytes?: Buffer;
@@ -8,13 +8,6 @@ export interface Body {
 }
 
 const worthCompressing = 64 * 1024;
-
-export function tooLarge(what: string, limit: number): DavitError {
-  return new DavitError(
-    'ServiceLimitExceeded',
-    `${what} is over the limit of ${limit / 1024 / 1024} MiB. Split it into several resources.`,
-  );
-}
 
 export async function encodeBody(value: JsonObject | undefined): Promise<Body> {
   if (!value) return { headers: {} };

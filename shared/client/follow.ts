@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DavitError, hasCode, isTransient } from '../../shared/model/errors.ts';
-import { isFinished, type Operation } from '../../shared/model/operation.ts';
+import { DavitError, hasCode, isTransient } from '../model/errors.ts';
+import { isFinished, type Operation } from '../model/operation.ts';
 import { call, type Locate } from './api.ts';
 import { operationPath } from './requests.ts';
 
@@ -36,4 +36,15 @@ export async function follow(
     }
   }
   return operation;
+}
+
+/** An operation that was accepted, and then failed or was cancelled. */
+export class OperationError extends DavitError {
+  readonly operation: Operation;
+
+  constructor(operation: Operation) {
+    const { id, status, error } = operation;
+    super(error?.code ?? 'NotStabilized', error?.message ?? `${id} was ${status}.`);
+    this.operation = operation;
+  }
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DavitError } from '../../shared/model/errors.ts';
-import type { Page } from '../../shared/model/resource.ts';
+import { DavitError } from '../model/errors.ts';
+import type { Page } from '../model/resource.ts';
 import { readAnswer } from './answer.ts';
 import { encodeBody } from './body.ts';
 import { exchange } from './exchange.ts';
@@ -44,7 +44,7 @@ export async function call<Result>(locate: Locate, request: Request, signal?: Ab
   }
 }
 
-export async function allPages<Item>(locate: Locate, path: string, signal?: AbortSignal): Promise<Page<Item>> {
+export async function allPages<Item>(locate: Locate, path: string, signal?: AbortSignal): Promise<Item[]> {
   const items: Item[] = [];
   let cursor: string | undefined;
   do {
@@ -52,5 +52,5 @@ export async function allPages<Item>(locate: Locate, path: string, signal?: Abor
     items.push(...page.items);
     cursor = page.cursor ?? undefined;
   } while (cursor);
-  return { items, cursor: null };
+  return items;
 }

@@ -1,5 +1,5 @@
-import type { Resource } from '../../shared/model/resource.ts';
-import type * as schemas from '../../shared/model/schema-types.ts';
+import type { Page, Resource } from '../model/resource.ts';
+import type * as schemas from '../model/schema-types.ts';
 
 export interface PropertiesByType {
   kubernetes_manifest: schemas.ManifestProperties;
@@ -43,3 +43,19 @@ export interface Import extends Placement<TypeName> {
 export type StoredResource = {
   [Type in TypeName]: Omit<Resource, 'type' | 'properties'> & { type: Type; properties: PropertiesByType[Type] | null };
 }[TypeName];
+
+export interface TypeDescription {
+  name: string;
+  aliases: string[];
+  description: string;
+  provider: string;
+  /** In seconds. */
+  timeouts: Record<string, number>;
+  /** The JSON Schema of the type's properties. */
+  schema: object;
+}
+
+/** The server's resource types. `options` is the JSON Schema of the options that every type takes. */
+export interface TypeList extends Page<TypeDescription> {
+  options: object;
+}

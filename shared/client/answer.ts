@@ -1,5 +1,5 @@
-import { DavitError, type ErrorCode, errorCodes } from '../../shared/model/errors.ts';
-import { parseObject } from '../../shared/model/json.ts';
+import { DavitError, type ErrorCode, errorCodes } from '../model/errors.ts';
+import { parseObject } from '../model/json.ts';
 import type { Answer } from './exchange.ts';
 
 /** For answers from a gateway or a proxy, which carry no code of ours. */

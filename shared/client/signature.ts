@@ -2,7 +2,7 @@ import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { Sha256 } from '@smithy/core/checksum';
 import { loadConfig, NODE_REGION_CONFIG_FILE_OPTIONS } from '@smithy/core/config';
 import { SignatureV4 } from '@smithy/signature-v4';
-import { DavitError } from '../../shared/model/errors.ts';
+import { DavitError } from '../model/errors.ts';
 import type { Body } from './body.ts';
 import type { Signing } from './settings.ts';
 

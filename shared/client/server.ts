@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DavitError } from '../../shared/model/errors.ts';
-import type { GlobalFlags } from '../flags.ts';
+import { DavitError } from '../model/errors.ts';
 import type { ClientSettings, Signing } from './settings.ts';
 
 export interface Server extends Signing {
@@ -10,7 +9,9 @@ export interface Server extends Signing {
   token?: string;
 }
 
-export function dataFolder({ data }: GlobalFlags, env = process.env): string {
+type DataSetting = Pick<ClientSettings, 'data'>;
+
+export function dataFolder({ data }: DataSetting, env = process.env): string {
   return data ?? (env.DAVIT_DATA || '.davit');
 }
 
@@ -46,9 +47,9 @@ function readServerFile(file: string): Partial<Record<keyof Server, unknown>> {
   }
 }
 
-export function locateServer(flags: GlobalFlags, env = process.env): Server {
+export function locateServer(settings: DataSetting, env = process.env): Server {
   if (!env.DAVIT_URL) {
-    const file = serverFile(dataFolder(flags, env));
+    const file = serverFile(dataFolder(settings, env));
     const { url, token } = readServerFile(file);
     return checked(url, token, file);
   }

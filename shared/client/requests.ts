@@ -1,15 +1,13 @@
-import { DavitError } from '../../shared/model/errors.ts';
-import type { JsonObject } from '../../shared/model/json.ts';
-import { checkName, splitOperationId } from '../../shared/model/names.ts';
-import type { Removal } from './settings.ts';
+import { DavitError } from '../model/errors.ts';
+import type { JsonObject } from '../model/json.ts';
+import { checkName, splitOperationId } from '../model/names.ts';
+import type { Declaring, Removal } from './settings.ts';
 
 export interface Request {
   method: 'GET' | 'PUT' | 'POST' | 'DELETE';
   path: string;
   query?: Record<string, string | boolean | undefined>;
   body?: JsonObject;
-  /** Throws what is wrong with the input in terms of its files, which the server does not know. */
-  diagnose?(): unknown;
 }
 
 export function target({ path, query = {} }: Request): string {
@@ -31,11 +29,23 @@ export function operationPath(id: string): string {
   );
 }
 
+export function applyRequest(
+  name: string,
+  declaration: object | undefined,
+  { keepOptions, force }: Declaring,
+): Request {
+  return { method: 'PUT', path: resourcePath(name), query: { keepOptions, force }, body: declaration as JsonObject };
+}
+
+export function importRequest(name: string, objects: object, query: Request['query']): Request {
+  return { method: 'POST', path: `${resourcePath(name)}/import`, query, body: objects as JsonObject };
+}
+
 export function deleteRequest(name: string, { retain, allowDataLoss, timeout, force }: Removal): Request {
   return { method: 'DELETE', path: resourcePath(name), query: { retain, allowDataLoss, timeout, force } };
 }
 
 /** The request that plans an apply or a delete. */
-export function planOf({ method, path, query, ...rest }: Request): Request {
-  return { method: 'POST', path: `${path}/plan`, query: { delete: method === 'DELETE', ...query }, ...rest };
+export function planOf({ method, path, query, body }: Request): Request {
+  return { method: 'POST', path: `${path}/plan`, query: { delete: method === 'DELETE', ...query }, body };
 }

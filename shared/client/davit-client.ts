@@ -1,21 +1,19 @@
-import type { JsonObject } from '../../shared/model/json.ts';
-import type { Operation } from '../../shared/model/operation.ts';
-import type { ResourceSummary } from '../../shared/model/resource.ts';
+import type { Operation } from '../model/operation.ts';
+import type { ResourceSummary } from '../model/resource.ts';
 import { allPages, call, type Locate } from './api.ts';
-import type { Declaration, Import, Reapplication, StoredResource } from './declaration.ts';
-import { follow } from './follow.ts';
-import { OperationError } from './operation-error.ts';
-import { deleteRequest, operationPath, planOf, type Request, resourcePath } from './requests.ts';
+import type { Declaration, Import, Reapplication, StoredResource, TypeList } from './declaration.ts';
+import { follow, OperationError } from './follow.ts';
+import {
+  applyRequest,
+  deleteRequest,
+  importRequest,
+  operationPath,
+  planOf,
+  type Request,
+  resourcePath,
+} from './requests.ts';
 import { serverOf } from './server.ts';
 import type { Abortable, ClientSettings, Declaring, Following, Forcing, Removal, Starting } from './settings.ts';
-
-function applyRequest(name: string, declaration: object | undefined, { keepOptions, force }: Declaring): Request {
-  return { method: 'PUT', path: resourcePath(name), query: { keepOptions, force }, body: declaration as JsonObject };
-}
-
-function importRequest(name: string, objects: object, query: Request['query']): Request {
-  return { method: 'POST', path: `${resourcePath(name)}/import`, query, body: objects as JsonObject };
-}
 
 /** A client of the HTTP API. A method that starts an operation follows it, and throws unless it succeeds. */
 export class DavitClient {
@@ -88,13 +86,17 @@ export class DavitClient {
 
   /** Every resource, in order of name. */
   async list({ signal }: Abortable = {}): Promise<ResourceSummary[]> {
-    return (await abortable(allPages<ResourceSummary>(this.#locate, '/v1/resources', signal), signal)).items;
+    return abortable(allPages(this.#locate, '/v1/resources', signal), signal);
   }
 
   /** A resource's operations, newest first. */
   async history(name: string, { signal }: Abortable = {}): Promise<Omit<Operation, 'changes'>[]> {
-    const path = `${resourcePath(name)}/operations`;
-    return (await abortable(allPages<Operation>(this.#locate, path, signal), signal)).items;
+    return abortable(allPages(this.#locate, `${resourcePath(name)}/operations`, signal), signal);
+  }
+
+  /** The resource types that the server has, with their schemas. */
+  async types({ signal }: Abortable = {}): Promise<TypeList> {
+    return this.#call({ method: 'GET', path: '/v1/types' }, signal);
   }
 
   #call<Result>(request: Request, signal?: AbortSignal): Promise<Result> {

@@ -1,0 +1,55 @@
+import picocolors from 'picocolors';
+import { jsonEscape, stringifyJson } from '../../shared/model/json.ts';
+
+// Control characters, line separators, and the marks that reorder text.
+const unprintable = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+
+/** Foreign text as one line that cannot steer a terminal. The escapes are JSON's, so JSON stays valid. */
+export function printable(text: string): string {
+  return text.replace(
+    unprintable,
+    (character) => ({ '\n': '\\n', '\r': '\\r', '\t': '\\t' })[character] ?? jsonEscape(character),
+  );
+}
+
+export function printableLines(text: string): string[] {
+  return text.split(/\r?\n/).map(printable);
+}
+
+export type Palette = ReturnType<typeof picocolors.createColors>;
+
+/** picocolors' own guess looks only at standard output, and colours every CI log. */
+export function paletteFor(stream: { isTTY?: boolean }, env = process.env): Palette {
+  if (env.NO_COLOR) return picocolors.createColors(false);
+  if (env.FORCE_COLOR) return picocolors.createColors(!['0', 'false'].includes(env.FORCE_COLOR));
+  return picocolors.createColors(stream.isTTY === true && env.TERM !== 'dumb');
+}
+
+let documentPrinted = false;
+
+/** A reader such as `head` may leave early. That is no failure, and the operation is still followed to its end. */
+export function ignoreClosedPipes(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') process.exitCode = 1;
+    });
+  }
+}
+
+/** Results, on standard output. */
+export function print(lines: string[]): void {
+  if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+/** Progress, warnings and errors, on standard error. */
+export function tell(lines: string[]): void {
+  if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
+}
+
+/** Prints the one JSON document. Returns false if there has been one already. */
+export function printJson(value: unknown): boolean {
+  if (documentPrinted) return false;
+  documentPrinted = true;
+  print(stringifyJson(value, 2).split('\n').map(printable));
+  return true;
+}
