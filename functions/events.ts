@@ -1,10 +1,21 @@
 import { type CommandEvent, receiveCommand } from './bus/receive.ts';
-import { deadLetter } from './wiring/dead-letters.ts';
 import { flows } from './wiring/flows.ts';
 import { lambda } from './wiring/lambda.ts';
 import { notifier } from './wiring/notifier.ts';
-import { services } from './wiring/services.ts';
+import { clientSettings, services, setting } from './wiring/services.ts';
 
 export const handler = lambda((event: CommandEvent) =>
   receiveCommand({ ...services, flows, notifier, deadLetter }, event),
 );
+
+/** Keeps the event in the form that Lambda and EventBridge give their own dead letters, so that one tool reads all. */
+async function deadLetter(event: unknown, reason: string): Promise<void> {
+  const { SendMessageCommand, SQSClient } = await import('@aws-sdk/client-sqs');
+  const client = new SQSClient({ ...clientSettings, useQueueUrlAsEndpoint: false });
+  const message = {
+    QueueUrl: setting('DAVIT_DEAD_LETTERS'),
+    MessageBody: JSON.stringify(event),
+    MessageAttributes: { ErrorMessage: { DataType: 'String', StringValue: reason } },
+  };
+  await client.send(new SendMessageCommand(message)).finally(() => client.destroy());
+}

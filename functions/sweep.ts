@@ -4,12 +4,11 @@ import { rescue } from '../shared/engine/sweep/rescue.ts';
 import { removeStalePointers, sweep } from '../shared/engine/sweep/sweep.ts';
 import { parseObject } from '../shared/model/json.ts';
 import { detailTypes } from '../shared/model/operation.ts';
-import { catalog } from './wiring/catalog.ts';
+import { catalog, settings } from './wiring/catalog.ts';
 import { flows } from './wiring/flows.ts';
 import { lambda } from './wiring/lambda.ts';
 import { notifier } from './wiring/notifier.ts';
 import { services } from './wiring/services.ts';
-import { settings } from './wiring/settings.ts';
 
 const all = { ...services, ...catalog, flows, notifier };
 

@@ -27,23 +27,23 @@ export async function receiveCommand(services: BusServices, event: CommandEvent)
   const { name, action } = heading.value;
   const requestId = heading.value.requestId?.toString();
   const time = Date.parse(event.time) || services.clock.now();
-  let reading: Pick<QueuedSubmission, 'input' | 'order'> & { force?: boolean };
+  let parsed: Pick<QueuedSubmission, 'input' | 'order'> & { force?: boolean };
   try {
     const { command, sequence, force } = readCommand(event.detail);
     if (time > services.clock.now() + dayMs) {
       const cause = 'time: is more than a day ahead, which would cancel every command until then.';
       throw new DavitError('InvalidRequest', `${cause} Check the sender's clock.`);
     }
-    reading = { input: { command }, order: { sequence, time }, force };
+    parsed = { input: { command }, order: { sequence, time }, force };
   } catch (error) {
     if (!(error instanceof DavitError)) throw error;
-    reading = { input: { refusal: error.failure }, order: { time } };
+    parsed = { input: { refusal: error.failure }, order: { time } };
   }
 
-  const content = stringifyJson(inOrder([reading.input, reading.force, reading.order.sequence]));
+  const content = stringifyJson(inOrder([parsed.input, parsed.force, parsed.order.sequence]));
   const idempotency = { key: requestId ?? event.id, label: requestId ? 'requestId' : 'event', content };
   try {
-    const { input, order, force } = reading;
+    const { input, order, force } = parsed;
     // No sender is there to be refused, so a command for a busy resource waits.
     const policy = { whenBusy: 'queue', whenGuarded: 'refuse', force } as const;
     await enqueue(services, {

@@ -4,7 +4,7 @@ import type { EntranceServices } from '../../shared/engine/services.ts';
 import { DavitError, type Failure } from '../../shared/model/errors.ts';
 import { inOrder, stringifyJson } from '../../shared/model/json.ts';
 import { stackPolicy } from '../../shared/model/stack.ts';
-import { logger, withoutValues } from '../wiring/logging.ts';
+import { logger, withoutValues } from '../wiring/lambda.ts';
 import { readDeclaration, readRemoval } from './properties.ts';
 import { allowedSeconds, readRequest, type StackRequest, sentAt } from './request.ts';
 import { sendAnswer } from './send.ts';
@@ -22,7 +22,7 @@ function failureOf(error: unknown): Failure {
 }
 
 /** Calls that hang must leave the function time to say so. */
-const patienceMs = 35_000;
+const timeoutMs = 35_000;
 
 /** Makes an operation of the request, whose end is the answer. Only if there can be none does it answer itself. */
 export async function receiveRequest(services: StackServices, event: unknown): Promise<void> {
@@ -32,7 +32,7 @@ export async function receiveRequest(services: StackServices, event: unknown): P
 
   const timer = new AbortController();
   const timeUp = async () => {
-    await sleep(patienceMs, undefined, { signal: timer.signal });
+    await sleep(timeoutMs, undefined, { signal: timer.signal });
     throw new DavitError('NetworkFailure', 'Davit could not reach S3, its table or its key in time. Deploy again.');
   };
   try {

@@ -8,19 +8,19 @@ export const placeholderStart = '{{davit:';
 const placeholder = /\{\{davit:([^{}]{0,255}?)(:number)?\}\}/g;
 const alone = new RegExp(`^${placeholder.source}$`);
 /** In bytes, so that even empty substitutions come to an end. */
-const priceOfPlaceholder = 100;
+const bytesPerPlaceholder = 100;
 
 /** Fills the placeholders in strings and keys. It works on parsed values, so no text can change their structure. */
 export function substitute(root: Json, substitutions: Substitutions): Json {
   const problems = new Set<string>();
-  let room: number = limits.unpackedBytes;
+  let bytesLeft: number = limits.unpackedBytes;
 
   function lookUp(name: string): string | string[] {
     const value = Object.hasOwn(substitutions, name) ? substitutions[name] : undefined;
     if (value === undefined)
       problems.add(`Substitutions: has no ${JSON.stringify(name)}, which a placeholder asks for.`);
-    room -= String(value).length + priceOfPlaceholder;
-    if (room < 0) throw new DavitError('ServiceLimitExceeded', 'Substitutions: they make the resource too large.');
+    bytesLeft -= String(value).length + bytesPerPlaceholder;
+    if (bytesLeft < 0) throw new DavitError('ServiceLimitExceeded', 'Substitutions: they make the resource too large.');
     return value ?? '';
   }
 

@@ -1,6 +1,6 @@
 import { BusyError } from '../../shared/engine/lock.ts';
 import { DavitError, type ErrorCode, type Failure, storageUnavailable } from '../../shared/model/errors.ts';
-import { logger, withoutValues } from '../wiring/logging.ts';
+import { logger, withoutValues } from '../wiring/lambda.ts';
 import type { Reply } from './endpoint.ts';
 import type { Problem } from './openapi/answers.ts';
 

@@ -4,7 +4,7 @@ import type { SecretValue, SecretVersion, Vault } from '../../shared/engine/serv
 import type { Credential } from '../../shared/model/connection.ts';
 import { awsOutage, awsRefusal, DavitError, hasCode } from '../../shared/model/errors.ts';
 import { decodeText } from '../../shared/model/input/text.ts';
-import { clientSettings } from './aws-clients.ts';
+import { clientSettings } from './services.ts';
 
 async function fromSecretsManager(id: string, { stage, version }: SecretVersion): Promise<SecretValue> {
   const { GetSecretValueCommand, SecretsManagerClient } = await import('@aws-sdk/client-secrets-manager');

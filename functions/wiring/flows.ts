@@ -1,8 +1,7 @@
 import { DescribeExecutionCommand, SFNClient, StartExecutionCommand } from '@aws-sdk/client-sfn';
 import type { Flows } from '../../shared/engine/services.ts';
 import { type FlowName, unplanned } from '../../shared/model/progress.ts';
-import { clientSettings } from './aws-clients.ts';
-import { setting } from './environment.ts';
+import { clientSettings, setting } from './services.ts';
 
 const client = new SFNClient(clientSettings);
 const machines: Record<FlowName, string> = JSON.parse(setting('DAVIT_FLOWS'));

@@ -1,13 +1,12 @@
+import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
 import type { Notifier } from '../../shared/engine/services.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import { stringifyJson } from '../../shared/model/json.ts';
-import { detailTypes, eventSource } from '../../shared/model/operation.ts';
+import { detailTypes, eventSource, type Notice } from '../../shared/model/operation.ts';
 import { replyToStack } from '../custom-resource/answer.ts';
-import { clientSettings } from './aws-clients.ts';
-import { setting } from './environment.ts';
-import { measure } from './metrics.ts';
-import { services } from './services.ts';
+import { logger } from './lambda.ts';
+import { clientSettings, services, setting } from './services.ts';
 
 const client = new EventBridgeClient(clientSettings);
 const EventBusName = setting('DAVIT_BUS');
@@ -30,3 +29,19 @@ export const notifier: Notifier = {
     for (const notice of notices) measure(notice);
   },
 };
+
+const metrics = new Metrics({ namespace: 'Davit' });
+const names = { succeeded: 'OperationsSucceeded', failed: 'OperationsFailed', drift: 'DriftedResources' };
+
+/** Counts and logs what an event tells. CloudWatch reads the metrics from the log. */
+function measure({ kind, detail }: Notice): void {
+  const { id, resource, action, status, caller, error, createdAt, finishedAt } = detail;
+  metrics.addMetric(names[kind], MetricUnit.Count, 1);
+  if (error?.code === 'InternalFailure') metrics.addMetric('InternalFailures', MetricUnit.Count, 1);
+  if (kind !== 'drift' && createdAt && finishedAt) {
+    metrics.addMetric('OperationSeconds', MetricUnit.Seconds, (Date.parse(finishedAt) - Date.parse(createdAt)) / 1000);
+  }
+  metrics.publishStoredMetrics();
+  const facts = { operation: id, resource, action, status, caller, code: error?.code };
+  logger.info(kind === 'drift' ? 'Drift detected' : 'Operation ended', facts);
+}

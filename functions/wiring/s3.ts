@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { DavitError } from '../../shared/model/errors.ts';
 import { decodeText } from '../../shared/model/input/text.ts';
 import { limits } from '../../shared/model/limits.ts';
-import { clientSettings } from './aws-clients.ts';
+import { clientSettings } from './services.ts';
 
 /** The text at `s3://bucket/key`. */
 export async function readS3Text(uri: string, abortSignal: AbortSignal): Promise<string> {

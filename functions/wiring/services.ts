@@ -3,8 +3,21 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { KMSClient } from '@aws-sdk/client-kms';
 import type { Services } from '../../shared/engine/services.ts';
 import { Store } from '../../shared/store/store.ts';
-import { clientSettings } from './aws-clients.ts';
-import { setting } from './environment.ts';
+
+export const clientSettings = {
+  maxAttempts: 5,
+  // Otherwise the SDK sorts its middleware anew for every call.
+  cacheMiddleware: true,
+  // The SDK waits for ever by default, which would turn one lost packet into a function's timeout.
+  requestHandler: { connectionTimeout: 3000, requestTimeout: 10_000, throwOnRequestTimeout: true },
+};
+
+/** A variable that the stack sets for this function. */
+export function setting(name: string): string {
+  const value = process.env[name];
+  if (value === undefined) throw new Error(`The function's environment has no ${name}.`);
+  return value;
+}
 
 const dynamodb = new DynamoDBClient(clientSettings);
 // The table is called twice for each object, and has no use for these.

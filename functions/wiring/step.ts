@@ -1,12 +1,10 @@
 import { runStep, type Step } from '../../shared/engine/step/step.ts';
 import type { Progress } from '../../shared/model/progress.ts';
-import { catalog } from './catalog.ts';
+import { catalog, settings } from './catalog.ts';
 import { credential, vault } from './credentials.ts';
-import { lambda } from './lambda.ts';
-import { logger } from './logging.ts';
+import { lambda, logger } from './lambda.ts';
 import { withReleasedDefinitions } from './released-executions.ts';
 import { services } from './services.ts';
-import { settings } from './settings.ts';
 
 const stepServices = { ...services, ...catalog, credential, vault, secrets: settings.secrets };
 

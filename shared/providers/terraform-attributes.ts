@@ -1,7 +1,9 @@
 import type { ZodType } from 'zod';
+import * as z from 'zod';
 import { DavitError } from '../model/errors.ts';
 import { conform } from '../model/input/conform.ts';
 import { isObject, type Json, type JsonObject } from '../model/json.ts';
+import type { Options } from '../model/options.ts';
 
 /** The attributes that are properties, in the schema's spelling. Terraform writes an empty value for each unset one. */
 export function propertiesIn(schema: ZodType, attributes: JsonObject): JsonObject {
@@ -31,4 +33,10 @@ export function idIn({ id }: JsonObject): string {
     'InvalidRequest',
     'The state has no id for it. Run terraform refresh, and pull the state again.',
   );
+}
+
+export const waitProperty = { wait: z.boolean().optional().describe('Sets the option of the same name.') };
+
+export function waitOption({ wait }: { wait?: boolean }): Options {
+  return wait === undefined ? {} : { wait };
 }

@@ -1,6 +1,6 @@
 import { afterEach, expect, it, vi } from 'vitest';
 import { respond } from '../../functions/http/respond.ts';
-import { logger } from '../../functions/wiring/logging.ts';
+import { logger } from '../../functions/wiring/lambda.ts';
 
 const logged = vi.spyOn(logger, 'error').mockImplementation(() => {});
 afterEach(() => logged.mockClear());

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { judge } from '../../shared/providers/kubernetes/readiness/rules/table.ts';
+import { ownReadiness } from '../../shared/providers/kubernetes/readiness/rules/table.ts';
 
 const at = (second: number) => new Date(Date.UTC(2030, 0, 1, 0, 0, second)).toISOString();
 const is = (type: string, status, more = {}) => ({ type, status, ...more });
@@ -13,7 +13,7 @@ function outcome(status, { spec = {}, metadata = {}, second = 0 } = {}) {
     spec,
     status,
   };
-  const { state, reason, unconfirmed } = judge(object, Date.parse(at(second)));
+  const { state, reason, unconfirmed } = ownReadiness(object, Date.parse(at(second)));
   return unconfirmed ?? (reason ? `${state}: ${reason}` : state);
 }
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { DavitError } from '../../shared/model/errors.ts';
-import { selectorText } from '../../shared/providers/kubernetes/readiness/label-selector.ts';
+import { selectorText } from '../../shared/providers/kubernetes/readiness/look-up.ts';
 import { isReadyOnceWritten, readinessOf } from '../../shared/providers/kubernetes/readiness/readiness.ts';
-import { judge } from '../../shared/providers/kubernetes/readiness/rules/table.ts';
+import { ownReadiness } from '../../shared/providers/kubernetes/readiness/rules/table.ts';
 
 const kind =
   (apiVersion: string, name: string, baseSpec = {}, baseStatus = undefined) =>
@@ -267,7 +267,7 @@ const cases = {
 };
 
 describe.each(Object.entries(cases))('%s', (_kind, rows) => {
-  test.each(rows)('%s', (_reason, object, expected) => expect(text(judge(object))).toBe(expected));
+  test.each(rows)('%s', (_reason, object, expected) => expect(text(ownReadiness(object))).toBe(expected));
 });
 
 test.each([

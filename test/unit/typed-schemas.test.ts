@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { readInput, tryInput } from '../../shared/model/input/read-input.ts';
 import { clusterRoleType } from '../../shared/providers/kubernetes/cluster-role/type.ts';
-import { generatedName } from '../../shared/providers/kubernetes/csi-driver/generated-name.ts';
+import { generatedName } from '../../shared/providers/kubernetes/csi-driver/schema.ts';
 import { csiDriverType } from '../../shared/providers/kubernetes/csi-driver/type.ts';
 
 const problemsOf = (type, properties) => tryInput(type.schema, properties).problems ?? [];

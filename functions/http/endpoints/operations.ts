@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { cancelOperation, listOperations, watchOperation } from '../../../shared/engine/operations.ts';
 import { checkName } from '../../../shared/model/names.ts';
-import { endpoint } from '../endpoint.ts';
-import { paging } from './paging.ts';
+import { endpoint, paging } from '../endpoint.ts';
 
 /** The function has 29 seconds, of which `lambda` keeps the last 8 for answering. */
 const longestWaitSeconds = 20;

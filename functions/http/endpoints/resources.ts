@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { checkName, namePattern } from '../../../shared/model/names.ts';
-import { endpoint } from '../endpoint.ts';
+import { endpoint, paging } from '../endpoint.ts';
 import { findResource, listResources, showObject, showResource } from '../resource-views.ts';
-import { paging } from './paging.ts';
 
 export const list = endpoint({
   operationId: 'listResources',

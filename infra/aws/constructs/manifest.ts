@@ -8,7 +8,7 @@ import * as z from 'zod';
 import { readInput } from '../../../shared/model/input/read-input.ts';
 import { limits } from '../../../shared/model/limits.ts';
 import { dnsLabel } from '../../../shared/providers/kubernetes/manifest/identity-problems.ts';
-import { flattenLists } from '../../../shared/providers/kubernetes/manifest/lists.ts';
+import { flattenLists } from '../../../shared/providers/kubernetes/manifest/objects.ts';
 import { checkObjects } from './check.ts';
 import { fromPath, fromValue } from './manifest-sources.ts';
 import { DavitResource, ownProps, type ResourceProps } from './resource.ts';

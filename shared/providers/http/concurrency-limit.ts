@@ -23,7 +23,7 @@ export class ConcurrencyLimit {
 
   /** Waits for a free slot, first come first served. Gives none if the signal fires first. */
   acquire(signal: AbortSignal): Promise<Slot | undefined> {
-    if (this.#queue.size === 0 && this.#hasRoom()) return Promise.resolve(this.#take());
+    if (this.#queue.size === 0 && this.#hasFreeSlot()) return Promise.resolve(this.#take());
     if (signal.aborted) return Promise.resolve(undefined);
     setMaxListeners(0, signal);
     return new Promise((resolve) => {
@@ -40,7 +40,7 @@ export class ConcurrencyLimit {
     });
   }
 
-  #hasRoom(): boolean {
+  #hasFreeSlot(): boolean {
     return this.#inFlight + 1 <= this.#limit;
   }
 
@@ -68,7 +68,7 @@ export class ConcurrencyLimit {
 
   #admitQueued(): void {
     for (const admit of this.#queue) {
-      if (!this.#hasRoom()) return;
+      if (!this.#hasFreeSlot()) return;
       this.#queue.delete(admit);
       admit();
     }

@@ -5,7 +5,6 @@ import type { Desired } from '../../model/remote-object.ts';
 import type { WaitRule } from '../../model/wait-for.ts';
 import type { Cluster } from './api/cluster.ts';
 import { type Definition, definitionKind } from './api/definitions.ts';
-import type { Declared } from './declared.ts';
 import { valueAt } from './fields/paths.ts';
 import { scaleTargetOf } from './fields/replicas.ts';
 import { isBuiltInGroup, isMadeByKubernetes, stageOf } from './kinds.ts';
@@ -15,6 +14,18 @@ import { formatId, groupOf, identityOf, idOf, kindKey, kindOf } from './object-i
 import { isReadyOnceWritten } from './readiness/readiness.ts';
 import { waitRulesFor } from './readiness/wait-for.ts';
 import { assignWaves } from './waves.ts';
+
+/** One object as the engine stores it between planning and writing. */
+export interface Declared {
+  /** With its namespace settled, and without our mark. */
+  object: KubeObject;
+  /** JSON pointers to the fields that are set at creation, then left to others. */
+  ignored: string[];
+  /** The ID of the CRD that defines its kind, if the same resource declares that. */
+  definedBy?: string;
+  /** The ID of the autoscaler that targets the object, if the same resource declares that. */
+  scaledBy?: string;
+}
 
 export interface Placement {
   /** For objects that take one and name none. */

@@ -1,4 +1,5 @@
-import { type Identity, kindKey } from './object-id.ts';
+import type { KubeObject } from './manifest/objects.ts';
+import { type Identity, kindKey, kindOf } from './object-id.ts';
 
 const builtInGroups = new Set(
   [
@@ -63,3 +64,19 @@ export function stageOf(identity: Identity): number {
   if (group === 'admissionregistration.k8s.io' || kind === 'APIService') return stages.interceptors;
   return isWorkload(identity) ? stages.workloads : stages.configuration;
 }
+
+const inTemplate = ['spec', 'template', 'spec'];
+const podSpecs: Record<string, string[]> = {
+  '_/Pod': ['spec'],
+  '_/PodTemplate': ['template', 'spec'],
+  '_/ReplicationController': inTemplate,
+  'apps/DaemonSet': inTemplate,
+  'apps/Deployment': inTemplate,
+  'apps/ReplicaSet': inTemplate,
+  'apps/StatefulSet': inTemplate,
+  'batch/CronJob': ['spec', 'jobTemplate', ...inTemplate],
+  'batch/Job': inTemplate,
+};
+
+/** Where a built-in kind has the spec of its pods. */
+export const podSpecPath = (object: KubeObject): string[] | undefined => podSpecs[kindOf(object)];

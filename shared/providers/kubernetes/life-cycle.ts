@@ -2,20 +2,19 @@ import type { JsonObject } from '../../model/json.ts';
 import type { Written } from '../../model/remote-object.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
 import type { Cluster, LiveObject } from './api/cluster.ts';
-import type { Declared } from './declared.ts';
+import type { Declared } from './expand.ts';
 import { strayFields } from './fields/stray-fields.ts';
 import { maskedObject } from './manifest/mask.ts';
 import { parseId } from './object-id.ts';
-import { absent, observe, presenceOf, survey, versionOf } from './observe.ts';
-import { checkDelete } from './planning/casualties.ts';
-import { check } from './planning/check.ts';
+import { deletionCheck } from './planning/deletion-check.ts';
+import { diff } from './planning/diff.ts';
 import { kubernetes } from './provider.ts';
+import { absent, presenceOf, read, readMany, versionOf } from './read.ts';
 import { jobEnding } from './readiness/job-ending.ts';
 import { readinessOf } from './readiness/readiness.ts';
-import { deleteAggregatedRole } from './writing/aggregated-role.ts';
 import { type Applied, create } from './writing/create.ts';
-import { deleteForReplacement, deleteObject } from './writing/delete.ts';
-import { annex, update } from './writing/update.ts';
+import { deleteObject } from './writing/delete.ts';
+import { importObject, update } from './writing/update.ts';
 
 export type KubernetesType<Properties> = ResourceType<Properties, Cluster, Declared>;
 
@@ -42,8 +41,8 @@ export function lifeCycle<Properties>(
 
   return {
     provider: kubernetes,
-    readMany: survey,
-    read: (cluster, { id }) => observe(cluster, id),
+    read,
+    readMany,
     readiness: {
       async read(cluster, { id, uid }, waitFor) {
         const live = await cluster.get(parseId(id));
@@ -52,19 +51,14 @@ export function lifeCycle<Properties>(
         return { ...presenceOf(live), readiness, outputs: outputsOf(live), document: maskedObject(live) };
       },
     },
-    diff: check,
-    deletionCheck: checkDelete,
-    create: async (cluster, desired, known) => written(await create(cluster, desired, known), desired.body),
-    update: async (cluster, desired, known) => written(await update(cluster, desired, known), desired.body),
+    diff,
+    create: async (cluster, desired, reference) => written(await create(cluster, desired, reference), desired.body),
+    update: async (cluster, desired, reference) => written(await update(cluster, desired, reference), desired.body),
+    delete: deleteObject,
+    deletionCheck,
     importing: {
       ...importing,
-      import: async (cluster, desired, known) => written(await annex(cluster, desired, known)),
-    },
-    delete(cluster, known, purpose) {
-      if (known.providerState?.aggregated) return deleteAggregatedRole(cluster, known);
-      return purpose === 'replace'
-        ? deleteForReplacement(cluster, known)
-        : deleteObject(cluster, known.id, { uid: known.uid });
+      import: async (cluster, desired, reference) => written(await importObject(cluster, desired, reference)),
     },
   };
 }

@@ -1,9 +1,13 @@
+import { createHash } from 'node:crypto';
 import type { Provider } from '../../model/provider.ts';
+import type { Target } from '../../model/target.ts';
 import { Cluster } from './api/cluster.ts';
+import type { Endpoint } from './api/endpoint.ts';
+import { refusal } from './api/status.ts';
 import { connectionSchema, type KubernetesConnection } from './connection.ts';
+import { valueAt } from './fields/paths.ts';
 import { parseId } from './object-id.ts';
 import { findCascades } from './planning/cascades.ts';
-import { locationOf, targetOf } from './target.ts';
 
 export const kubernetes: Provider<KubernetesConnection, Cluster> = {
   name: 'kubernetes',
@@ -17,3 +21,44 @@ export const kubernetes: Provider<KubernetesConnection, Cluster> = {
   target: targetOf,
   cascades: { namespaceOf: (id) => parseId(id).namespace || undefined, find: findCascades },
 };
+
+function locationOf({ arn, server, ca }: Endpoint): Cluster['location'] {
+  const authority = ca && createHash('sha256').update(ca.replace(/\s/g, '')).digest('base64url').slice(0, 20);
+  // A password in the URL must reach neither the table nor a message.
+  const { origin, pathname } = new URL(server);
+  return { address: arn ?? origin + pathname.replace(/\/+$/, ''), authority };
+}
+
+const namespacesTried = 3;
+
+/** A cluster is known by the UID of `kube-system`, or for a credential that may not read that, by its own namespaces. */
+async function targetOf(cluster: Cluster, ids: string[]): Promise<Target> {
+  const id = await uidAt(cluster, 'kube-system');
+  if (id) return { id, ...cluster.location };
+  const namespaces = [...new Set(ids.map((one) => parseId(one).namespace))].filter(Boolean).sort();
+  const found = await Promise.all(namespaces.slice(0, namespacesTried).map((name) => evidenceIn(cluster, name)));
+  const evidence = found.flat();
+  return { ...cluster.location, evidence: evidence.length > 0 ? Object.fromEntries(evidence) : undefined };
+}
+
+/** The first that the credential may read, of the objects that come and go with the namespace. */
+async function evidenceIn(cluster: Cluster, namespace: string): Promise<[string, string][]> {
+  const candidates = {
+    [`_/Namespace/_/${namespace}`]: namespace,
+    [`_/ServiceAccount/${namespace}/default`]: `${namespace}/serviceaccounts/default`,
+    [`_/ConfigMap/${namespace}/kube-root-ca.crt`]: `${namespace}/configmaps/kube-root-ca.crt`,
+  };
+  for (const [id, path] of Object.entries(candidates)) {
+    const uid = await uidAt(cluster, path);
+    if (uid) return [[id, uid]];
+  }
+  return [];
+}
+
+/** A refusal means that the UID is unknown. A failing server is an error, as it could hide another cluster. */
+async function uidAt({ client }: Cluster, path: string): Promise<string | undefined> {
+  const answer = await client.send({ method: 'GET', path: `/api/v1/namespaces/${path}` });
+  if (answer.status >= 500) throw refusal("Reading the cluster's identity", answer);
+  const uid = answer.ok && valueAt(answer.body, ['metadata', 'uid']);
+  return typeof uid === 'string' ? uid : undefined;
+}

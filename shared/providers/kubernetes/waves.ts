@@ -1,7 +1,7 @@
 import type { Desired } from '../../model/remote-object.ts';
 import type { Cluster } from './api/cluster.ts';
 import type { Definition } from './api/definitions.ts';
-import type { Declared } from './declared.ts';
+import type { Declared } from './expand.ts';
 import { valueAt } from './fields/paths.ts';
 import { isBuiltInGroup } from './kinds.ts';
 import type { KubeObject } from './manifest/objects.ts';

@@ -1,7 +1,28 @@
+import * as z from 'zod';
+import { connectionKeys, credentialSchema } from '../../model/connection.ts';
 import type { Provider } from '../../model/provider.ts';
-import { tokenFrom } from '../http/settings.ts';
+import { tokenFrom, urlSchema } from '../http/settings.ts';
 import { Kapsule } from './api/kapsule.ts';
-import { connectionSchema, type ScalewayConnection } from './connection.ts';
+import { regionPattern, zonePattern } from './ids.ts';
+
+const connectionSchema = z.strictObject({
+  provider: z.literal('scaleway'),
+  secretKey: credentialSchema.describe('Holds the secret key of an API key.'),
+  region: z
+    .string()
+    .regex(new RegExp(`^${regionPattern}$`), 'must be a region such as fr-par')
+    .optional()
+    .describe('For pools that name none.'),
+  zone: z
+    .string()
+    .regex(new RegExp(`^${zonePattern}$`), 'must be a zone such as fr-par-1')
+    .optional()
+    .describe('For pools that name none.'),
+  url: urlSchema.optional().describe("Default: Scaleway's own API."),
+  ...connectionKeys,
+});
+
+export type ScalewayConnection = z.infer<typeof connectionSchema>;
 
 export interface Account {
   api: Kapsule;

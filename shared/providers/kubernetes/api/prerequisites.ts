@@ -1,7 +1,7 @@
 import type { Answer } from './client.ts';
 import { fitToShow, messageOf, statusOf } from './status.ts';
 
-const passing = [
+const transientRefusals = [
   /failed calling webhook/,
   /conversion webhook for .* failed/,
   /error looking up service account/,
@@ -24,7 +24,7 @@ export function missingPrerequisite(answer: Answer): string | undefined {
   if (answer.status === 404)
     return statusOf(answer).details?.name ? fitToShow(message, answer.secrets) : 'its kind is not served yet';
   const denied = /denied the request|denied request/.test(message);
-  return !denied && answer.status !== 422 && passing.some((pattern) => pattern.test(message))
+  return !denied && answer.status !== 422 && transientRefusals.some((pattern) => pattern.test(message))
     ? fitToShow(message, answer.secrets)
     : undefined;
 }

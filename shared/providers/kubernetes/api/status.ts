@@ -87,6 +87,6 @@ export function fitToShow(text: string, secrets: string[] = []): string {
 function withoutStructure(line: string): string {
   const head = /^.{0,500}?Invalid value: (?=&?[\w.]*\{|\[)/.exec(line)?.[0];
   const end = Math.max(line.lastIndexOf('}: '), line.lastIndexOf(']: '));
-  const verdict = line.slice(end + 1);
-  return head && end - head.length > 80 && !/[{}]/.test(verdict) ? `${head}(left out)${verdict}` : line;
+  const detail = line.slice(end + 1);
+  return head && end - head.length > 80 && !/[{}]/.test(detail) ? `${head}(left out)${detail}` : line;
 }

@@ -1,5 +1,4 @@
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
-import { markKey } from '../declared.ts';
 import { fieldManager } from '../fields/managed-fields.ts';
 import { type Path, without } from '../fields/paths.ts';
 import type { KubeObject } from '../manifest/objects.ts';
@@ -8,6 +7,8 @@ import type { Answer } from './client.ts';
 import type { Cluster } from './cluster.ts';
 import { pathOf, type Served } from './discovery.ts';
 import { fitToShow, nullFields } from './status.ts';
+
+export const markKey = 'davit/mark';
 
 /** Sent as a `resourceVersion`, it makes an apply create the object or fail with 409. No live object is that old. */
 export const createOnly = { resourceVersion: '1' };

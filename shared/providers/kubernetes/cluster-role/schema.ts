@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { text } from '../../../model/command.ts';
 import { despiteProblems } from '../../../model/input/problems.ts';
 import { isPrintable, unprintable } from '../../../model/names.ts';
-import { waitProperty } from '../../wait-property.ts';
+import { waitProperty } from '../../terraform-attributes.ts';
 import { fitsKey, tooLongName } from '../manifest/identity-problems.ts';
 import { labelMap, labelValue, metadataMaps, qualifiedName } from '../typed/fields.ts';
 

@@ -1,9 +1,26 @@
+import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { text } from '../../../model/command.ts';
 import { despiteProblems } from '../../../model/input/problems.ts';
-import { waitProperty } from '../../wait-property.ts';
+import type { Expansion } from '../../../model/resource-type.ts';
+import { waitProperty } from '../../terraform-attributes.ts';
+import { parseId } from '../object-id.ts';
 import { metadataMaps } from '../typed/fields.ts';
-import { longestPrefix } from './generated-name.ts';
+
+/** The same form as the API server's own, so that an imported object's name is known by its prefix too. */
+const alphabet = 'bcdfghjklmnpqrstvwxz2456789';
+const suffixLength = 5;
+const suffix = new RegExp(`^[${alphabet}]{${suffixLength}}$`);
+
+export const longestPrefix = 63 - suffixLength;
+
+/** The server is not left to choose, since a name must be on record before the object is made. */
+export function generatedName(prefix: string, { existing, seed }: Expansion): string {
+  const names = existing.map(({ id }) => parseId(id).name);
+  const kept = names.find((name) => name.startsWith(prefix) && suffix.test(name.slice(prefix.length)));
+  const bytes = createHash('sha256').update(seed).digest().subarray(0, suffixLength);
+  return kept ?? prefix + [...bytes].map((byte) => alphabet[byte % alphabet.length]).join('');
+}
 
 const metadata = z
   .strictObject({

@@ -1,8 +1,7 @@
 import { isObject } from '../../../model/json.ts';
 import { withoutEmpties } from '../typed/fields.ts';
 import { typedKind } from '../typed/typed-kind.ts';
-import { generatedName } from './generated-name.ts';
-import { csiDriverSchema, specKeys } from './schema.ts';
+import { csiDriverSchema, generatedName, specKeys } from './schema.ts';
 
 export const csiDriverType = typedKind({
   name: 'kubernetes_csi_driver',

@@ -2,8 +2,8 @@ import { type Cluster, DescribeClusterCommand, EKSClient } from '@aws-sdk/client
 import { awsOutage, awsRefusal, DavitError } from '../../../model/errors.ts';
 import type { Access } from '../../../model/provider.ts';
 import type { Eks } from '../connection.ts';
-import { clientSettings } from './client-settings.ts';
 import type { AwsCredentials } from './identity.ts';
+import { clientSettings } from './identity.ts';
 
 export interface Description {
   server: string;

@@ -2,7 +2,12 @@ import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { awsOutage, awsRefusal, DavitError } from '../../../model/errors.ts';
 import type { Access } from '../../../model/provider.ts';
-import { clientSettings } from './client-settings.ts';
+
+/** The engine tries again by itself, and a function with no route to a service should say so soon. */
+export const clientSettings = {
+  maxAttempts: 2,
+  requestHandler: { connectionTimeout: 3000, requestTimeout: 10_000, throwOnRequestTimeout: true },
+};
 
 export interface AwsCredentials {
   accessKeyId: string;

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import type { LiveObject } from '../api/cluster.ts';
+import { podSpecPath } from '../kinds.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { kindOf } from '../object-id.ts';
 import { type Field, fieldsOf, find, keyOf } from './managed-fields.ts';
 import { valueAt } from './paths.ts';
-import { podSpecPath } from './pod-spec.ts';
 
 /**
  * Fields that the server derived from `source`, and that no longer follow from the declaration. The server defaults

@@ -2,9 +2,10 @@
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import type { KubeObject } from '../manifest/objects.ts';
-import { declaredAt, type Field, type FieldSet, fieldSet, fieldsOf, find, indexIn } from './managed-fields.ts';
+import { overlay } from './diff.ts';
+import { declaredAt, type Field, type FieldSet, fieldSet, fieldsOf, find, indexIn, keyOf } from './managed-fields.ts';
 import { droppedFields, removals } from './ownership.ts';
-import { childOf, without } from './paths.ts';
+import { childOf, valueAt, without } from './paths.ts';
 
 const isEmpty = (value: Json | undefined) =>
   typeof value === 'object' && Object.values(value ?? {}).every((member) => member == null);
@@ -53,4 +54,20 @@ function mergedList(live: Json[], declared: Json[], owned: FieldSet): Json[] {
   }
   for (const [index, item] of live.entries()) if (!matched.has(index)) items.splice(index, 0, item);
   return items;
+}
+
+/** What applying `object` would give once the stray fields are ours, worked out without the server. It is for showing, so it keeps the defaults in lists. */
+export function estimate(live: LiveObject, object: KubeObject, stray: Field[]): JsonObject {
+  const entries = live.metadata.managedFields ?? [];
+  const gone = removals(live, entries, [...stray, ...droppedFields(live, object)], object);
+
+  // A field that is owned with no owned field below it is sent whole, as a selector is.
+  const owned = entries.flatMap(fieldsOf);
+  const parents = new Set(owned.flatMap((field) => field.map((_step, at) => keyOf(field.slice(0, at)))));
+  const replaced = owned.flatMap((field) => {
+    const path =
+      field.at(-1)?.startsWith('f:') && !parents.has(keyOf(field)) && find(object, field) && find(live, field);
+    return path && isObject(valueAt(live, path)) ? [path] : [];
+  });
+  return overlay(without(live, [...gone, ...replaced]), object) as JsonObject;
 }

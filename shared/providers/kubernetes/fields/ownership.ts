@@ -34,9 +34,9 @@ export function droppedFields(live: LiveObject, object: KubeObject): Field[] {
 
 /** What goes from `object` once these fields are given up, following the server: a map stays if any field in it does. */
 export function removals(object: JsonObject, entries: ManagedEntry[], fields: Field[], wanted: KubeObject): Path[] {
-  const leaving = new Set(fields.map(keyOf));
+  const givenUp = new Set(fields.map(keyOf));
   const staying = entries.flatMap((entry) =>
-    fieldsOf(entry).filter((field) => entry.subresource || !leaving.has(keyOf(field))),
+    fieldsOf(entry).filter((field) => entry.subresource || !givenUp.has(keyOf(field))),
   );
   const kept = new Set(staying.flatMap(withMapsAround).map(keyOf));
   return fields.flatMap(withMapsAround).flatMap((field) => {

@@ -2,7 +2,7 @@ import { hasCode } from '../../../model/errors.ts';
 import { isObject, isWithin, pathIn, pointerOf } from '../../../model/json.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import type { Served } from '../api/discovery.ts';
-import type { Declared } from '../declared.ts';
+import type { Declared } from '../expand.ts';
 import { isBuiltInGroup } from '../kinds.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { formatId, groupOf, idOf, kindOf } from '../object-id.ts';

@@ -55,15 +55,15 @@ export function strayFields(live: LiveObject, { object, ignored, foreign, contes
     (field) => !isMap(live, field) || (foreign && declaredAt(object, field) !== null),
   );
   // Declaring such an object takes no consent, so it must not undo what an administrator has set on it.
-  const communal = isMadeByKubernetes(identityOf(live));
+  const builtIn = isMadeByKubernetes(identityOf(live));
   const predecessor = foreign && !ours ? mainAuthor(others, object) : undefined;
   const pointerTo = (field: Field) => pointerOf(find(live, field) ?? []);
   const isContested = (field: Field) => contested.some((part) => isWithin(pointerTo(field), part));
 
   const candidates = others.flatMap((entry) => {
     const fields = fieldsOf(entry);
-    if (!communal && isUnattributed(entry)) return fields.filter((field) => !isSetByCluster(live, pointerTo(field)));
-    if (!communal && (isPerson(entry) || entry === predecessor)) return fields;
+    if (!builtIn && isUnattributed(entry)) return fields.filter((field) => !isSetByCluster(live, pointerTo(field)));
+    if (!builtIn && (isPerson(entry) || entry === predecessor)) return fields;
     // Whoever wrote a declared field before us shares it with us, and alone owns the defaults around it.
     const owned = new Set(fields.map(keyOf));
     const roots = dropped.filter((field) => owned.has(keyOf(field))).map((field) => droppedBlock(object, field));

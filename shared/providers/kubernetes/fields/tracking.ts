@@ -1,7 +1,7 @@
 // What `managedFields` must say before an apply can be trusted to remove a field.
+
 import type { LiveObject } from '../api/cluster.ts';
-import type { Writes } from '../api/writes.ts';
-import { markKey } from '../declared.ts';
+import { markKey, type Writes } from '../api/writes.ts';
 import { kindOf } from '../object-id.ts';
 import { type Field, fieldSet, fieldsOf, type ManagedEntry } from './managed-fields.ts';
 

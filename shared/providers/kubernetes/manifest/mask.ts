@@ -1,7 +1,7 @@
 import { readDocuments } from '../../../model/input/documents.ts';
 import { isObject, type Json, type JsonObject, stringifyJson } from '../../../model/json.ts';
 import { masked } from '../../../model/operation.ts';
-import { flattenLists } from './lists.ts';
+import { flattenLists } from './objects.ts';
 import { withoutServerFields } from './server-fields.ts';
 
 export function manifestText(items: Json[]): string {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { clip } from '../../../model/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import { type Path, valueAt, withValue } from '../fields/paths.ts';
-import { podSpecPath } from '../fields/pod-spec.ts';
+import { podSpecPath } from '../kinds.ts';
 import type { KubeObject } from './objects.ts';
 
 /** A list in which Kubernetes allows a key twice, though a server-side apply does not. */

@@ -3,17 +3,18 @@ import pMap from 'p-map';
 import * as z from 'zod';
 import { DavitError } from '../../../model/errors.ts';
 import { readDocuments } from '../../../model/input/documents.ts';
-import { stringifyJson } from '../../../model/json.ts';
-import { waitOption, waitProperty } from '../../wait-property.ts';
+import { type JsonObject, stringifyJson } from '../../../model/json.ts';
+import { waitOption, waitProperty } from '../../terraform-attributes.ts';
+import type { LiveObject } from '../api/cluster.ts';
 import { declarationOf } from '../declare.ts';
 import { expandObjects } from '../expand.ts';
+import { valueAt } from '../fields/paths.ts';
 import { type KubernetesType, lifeCycle } from '../life-cycle.ts';
 import { formatId, parseId } from '../object-id.ts';
 import { withoutIdleHooks } from './helm-hooks.ts';
 import { dnsLabel } from './identity-problems.ts';
 import { manifestText, maskedManifest } from './mask.ts';
 import { type KubeObject, largeManifestBytes, manifestObjects } from './objects.ts';
-import { manifestOutputs } from './outputs.ts';
 import { withSecretsResolved } from './secret-data.ts';
 import { manifestsInTerraform } from './terraform.ts';
 
@@ -80,3 +81,10 @@ export const manifestType: KubernetesType<Properties> = {
     return expandObjects(cluster, objects, { namespace: properties.namespace, ignore, waitFor });
   },
 };
+
+/** Each object's UID, and the address of a Service, an Ingress or anything else that reports a load balancer. */
+function manifestOutputs(live: LiveObject): JsonObject {
+  const first = valueAt(live, ['status', 'loadBalancer', 'ingress', 0]);
+  const address = valueAt(first, ['hostname']) || valueAt(first, ['ip']);
+  return { uid: live.metadata.uid, ...(address && { address }) };
+}

@@ -5,7 +5,7 @@ import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { definitionKind, servedBy } from '../api/definitions.ts';
 import { valueAt } from '../fields/paths.ts';
 import { groupOf, kindKey, kindOf, parseId } from '../object-id.ts';
-import { type Candidate, isUnseen, MetadataReader } from './metadata-reader.ts';
+import { type Candidate, isUnreadable, MetadataReader } from './metadata-reader.ts';
 import { type Kind, Owners } from './owners.ts';
 
 const volumeClaims = { group: '', kind: 'PersistentVolumeClaim' };
@@ -25,7 +25,7 @@ export async function findCascades(
   const definitions = await definitionsAmong(cluster, deletions);
   const owners = new Owners(reader, deletions, definitions);
   const cascades = new Map<string, Loss[]>();
-  const add = (cause: string, casualty: Loss) => cascades.get(cause)?.push(casualty) ?? cascades.set(cause, [casualty]);
+  const add = (cause: string, loss: Loss) => cascades.get(cause)?.push(loss) ?? cascades.set(cause, [loss]);
 
   const namespaces = [...new Set(deletions.map(({ id }) => parseId(id).namespace))];
   // A cluster-scoped object can own anything, and a namespaced one only what is in its namespace.
@@ -43,12 +43,12 @@ export async function findCascades(
 
   const kept = await statefulSetsThatOwnClaims(cluster, deletions, candidates);
   const wanted = new Set(claimed);
-  async function judge(candidate: Candidate): Promise<void> {
+  async function addLosses(candidate: Candidate): Promise<void> {
     const { id } = candidate;
     const { causes, unseen } = await owners.causesOf(candidate);
     for (const cause of causes.filter((other) => other !== id)) {
       const direct =
-        !isUnseen(candidate) &&
+        !isUnreadable(candidate) &&
         candidate.live.metadata.ownerReferences?.some(({ uid }) => kept.get(cause)?.uid === uid);
       if (direct && kindOf(candidate.live) === kindKey(volumeClaims)) {
         // A replacement keeps these claims, and the set's own check has reported their loss on removal.
@@ -56,9 +56,9 @@ export async function findCascades(
         continue;
       }
       const holdsData = isData(candidate, cause, definitions.get(cause));
-      const remade = !isUnseen(candidate) && definitions.has(cause) && !isStorage(candidate.live);
+      const remade = !isUnreadable(candidate) && definitions.has(cause) && !isStorage(candidate.live);
       // An API that is down as a whole must not hold up the deletion of every other kind.
-      const onlyIfProtected = unseen && !holdsData && isUnseen(candidate) && candidate.apiIsDown;
+      const onlyIfProtected = unseen && !holdsData && isUnreadable(candidate) && candidate.apiIsDown;
       if (onlyIfProtected)
         cluster.warn(
           `Davit could not check whether objects of ${candidate.identity.group} go along, as that API is down.`,
@@ -66,14 +66,14 @@ export async function findCascades(
       if (holdsData || wanted.has(id)) add(cause, { id, holdsData, irreplaceable: !remade, unseen, onlyIfProtected });
     }
   }
-  await pMap(new Map(candidates.map((one) => [one.id, one])).values(), judge, { concurrency: 16 });
+  await pMap(new Map(candidates.map((one) => [one.id, one])).values(), addLosses, { concurrency: 16 });
   return cascades;
 }
 
 const isStorage = (live: LiveObject) => [volumeClaims, volumes].map(kindKey).includes(kindOf(live));
 
 function isData(candidate: Candidate, cause: string, defined?: Kind): boolean {
-  if (isUnseen(candidate)) return candidate.identity.name === '';
+  if (isUnreadable(candidate)) return candidate.identity.name === '';
   const { live } = candidate;
   const owners = live.metadata.ownerReferences ?? [];
   // The claim of a pod's ephemeral volume is meant to go with the pod.
@@ -97,7 +97,9 @@ async function definitionsAmong(cluster: Cluster, deletions: Deletion[]): Promis
 /** The deleted StatefulSets with `whenDeleted: Delete`, by ID. */
 async function statefulSetsThatOwnClaims(cluster: Cluster, deletions: Deletion[], candidates: Candidate[]) {
   const owners = new Set(
-    candidates.flatMap((one) => (isUnseen(one) ? [] : (one.live.metadata.ownerReferences ?? [])).map(({ uid }) => uid)),
+    candidates.flatMap((one) =>
+      (isUnreadable(one) ? [] : (one.live.metadata.ownerReferences ?? [])).map(({ uid }) => uid),
+    ),
   );
   const sets = deletions.filter(({ id, uid }) => id.startsWith('apps/StatefulSet/') && owners.has(uid));
   const lives = await pMap(sets, ({ id }) => cluster.get(parseId(id)), { concurrency: 8 });

@@ -5,13 +5,13 @@ import type { Answer } from '../api/client.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { breaksSchema, messageOf, statusOf } from '../api/status.ts';
 import { Writes } from '../api/writes.ts';
-import type { Declared } from '../declared.ts';
-import { changesTo } from '../fields/changes.ts';
+import type { Declared } from '../expand.ts';
+import { changesTo } from '../fields/diff.ts';
 import { valueAt } from '../fields/paths.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { formatId, kindKey, parseId } from '../object-id.ts';
 import { optional } from '../readiness/look-up.ts';
-import { storageClassOf } from '../readiness/rules/claim.ts';
+import { storageClassOf } from '../readiness/rules/built-in.ts';
 import { objectsAt, textAt } from '../readiness/rules/status.ts';
 import { mutatedBy } from '../waves.ts';
 
@@ -36,15 +36,15 @@ export async function enabledByApply(
     return expands ? { unchecked: `${id} changes first`, enabledBy: [id] } : undefined;
   }
 
-  const refusing = await governorsOf(cluster, proposal, answer);
+  const refusing = await causeTestFor(cluster, proposal, answer);
   // A mutating webhook of an earlier wave may fill in whatever the object lacks.
-  const governs = async ({ id, wave = 0, body: { object } }: Desired<Declared>) =>
+  const isCause = async ({ id, wave = 0, body: { object } }: Desired<Declared>) =>
     refusing(id, object) ||
     (wave < (desired.wave ?? 0) &&
       !breaksSchema(answer) &&
       (await mutatedBy(cluster, object, [desired], staying)).length > 0);
   const changing = await Promise.all(
-    others.map(async (other) => ((await governs(other)) && (await changesRules(cluster, other)) ? other.id : [])),
+    others.map(async (other) => ((await isCause(other)) && (await changesRules(cluster, other)) ? other.id : [])),
   );
   const enabledBy = changing.flat();
   if (enabledBy.length > 0) return { unchecked: `${someOf(enabledBy, 3)} changes first`, enabledBy };
@@ -63,19 +63,19 @@ export async function pruningAdvice(cluster: Cluster, proposal: Proposal<Declare
 async function inTheWay(cluster: Cluster, proposal: Proposal<Declared>, answer: Answer): Promise<string[]> {
   const own = parseId(proposal.desired.id);
   const message = messageOf(answer);
-  const governs = await governorsOf(cluster, proposal, answer);
+  const isCause = await causeTestFor(cluster, proposal, answer);
   return proposal.toBeRemoved.filter((id) => {
     const other = parseId(id);
     if (/exceeded quota/.test(message)) return other.namespace === own.namespace;
     // A webhook may refuse a second object that has the same host, address or name as the first.
-    return governs(id) || (webhookDenial.test(message) && kindKey(other) === kindKey(own));
+    return isCause(id) || (webhookDenial.test(message) && kindKey(other) === kindKey(own));
   });
 }
 
-type Governs = (id: string, declared?: KubeObject) => boolean;
+type IsCause = (id: string, declared?: KubeObject) => boolean;
 
 /** Tells which objects decide whether the server gives this refusal. */
-async function governorsOf(cluster: Cluster, proposal: Proposal<Declared>, answer: Answer): Promise<Governs> {
+async function causeTestFor(cluster: Cluster, proposal: Proposal<Declared>, answer: Answer): Promise<IsCause> {
   const message = messageOf(answer);
   const { namespace } = parseId(proposal.desired.id);
   const isNamespace = (id: string) => id === `_/Namespace/_/${namespace}`;

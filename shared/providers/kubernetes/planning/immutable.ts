@@ -42,9 +42,9 @@ export function immutableFields(answer: Answer, live: LiveObject, declared: Kube
   for (const { field = '', message = '' } of causes) {
     // The echoed value comes first, and may hold any word.
     const [line = ''] = message.split('\n');
-    const verdict = line.replace(/^Invalid value: ("(?:[^"\\]|\\.)*"|.*[}\])](?=: ))/, '');
+    const detail = line.replace(/^Invalid value: ("(?:[^"\\]|\\.)*"|.*[}\])](?=: ))/, '');
     // A policy names no field, and is not to be got around by deleting. A UID differs when it is another object.
-    if (!field || field === 'metadata.uid' || !wordings.some((wording) => wording.test(verdict))) return undefined;
+    if (!field || field === 'metadata.uid' || !wordings.some((wording) => wording.test(detail))) return undefined;
 
     const named = pointerOf(pathOfField(field));
     const exists = valueAt(live, pathIn(named)) !== undefined || valueAt(declared, pathIn(named)) !== undefined;
@@ -52,7 +52,7 @@ export function immutableFields(answer: Answer, live: LiveObject, declared: Kube
     const coarse = pointer === '/spec' && /^(Pod|StatefulSet|PersistentVolume(Claim)?)$/.test(live.kind);
     fields.push(
       ...(coarse
-        ? fixedParts(live, declared, live.kind === 'PersistentVolume' ? changeableInVolume : verdict)
+        ? fixedParts(live, declared, live.kind === 'PersistentVolume' ? changeableInVolume : detail)
         : [pointer]),
     );
   }

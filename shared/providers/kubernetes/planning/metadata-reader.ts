@@ -5,16 +5,16 @@ import { ApiDownError } from '../api/discovery.ts';
 import { formatId, type Identity, idOf, kindKey, parseId } from '../object-id.ts';
 
 /** An object that could not be read, or with an empty name, a whole list. */
-export interface Unseen {
+export interface Unreadable {
   id: string;
   identity: Identity;
   unseen: Failure;
   apiIsDown: boolean;
 }
 
-export type Candidate = { id: string; live: LiveObject } | Unseen;
+export type Candidate = { id: string; live: LiveObject } | Unreadable;
 
-export const isUnseen = (candidate: Candidate): candidate is Unseen => 'unseen' in candidate;
+export const isUnreadable = (candidate: Candidate): candidate is Unreadable => 'unseen' in candidate;
 
 /** From this many objects of one kind on, a list is faster than reading them one by one. */
 const worthListing = 8;
@@ -35,7 +35,7 @@ export class MetadataReader {
       this.#objects.get(id) ??
       this.#cluster.get(identity, 'metadata').then(
         (live) => live && { id, live },
-        (error) => unseen(identity, error),
+        (error) => unreadable(identity, error),
       );
     this.#objects.set(id, reading);
     return reading;
@@ -64,7 +64,7 @@ export class MetadataReader {
       for (const one of found) this.#objects.set(one.id, Promise.resolve(one));
       return found;
     } catch (error) {
-      return [unseen({ ...place, name: '' }, error)];
+      return [unreadable({ ...place, name: '' }, error)];
     }
   }
 
@@ -72,7 +72,7 @@ export class MetadataReader {
   async scoped(identity: Identity): Promise<Identity> {
     const served = await this.#cluster.discovery
       .any(identity.group, identity.kind)
-      .catch((error) => void unseen(identity, error));
+      .catch((error) => void unreadable(identity, error));
     return served?.namespaced === false ? { ...identity, namespace: '' } : identity;
   }
 
@@ -89,13 +89,13 @@ export class MetadataReader {
       for (const live of page?.objects ?? []) this.#objects.set(idOf(live), Promise.resolve({ id: idOf(live), live }));
     } catch (error) {
       // A credential may be allowed to get but not to list.
-      unseen(first, error);
+      unreadable(first, error);
     }
   }
 }
 
 /** Throws whatever concerns the whole connection. */
-function unseen(identity: Identity, error: unknown): Unseen {
+function unreadable(identity: Identity, error: unknown): Unreadable {
   if (!hasCode(error, 'AccessDenied', 'ServiceInternalError', 'InvalidRequest')) throw error;
   return { id: formatId(identity), identity, unseen: error.failure, apiIsDown: error instanceof ApiDownError };
 }

@@ -2,7 +2,7 @@ import type { Deletion } from '../../../model/provider.ts';
 import type { Loss } from '../../../model/remote-object.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { formatId, groupOf, type Identity, identityOf, kindKey, parseId } from '../object-id.ts';
-import { type Candidate, isUnseen, type MetadataReader } from './metadata-reader.ts';
+import { type Candidate, isUnreadable, type MetadataReader } from './metadata-reader.ts';
 
 export type Kind = Pick<Identity, 'group' | 'kind'>;
 
@@ -30,7 +30,7 @@ export class Owners {
 
   /** `path` has the dependents that led here, since owners can form a cycle. */
   async causesOf(candidate: Candidate, path: string[] = []): Promise<Outcome> {
-    if (isUnseen(candidate)) {
+    if (isUnreadable(candidate)) {
       const { identity, unseen } = candidate;
       // An object's ID says which Namespace and CRD it goes with, so that takes no reading.
       const certain = identity.name !== '' && this.#containersOf(identity).length > 0;
@@ -62,7 +62,7 @@ export class Owners {
     const identity = await this.#reader.scoped(named);
     if (this.#couldReach(identity).length === 0) return { causes: [] };
     const owner = await this.#reader.get(identity);
-    if (!owner || (!isUnseen(owner) && owner.live.metadata.uid !== uid)) return undefined;
+    if (!owner || (!isUnreadable(owner) && owner.live.metadata.uid !== uid)) return undefined;
     return this.causesOf(owner, [...path, dependent.metadata.uid]);
   }
 

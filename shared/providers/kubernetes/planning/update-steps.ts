@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../model/json.ts';
 import type { StoredReference } from '../../../model/remote-object.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { marked, type Writes } from '../api/writes.ts';
-import type { Declared } from '../declared.ts';
+import type { Declared } from '../expand.ts';
 import { withoutFilledBundles } from '../fields/ca-bundles.ts';
 import { mergePatch } from '../fields/diff.ts';
 import { withLiveValues } from '../fields/ignore.ts';
@@ -20,7 +20,7 @@ import { groupOf, kindOf } from '../object-id.ts';
 export interface Start {
   declared: Declared;
   live: LiveObject;
-  known: StoredReference;
+  reference: StoredReference;
   /** The API versions that `managedFields` must stop naming. */
   obsoleteVersions: string[];
   /** For the plan to show. */
@@ -47,7 +47,7 @@ export async function prepare(
   dryRuns: Writes,
   declared: Declared,
   found: LiveObject,
-  known: StoredReference,
+  reference: StoredReference,
 ): Promise<Start> {
   const { cluster, served } = dryRuns;
   const live = await tracked(dryRuns, found);
@@ -58,20 +58,20 @@ export async function prepare(
     named.map((version) => versions.includes(version) && cluster.discovery.exact(version, live.kind)),
   );
   const obsoleteVersions = named.filter((_version, index) => !serving[index]);
-  return { ...(await withAutoscaling(cluster, served, declared, live)), live, known, obsoleteVersions };
+  return { ...(await withAutoscaling(cluster, served, declared, live)), live, reference, obsoleteVersions };
 }
 
 /** The update for when the server cannot be asked. */
-export const updateOf = (declared: Declared, live: LiveObject, known: StoredReference): Update =>
-  updateFrom({ declared, live, known, obsoleteVersions: [] });
+export const updateOf = (declared: Declared, live: LiveObject, reference: StoredReference): Update =>
+  updateFrom({ declared, live, reference, obsoleteVersions: [] });
 
-export function updateFrom({ declared, known, obsoleteVersions, ...start }: Start, contested?: string[]): Update {
+export function updateFrom({ declared, reference, obsoleteVersions, ...start }: Start, contested?: string[]): Update {
   const changesVersions = obsoleteVersions.length > 0;
   const live = changesVersions ? inOwnVersion(start.live, obsoleteVersions) : start.live;
-  const own = marked(declared.object, known.mark, { uid: live.metadata.uid });
+  const own = marked(declared.object, reference.mark, { uid: live.metadata.uid });
   const { object: current, ignored } = withLiveValues(own, live, declared.ignored);
   const { object: wanted, filled } = withoutFilledBundles(current, live);
-  const foreign = known.foreign === true;
+  const foreign = reference.foreign === true;
   const stray = strayFields(live, { object: wanted, ignored: [...ignored, ...filled], foreign, contested });
   const object = withSingleStack(wanted, live, stray);
   const patchFirst = emptiesBlock(live, object, stray);
@@ -84,8 +84,8 @@ function withSingleStack(object: KubeObject, live: LiveObject, stray: Field[]): 
   const [policy, address] = ['ipFamilyPolicy', 'clusterIP'].map((key) => valueAt(live, ['spec', key]));
   const [type, selector] = ['type', 'selector'].map((key) => valueAt(object, ['spec', key]));
   if (policy === 'SingleStack' || type === 'ExternalName' || (address === 'None' && !selector)) return object;
-  const leaving = [...stray, ...droppedFields(live, object)].map(keyOf);
-  return leaving.includes(keyOf(['f:spec', 'f:ipFamilyPolicy']))
+  const removed = [...stray, ...droppedFields(live, object)].map(keyOf);
+  return removed.includes(keyOf(['f:spec', 'f:ipFamilyPolicy']))
     ? (withValue(object, ['spec', 'ipFamilyPolicy'], 'SingleStack') as KubeObject)
     : object;
 }

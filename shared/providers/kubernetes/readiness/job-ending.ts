@@ -2,7 +2,7 @@ import type { Readiness } from '../../../model/remote-object.ts';
 import type { Cluster } from '../api/cluster.ts';
 import { type Identity, kindKey } from '../object-id.ts';
 import { isWarning, optional } from './look-up.ts';
-import { failed, quote, ready, waiting } from './rules/verdicts.ts';
+import { failed, quote, ready, waiting } from './rules/results.ts';
 
 const failures = [
   'BackoffLimitExceeded',

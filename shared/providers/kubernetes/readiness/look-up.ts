@@ -1,5 +1,7 @@
 import { DavitError } from '../../../model/errors.ts';
+import { isObject, type Json } from '../../../model/json.ts';
 import type { Cluster, ListOptions, LiveObject } from '../api/cluster.ts';
+import { childOf } from '../fields/paths.ts';
 import { textAt } from './rules/status.ts';
 
 /** A look-up only adds detail, and may need rights that the connection lacks, so one that fails gives nothing. */
@@ -33,3 +35,18 @@ export async function eventsOf(cluster: Cluster, { metadata }: LiveObject): Prom
 }
 
 export const isWarning = (event: LiveObject): boolean => event.type === 'Warning';
+
+type Requirement = { key: string; operator: string; values?: string[] };
+
+/** A label selector as the `labelSelector` of a list request has it. */
+export function selectorText(selector: Json | undefined): string {
+  const labels = childOf(selector, 'matchLabels');
+  const requirements = (childOf(selector, 'matchExpressions') ?? []) as Requirement[];
+  return [
+    ...Object.entries(isObject(labels) ? labels : {}).map(([key, value]) => `${key}=${value}`),
+    ...requirements.map(({ key, operator, values = [] }) => {
+      if (operator === 'Exists') return key;
+      return operator === 'DoesNotExist' ? `!${key}` : `${key} ${operator.toLowerCase()} (${values.join(',')})`;
+    }),
+  ].join(',');
+}

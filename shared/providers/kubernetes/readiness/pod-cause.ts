@@ -1,10 +1,9 @@
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { valueAt } from '../fields/paths.ts';
-import { selectorText } from './label-selector.ts';
-import { eventsOf, isWarning, someOfKind } from './look-up.ts';
+import { eventsOf, isWarning, selectorText, someOfKind } from './look-up.ts';
 import { pod, troubleOf } from './rules/pod.ts';
+import { chain, quote } from './rules/results.ts';
 import { numberAt, textAt } from './rules/status.ts';
-import { chain, quote } from './rules/verdicts.ts';
 
 /** Why a workload that is not ready is so, as far as its pods and its events tell. */
 export async function podCause(cluster: Cluster, workload: LiveObject): Promise<string | undefined> {

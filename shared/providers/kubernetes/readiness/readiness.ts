@@ -1,16 +1,18 @@
+import { count } from '../../../model/errors.ts';
+import { stringifyJson } from '../../../model/json.ts';
 import type { Readiness } from '../../../model/remote-object.ts';
 import type { WaitRule } from '../../../model/wait-for.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { valueAt } from '../fields/paths.ts';
 import { isWorkload } from '../kinds.ts';
 import { identityOf, idOf, kindOf } from '../object-id.ts';
-import { aggregationOf } from './aggregation.ts';
-import { pendingClaim } from './pending-claim.ts';
+import { eventsOf, isWarning, optional, selectorText, someOfKind } from './look-up.ts';
 import { latestWarning, podCause } from './pod-cause.ts';
+import { mayAwaitConsumer, storageClassOf } from './rules/built-in.ts';
 import { troubleOf } from './rules/pod.ts';
-import { isUnseen } from './rules/status.ts';
-import { judge, ruleFor } from './rules/table.ts';
-import { failed } from './rules/verdicts.ts';
+import { failed, quote, ready, waiting } from './rules/results.ts';
+import { isUnobserved, objectsAt } from './rules/status.ts';
+import { ownReadiness, ruleFor } from './rules/table.ts';
 import { unconfirmed } from './unconfirmed.ts';
 import { readinessBy } from './wait-for.ts';
 
@@ -23,7 +25,7 @@ export function isReadyOnceWritten(kind: string): boolean {
 export async function readinessOf(cluster: Cluster, live: LiveObject, waitFor: WaitRule[] = []): Promise<Readiness> {
   const now = Date.now();
   const kind = kindOf(live);
-  const { unconfirmed: doubt, ...own } = judge(live, now);
+  const { unconfirmed: doubt, ...own } = ownReadiness(live, now);
   if (waitFor.length > 0) {
     const wanted = readinessBy(waitFor, live, now);
     if (!live.metadata.deletionTimestamp) return withCause(cluster, live, wanted);
@@ -55,6 +57,34 @@ async function causeOf(cluster: Cluster, live: LiveObject): Promise<string | und
   if (kind === '_/Service') return latestWarning(cluster, live);
   if (kind === '_/Pod') return troubleOf(live) ? undefined : latestWarning(cluster, live);
   // Until the controller has looked, the pods are those of the generation before. A Job reports no generation.
-  const hasPods = isWorkload(identityOf(live)) && (kind === 'batch/Job' || !isUnseen(live));
+  const hasPods = isWorkload(identityOf(live)) && (kind === 'batch/Job' || !isUnobserved(live));
   return hasPods ? podCause(cluster, live) : undefined;
+}
+
+/** A role has no status, so only the roles that it selects show whether the controller has filled in its rules. */
+async function aggregationOf(cluster: Cluster, role: LiveObject): Promise<Readiness> {
+  const selected = await Promise.all(
+    objectsAt(role, 'aggregationRule', 'clusterRoleSelectors').map((selector) =>
+      someOfKind(cluster, [role.apiVersion, role.kind], { query: { labelSelector: selectorText(selector) } }),
+    ),
+  );
+  const rulesOf = (one: LiveObject) => objectsAt(one, 'rules').map((rule) => stringifyJson(rule));
+  const wanted = new Set(selected.flat().flatMap(rulesOf));
+  const gathered = new Set(rulesOf(role).filter((rule) => wanted.has(rule)));
+  return gathered.size === wanted.size ? ready : waiting(`${gathered.size} of ${count(wanted.size, 'rule')} gathered`);
+}
+
+/** A claim that binds only once a pod uses it is as ready as it can be. */
+async function pendingClaim(cluster: Cluster, claim: LiveObject, reason: string): Promise<Readiness> {
+  const name = mayAwaitConsumer(claim) ? storageClassOf(claim) : undefined;
+  if (name) {
+    const identity = { group: 'storage.k8s.io', kind: 'StorageClass', namespace: '', name };
+    const answer = await optional(cluster.get(identity).then((found) => ({ found })));
+    if (answer?.found?.volumeBindingMode === 'WaitForFirstConsumer') return ready;
+    if (answer && !answer.found) return waiting(reason, `the storage class ${name} does not exist`);
+  }
+  // A connection that is confined to a namespace cannot read the class, but the claim's events say the same.
+  const events = await eventsOf(cluster, claim);
+  if (name && events[0]?.reason === 'WaitForFirstConsumer') return ready;
+  return waiting(reason, quote(events.find(isWarning) ?? events[0]));
 }

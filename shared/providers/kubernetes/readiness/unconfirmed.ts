@@ -4,8 +4,8 @@ import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { pathOf } from '../api/discovery.ts';
 import { kindOf } from '../object-id.ts';
 import { optional } from './look-up.ts';
+import { notObserved, ready } from './rules/results.ts';
 import { objectsAt, textAt } from './rules/status.ts';
-import { ready, unseen } from './rules/verdicts.ts';
 
 /** How long after its creation an object waits for a first report. Its timestamp is rounded down to the second. */
 const firstReportMs = { withReadyColumn: 30_000, otherwise: 2500 };
@@ -14,12 +14,13 @@ const firstReportMs = { withReadyColumn: 30_000, otherwise: 2500 };
 export async function unconfirmed(cluster: Cluster, live: LiveObject, now: number): Promise<Readiness> {
   const hasStatus = isObject(live.status) ? Object.keys(live.status).length > 0 : Boolean(live.status);
   const age = Math.abs(now - Date.parse(textAt(live, 'metadata', 'creationTimestamp') ?? ''));
-  if (!hasStatus && age < firstReportMs.withReadyColumn && (await hasReadyColumn(cluster, live))) return unseen(live);
+  if (!hasStatus && age < firstReportMs.withReadyColumn && (await hasReadyColumn(cluster, live)))
+    return notObserved(live);
 
   const served = await optional(cluster.discovery.exact(live.apiVersion, live.kind));
   const onlyConfiguration = !hasStatus && !served?.hasStatus;
   if (onlyConfiguration) return ready;
-  if (age < firstReportMs.otherwise) return unseen(live);
+  if (age < firstReportMs.otherwise) return notObserved(live);
   const warning =
     `Nothing confirmed that the objects of kind ${kindOf(live)} work: their status is missing, or says nothing that ` +
     `Davit knows. Check that their controller runs, and say what to wait for with the option waitFor, as in ` +

@@ -7,8 +7,8 @@ import type { LiveObject } from '../api/cluster.ts';
 import { maskedObject } from '../manifest/mask.ts';
 import { type Identity, kindKey } from '../object-id.ts';
 import { isOlder, isSinceLastChange } from './rules/generation.ts';
+import { chain, failed, notObserved, quote, ready, shown, waiting } from './rules/results.ts';
 import { conditionsIn, numberAt, statusText, textAt } from './rules/status.ts';
-import { chain, failed, quote, ready, shown, unseen, waiting } from './rules/verdicts.ts';
 
 export function waitRulesFor(identity: Identity, rules: WaitRule[]): WaitRule[] {
   const { group, kind, name, namespace } = identity;
@@ -30,15 +30,15 @@ export function readinessBy(rules: WaitRule[], live: LiveObject, now: number): R
   // Whether a rule holds would otherwise tell what a Secret's value is.
   const object = { ...live, ...maskedObject(live) };
   const failures = rules.flatMap(({ failOn }) =>
-    failOn ? read(failOn, object).flatMap((reading) => (reading.holds ? { ...reading, failOn } : [])) : [],
+    failOn ? evaluate(failOn, object).flatMap((result) => (result.holds ? { ...result, failOn } : [])) : [],
   );
   const failure = failures.find(({ observed }) => isSinceLastChange(live, observed, now));
   if (failure) return failed(`failOn ${failure.failOn} holds`, failure.says);
 
   for (const rule of rules) {
-    const readings = read(rule.for, object);
-    if (readings.some(({ observed }) => isOlder(live, observed))) return unseen(live);
-    const unmet = readings.filter(({ holds }) => !holds).map(({ says = '' }) => says);
+    const results = evaluate(rule.for, object);
+    if (results.some(({ observed }) => isOlder(live, observed))) return notObserved(live);
+    const unmet = results.filter(({ holds }) => !holds).map(({ says = '' }) => says);
     if (unmet.length > 0) return waiting(`${rule.for} does not hold yet`, someOf([...new Set(unmet)], 3, '; '));
   }
   // The failure may be from before the last change, but the object cannot be called ready while it may not be.
@@ -47,18 +47,18 @@ export function readinessBy(rules: WaitRule[], live: LiveObject, now: number): R
 }
 
 /** What one condition or one selected value says to a check. */
-interface Reading {
+interface CheckResult {
   holds: boolean;
   says?: string;
   /** The generation that it is about, if the object tells. */
   observed?: number;
 }
 
-function read(text: string, object: LiveObject): Reading[] {
+function evaluate(text: string, object: LiveObject): CheckResult[] {
   const check = parseWaitCheck(text);
   if (check.type === 'create') return [];
   if (check.type === 'invalid') return [{ holds: false, says: `the rule ${check.problem}` }];
-  if (check.type === 'jsonpath') return readValues(object, check.steps, check.value);
+  if (check.type === 'jsonpath') return evaluatePath(object, check.steps, check.value);
 
   const conditions = conditionsIn(object.status);
   const types = conditions.flatMap((one) => shown(textAt(one, 'type')) || []);
@@ -75,7 +75,7 @@ function read(text: string, object: LiveObject): Reading[] {
   ];
 }
 
-function readValues(object: LiveObject, steps: Step[], wanted: string | undefined): Reading[] {
+function evaluatePath(object: LiveObject, steps: Step[], wanted: string | undefined): CheckResult[] {
   const matches = select(object, steps);
   if (matches.length === 0) return [{ holds: false, says: 'nothing is at that path' }];
   // A spec may hold a password, so only the status is quoted.

@@ -2,8 +2,7 @@ import type { ZodType } from 'zod';
 import { DavitError } from '../../../model/errors.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
 import type { Expansion } from '../../../model/resource-type.ts';
-import { idIn, propertiesIn } from '../../terraform-attributes.ts';
-import { waitOption } from '../../wait-property.ts';
+import { idIn, propertiesIn, waitOption } from '../../terraform-attributes.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { expandObjects } from '../expand.ts';
 import { valueAt } from '../fields/paths.ts';
@@ -11,7 +10,7 @@ import { type KubernetesType, lifeCycle } from '../life-cycle.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { withoutServerFields } from '../manifest/server-fields.ts';
 import { formatId, groupOf, parseId } from '../object-id.ts';
-import { importedProperties } from './imported.ts';
+import { importedProperties } from './import.ts';
 
 /** What sets one cluster-scoped kind with a schema of its own apart from a manifest. */
 export interface TypedKind<Properties> extends Pick<KubernetesType<Properties>, 'name' | 'description' | 'timeouts'> {

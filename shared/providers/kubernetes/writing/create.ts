@@ -3,7 +3,7 @@ import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { missingPrerequisite } from '../api/prerequisites.ts';
 import { refusal } from '../api/status.ts';
 import { createOnly, marked, Writes } from '../api/writes.ts';
-import type { Declared } from '../declared.ts';
+import type { Declared } from '../expand.ts';
 import { valueAt } from '../fields/paths.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { kindOf } from '../object-id.ts';

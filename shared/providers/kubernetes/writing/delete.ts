@@ -1,12 +1,24 @@
-import type { NotYet, Removed, StoredReference } from '../../../model/remote-object.ts';
+import type { NotYet, Removal, Removed, StoredReference } from '../../../model/remote-object.ts';
 import type { Answer } from '../api/client.ts';
-import type { Cluster } from '../api/cluster.ts';
+import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { pathOf } from '../api/discovery.ts';
 import { missingPrerequisite } from '../api/prerequisites.ts';
 import { refusal } from '../api/status.ts';
+import { Writes } from '../api/writes.ts';
 import { valueAt } from '../fields/paths.ts';
 import { isWorkload } from '../kinds.ts';
 import { type Identity, kindKey, parseId } from '../object-id.ts';
+import { isUidMismatch } from '../planning/diff.ts';
+
+export function deleteObject(
+  cluster: Cluster,
+  reference: StoredReference,
+  purpose: Removal['purpose'],
+): Promise<Removed | NotYet> {
+  if (reference.providerState?.aggregated) return deleteAggregatedRole(cluster, reference);
+  if (purpose === 'replace') return deleteForReplacement(cluster, reference);
+  return deleteByUid(cluster, reference.id, { uid: reference.uid });
+}
 
 export interface Deletion {
   uid: string | undefined;
@@ -34,7 +46,7 @@ export async function sendDelete(
 }
 
 /** Deletes the object with the known UID, and no other. */
-export async function deleteObject(cluster: Cluster, id: string, deletion: Deletion): Promise<Removed | NotYet> {
+async function deleteByUid(cluster: Cluster, id: string, deletion: Deletion): Promise<Removed | NotYet> {
   const identity = parseId(id);
   const answer = await sendDelete(cluster, identity, deletion);
   if (!answer) return { state: 'gone' };
@@ -56,12 +68,12 @@ export async function deleteObject(cluster: Cluster, id: string, deletion: Delet
  * A StatefulSet may own its volume claims, which a replacement must keep. So it goes without its dependents, and its
  * pods are deleted afterwards: left alone, they would block a successor with another selector.
  */
-export async function deleteForReplacement(
+async function deleteForReplacement(
   cluster: Cluster,
   { id, uid, providerState }: StoredReference,
 ): Promise<Removed | NotYet> {
   const identity = parseId(id);
-  if (kindKey(identity) !== 'apps/StatefulSet') return deleteObject(cluster, id, { uid });
+  if (kindKey(identity) !== 'apps/StatefulSet') return deleteByUid(cluster, id, { uid });
   const { namespace } = identity;
   const pods = providerState?.pods as Record<string, string> | undefined;
 
@@ -69,7 +81,7 @@ export async function deleteForReplacement(
     const live = await cluster.get(identity);
     const policy = valueAt(live, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted']);
     const served = await cluster.locate({ group: '', kind: 'Pod', namespace });
-    if (policy !== 'Delete' || !served) return deleteObject(cluster, id, { uid });
+    if (policy !== 'Delete' || !served) return deleteByUid(cluster, id, { uid });
     const owned = (await cluster.list(served, { namespace, form: 'metadata' }))
       .filter(({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid))
       .map(({ metadata }) => [metadata.name, metadata.uid]);
@@ -80,10 +92,46 @@ export async function deleteForReplacement(
     };
   }
 
-  const set = await deleteObject(cluster, id, { uid, orphan: true });
+  const set = await deleteByUid(cluster, id, { uid, orphan: true });
   if (set.state !== 'gone') return set.state === 'not-yet' ? set : { state: 'not-yet', reason: 'it is being deleted' };
   const results = await Promise.all(
-    Object.entries(pods).map(([name, podUid]) => deleteObject(cluster, `_/Pod/${namespace}/${name}`, { uid: podUid })),
+    Object.entries(pods).map(([name, podUid]) => deleteByUid(cluster, `_/Pod/${namespace}/${name}`, { uid: podUid })),
   );
   return results.every(({ state }) => state === 'gone') ? set : { state: 'not-yet', reason: 'its pods are stopping' };
+}
+
+/** For the controller to see a change, and for a write that it had begun to arrive. */
+const settleMs = 500;
+
+const madeByController = ({ metadata }: LiveObject) =>
+  metadata.managedFields?.every(({ manager }) => manager === 'clusterrole-aggregation-controller') === true;
+
+/**
+ * The aggregation controller writes a role's rules by server-side apply, from a cache, and so makes the role again if it
+ * was deleted a moment before. The rule is therefore removed first, and whatever the controller makes all the same is deleted.
+ */
+async function deleteAggregatedRole(
+  cluster: Cluster,
+  { id, uid, providerState }: StoredReference,
+): Promise<Removed | NotYet> {
+  const settling = (): NotYet => ({
+    state: 'not-yet',
+    reason: 'the aggregation controller may still write to it',
+    providerState: { ...providerState, changedAt: Date.now() },
+  });
+  if (Date.now() - Number(providerState?.changedAt) < settleMs) return { ...settling(), providerState: undefined };
+
+  const identity = parseId(id);
+  const [live, served] = [await cluster.get(identity), await cluster.locate(identity)];
+  if (!live || !served) return { state: 'gone' };
+  if (live.metadata.uid !== uid && !madeByController(live)) return { state: 'gone' };
+
+  if (live.aggregationRule) {
+    const answer = await new Writes(cluster, served, 'real').merge(live, { metadata: { uid }, aggregationRule: null });
+    // A credential may be allowed to delete the role but not to change it.
+    if (answer.ok || isUidMismatch(answer)) return settling();
+    if (answer.status >= 500) throw refusal(id, answer);
+  }
+  const deleted = await deleteByUid(cluster, id, { uid: live.metadata.uid });
+  return deleted.state === 'gone' ? settling() : deleted;
 }

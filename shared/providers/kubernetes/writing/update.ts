@@ -5,16 +5,16 @@ import type { Answer } from '../api/client.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { missingPrerequisite } from '../api/prerequisites.ts';
 import { breaksOlderSchema, refusal } from '../api/status.ts';
-import { Writes } from '../api/writes.ts';
-import { type Declared, markKey } from '../declared.ts';
+import { markKey, Writes } from '../api/writes.ts';
+import type { Declared } from '../expand.ts';
 import { fieldManager, fieldSet, fieldsOf, find, isOurs, type ManagedEntry } from '../fields/managed-fields.ts';
 import { merged } from '../fields/merge.ts';
 import { owning } from '../fields/ownership.ts';
 import { tracked } from '../fields/tracking.ts';
 import { parseId } from '../object-id.ts';
-import { isAnother } from '../planning/check.ts';
+import { isUidMismatch } from '../planning/diff.ts';
+import { dryRunFrom } from '../planning/dry-run.ts';
 import { immutableFields } from '../planning/immutable.ts';
-import { rehearseFrom } from '../planning/rehearse.ts';
 import { patchTo, prepare, type Update, updateFrom } from '../planning/update-steps.ts';
 import { type Applied, unserved } from './create.ts';
 
@@ -34,7 +34,7 @@ async function writeTo(
 
   const answer = await write(live, new Writes(cluster, served, 'real'), new Writes(cluster, served, 'dry run'));
   if (answer.ok) return { state: 'applied', live: answer.body as LiveObject };
-  if (isAnother(answer)) return { state: 'mismatch' };
+  if (isUidMismatch(answer)) return { state: 'mismatch' };
   const reason = missingPrerequisite(answer);
   if (reason) return { state: 'not-yet', reason };
   const error = refusal(id, answer);
@@ -42,19 +42,19 @@ async function writeTo(
   throw new DavitError('NotUpdatable', `${error.message} The plan did not foresee a replacement: apply again.`);
 }
 
-export function update(cluster: Cluster, desired: Desired<Declared>, known: StoredReference): Promise<Result> {
-  return writeTo(cluster, desired, known, async (live, real, dryRuns) => {
-    const start = await prepare(dryRuns, desired.body, live, known);
+export function update(cluster: Cluster, desired: Desired<Declared>, reference: StoredReference): Promise<Result> {
+  return writeTo(cluster, desired, reference, async (live, real, dryRuns) => {
+    const start = await prepare(dryRuns, desired.body, live, reference);
     const plain = updateFrom(start);
     if (plain.stray.length === 0 && !plain.changesVersions && !plain.patchFirst) {
       const answer = await carryOut(real, plain);
-      const mayYield =
+      const mayBeFixable =
         answer.status === 422 || breaksOlderSchema(answer) || immutableFields(answer, live, desired.body.object);
-      if (!mayYield) return answer;
+      if (!mayBeFixable) return answer;
     }
     // No field is taken from another manager, which cannot be undone, for an update that would be refused.
-    const rehearsal = await rehearseFrom(dryRuns, start);
-    return rehearsal.answer.status === 422 ? rehearsal.answer : carryOut(real, rehearsal.update);
+    const dryRun = await dryRunFrom(dryRuns, start);
+    return dryRun.answer.status === 422 ? dryRun.answer : carryOut(real, dryRun.update);
   });
 }
 
@@ -96,9 +96,13 @@ async function patchContent(writes: Writes, { object, live, stray }: Update): Pr
 }
 
 /** Becomes an owner of the declared fields and sets the mark, without an apply, which could change values. */
-export function annex(cluster: Cluster, desired: Desired<Declared>, known: StoredReference): Promise<Result> {
+export function importObject(
+  cluster: Cluster,
+  desired: Desired<Declared>,
+  reference: StoredReference,
+): Promise<Result> {
   const { object } = desired.body;
-  return writeTo(cluster, desired, known, async (found, real, dryRuns) => {
+  return writeTo(cluster, desired, reference, async (found, real, dryRuns) => {
     const live = await tracked(dryRuns, found);
     const { resourceVersion, managedFields: entries = [] } = live.metadata;
     const declared = entries
@@ -106,6 +110,8 @@ export function annex(cluster: Cluster, desired: Desired<Declared>, known: Store
       .flatMap(fieldsOf)
       .filter((field) => find(object, field));
     const managedFields = declared.length > 0 ? owning(live, declared, true) : undefined;
-    return real.merge(object, { metadata: { resourceVersion, managedFields, annotations: { [markKey]: known.mark } } });
+    return real.merge(object, {
+      metadata: { resourceVersion, managedFields, annotations: { [markKey]: reference.mark } },
+    });
   });
 }

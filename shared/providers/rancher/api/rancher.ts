@@ -45,7 +45,7 @@ export class Rancher {
       }
       query.set('marker', new URLSearchParams(String(next).split('?')[1]).get('marker') ?? '');
     }
-    throw this.garbled(`a whole list of ${collection}`);
+    throw this.unexpectedAnswer(`a whole list of ${collection}`);
   }
 
   /** The fields that the server states for a type, or undefined if it has no such type. */
@@ -55,7 +55,7 @@ export class Rancher {
     if (answer.status === 404) return undefined;
     if (!answer.ok) throw refusal(this.access, `read the schema ${type}`, answer);
     const fields = answer.body.resourceFields;
-    if (!isObject(fields)) throw this.garbled(`the schema ${type}`);
+    if (!isObject(fields)) throw this.unexpectedAnswer(`the schema ${type}`);
     this.#schemas.set(type, fields);
     return fields;
   }
@@ -67,7 +67,7 @@ export class Rancher {
       status,
       body: { value },
     } = await this.send('GET', '/settings/server-version');
-    if (status === 404) throw this.garbled("Rancher's API");
+    if (status === 404) throw this.unexpectedAnswer("Rancher's API");
     const [version, major, minor] = /^v?(\d+)\.(\d+)[.\d]*/.exec(String(value)) ?? [];
     const server = `Rancher${version ? ` ${version}` : ''} (connection ${this.access.connection})`;
     if (Number(major) === 2 && Number(minor) < 12) {
@@ -77,7 +77,7 @@ export class Rancher {
     throw new DavitError('InvalidRequest', `${server} has no node templates: Rancher 2.12 removed them. ${advice}`);
   }
 
-  garbled(wanted: string): DavitError {
+  unexpectedAnswer(wanted: string): DavitError {
     const cause = `Rancher (connection ${this.access.connection}) answered with something other than ${wanted}.`;
     return new DavitError('NetworkFailure', `${cause} Check its URL, and any proxy in front of it.`);
   }

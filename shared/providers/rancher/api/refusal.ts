@@ -5,7 +5,7 @@ import { spellingsOf } from '../../../model/redaction.ts';
 import type { Answer } from '../../http/json-api.ts';
 
 const codes: Record<number, ErrorCode> = { 403: 'AccessDenied', 409: 'ResourceConflict' };
-const telltaleLength = 6;
+const fragmentLength = 6;
 
 /** Rancher's own words may echo a value, so they are quoted only if `secrets` lists all that they could hold. */
 export function refusal({ connection }: Access, doing: string, answer: Answer, secrets?: string[]): DavitError {
@@ -25,8 +25,8 @@ function redacted(message: string, secrets: string[]): string | undefined {
   const spellings = secrets.flatMap(spellingsOf).sort((a, b) => b.length - a.length);
   const parts = spellings.reduce((pieces, secret) => pieces.flatMap((piece) => piece.split(secret)), [message]);
   const text = parts.join(masked).slice(0, 500);
-  for (let start = 0; start + telltaleLength <= text.length; start++) {
-    const piece = text.slice(start, start + telltaleLength);
+  for (let start = 0; start + fragmentLength <= text.length; start++) {
+    const piece = text.slice(start, start + fragmentLength);
     if (spellings.some((secret) => secret.includes(piece))) return undefined;
   }
   return text;

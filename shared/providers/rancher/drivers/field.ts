@@ -9,7 +9,7 @@ export interface Field {
   /** Terraform's default, where that is sound and is not the server's. */
   preset?: string;
   /** Rancher returns a `clear` one, and never a `password`. */
-  secret?: 'clear' | 'password';
+  secret?: 'returned' | 'password';
   /** A cloud credential can hold it, and Rancher then discards the value that is sent. */
   inCredential?: boolean;
   /** It is a number in Terraform, which has 0 for one that is unset. */
@@ -26,7 +26,7 @@ export const text: Field = { kind: 'text' };
 export const flag: Field = { kind: 'flag' };
 export const list: Field = { kind: 'list' };
 export const required: Field = { ...text, required: true };
-export const secret: Field = { ...text, secret: 'clear' };
+export const secret: Field = { ...text, secret: 'returned' };
 export const password: Field = { ...text, secret: 'password' };
 
 export const credential = (field: Field): Field => ({ ...field, inCredential: true });

@@ -11,7 +11,7 @@ export interface ServedField {
   field: Field;
   /** False if the server's release of the driver lacks it, and would drop it without a word. */
   exists: boolean;
-  echoed: boolean;
+  returned: boolean;
   serverDefault: Json;
   /** What it is when it is not declared. */
   fallback: Json;
@@ -25,9 +25,9 @@ export async function servedFields(rancher: Rancher, { name, fields }: Driver): 
     const wire = field.wire ?? key;
     const entry = schema?.[wire];
     const stated = isObject(entry) ? entry : undefined;
-    const echoed = stated ? stated.type !== 'password' : field.secret !== 'password';
+    const returned = stated ? stated.type !== 'password' : field.secret !== 'password';
     const serverDefault = wireValue(field, stated ? stated.default : field.serverDefault);
     const fallback = field.preset ?? serverDefault;
-    return { key, wire, field, exists: !schema || stated !== undefined, echoed, serverDefault, fallback };
+    return { key, wire, field, exists: !schema || stated !== undefined, returned, serverDefault, fallback };
   });
 }

@@ -7,7 +7,7 @@ import { type ServedField, servedFields } from '../drivers/served.ts';
 import { driverIn } from '../drivers/table.ts';
 import { isEmpty, wireValue } from '../drivers/values.ts';
 import { type Body, type Comparison, changeOf, isIgnored } from './comparison.ts';
-import type { ProviderState } from './provider-state.ts';
+import type { ProviderState } from './look-up.ts';
 
 type Sent = ProviderState['sent'];
 
@@ -28,24 +28,24 @@ export async function compareBlock(
   const request: JsonObject = {};
   const changes: FieldChange[] = [];
   const sent: Sent = {};
-  for (const { key, wire, field, echoed, serverDefault, fallback } of fields.filter(({ exists }) => exists)) {
+  for (const { key, wire, field, returned, serverDefault, fallback } of fields.filter(({ exists }) => exists)) {
     const path = `/${driver.block}/${key}`;
     if (inPlace && isIgnored(body, path)) {
       if (remembered[path]) sent[path] = remembered[path];
       // Rancher refuses a block with no key in it.
-      if (echoed && liveBlock) request[wire] = wireValue(field, liveBlock[wire]);
+      if (returned && liveBlock) request[wire] = wireValue(field, liveBlock[wire]);
       continue;
     }
     const after = block[key] === undefined ? fallback : wireValue(field, block[key]);
-    const before = liveBlock && echoed ? wireValue(field, liveBlock[wire]) : undefined;
+    const before = liveBlock && returned ? wireValue(field, liveBlock[wire]) : undefined;
 
-    if (!echoed || (field.inCredential && body.properties.cloudCredentialId)) {
+    if (!returned || (field.inCredential && body.properties.cloudCredentialId)) {
       const declared = !isEmpty(after) && (block[key] !== undefined || !isDeepStrictEqual(after, serverDefault));
       if (declared) sent[path] = await rancher.access.digest(stringifyJson([path, after]));
       // One that we never sent, as after an import, is not ours to clear.
       if (declared || remembered[path]) request[wire] = after;
       if (sent[path] === remembered[path] || isDeepStrictEqual(before, after)) continue;
-      const hidden = { ...field, secret: echoed ? field.secret : ('password' as const) };
+      const hidden = { ...field, secret: returned ? field.secret : ('password' as const) };
       changes.push(...changeOf(path, hidden, before ?? remembered[path], after));
       continue;
     }

@@ -3,7 +3,7 @@ import { type JsonObject, pointerOf } from '../../../model/json.ts';
 import { mapOf, wireValue } from '../drivers/values.ts';
 import { commonFields, isRanchers, isReserved, mapNames, taintsOf } from './common-fields.ts';
 import { type Body, type Comparison, changeOf, isIgnored } from './comparison.ts';
-import type { ProviderState } from './provider-state.ts';
+import type { ProviderState } from './look-up.ts';
 
 /** Compares all that is outside the driver's block and can change in place. */
 export function compareCommon(body: Body, live: JsonObject | undefined, remembered: ProviderState['sent']): Comparison {
@@ -24,7 +24,7 @@ export function compareCommon(body: Body, live: JsonObject | undefined, remember
 }
 
 /** Declared keys that look like Rancher's own, and can be cleared later only if it is remembered whose they are. */
-export function lookalikesIn({ properties }: Body): ProviderState['sent'] {
+export function declaredRancherKeys({ properties }: Body): ProviderState['sent'] {
   const paths = mapNames.flatMap((name) =>
     Object.keys(mapOf(properties[name]))
       // The server never removes these.

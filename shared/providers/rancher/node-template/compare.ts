@@ -2,9 +2,9 @@ import type { JsonObject } from '../../../model/json.ts';
 import type { FieldChange } from '../../../model/operation.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { compareBlock } from './compare-block.ts';
-import { compareCommon, lookalikesIn } from './compare-common.ts';
+import { compareCommon, declaredRancherKeys } from './compare-common.ts';
 import { type Body, type Comparison, isIgnored } from './comparison.ts';
-import type { ProviderState } from './provider-state.ts';
+import type { ProviderState } from './look-up.ts';
 
 /** Compares all that can change in place. `remembered` stands in for what Rancher does not return. */
 export async function compare(
@@ -18,7 +18,7 @@ export async function compare(
   return {
     request: { ...common.request, ...request },
     changes: [...common.changes, ...changes],
-    sent: { ...sent, ...lookalikesIn(body) },
+    sent: { ...sent, ...declaredRancherKeys(body) },
   };
 }
 

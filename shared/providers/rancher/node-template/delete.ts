@@ -4,21 +4,20 @@ import type { Rancher } from '../api/rancher.ts';
 import { refusal } from '../api/refusal.ts';
 import { driverIn } from '../drivers/table.ts';
 import type { Body } from './comparison.ts';
-import { lookUp, templatePath, unread } from './look-up.ts';
-import { isTerminating } from './observe.ts';
-import { providerStateOf } from './provider-state.ts';
+import { deleteLateDuplicates } from './duplicates.ts';
+import { lookUp, providerStateOf, templatePath, unread } from './look-up.ts';
+import { isTerminating } from './read.ts';
 import { hasGone } from './requests.ts';
-import { removeOlderTwins } from './twins.ts';
 
 const named = 10;
 
 /** A template that is in use is waited for rather than refused. */
-export async function checkDelete(
+export async function deletionCheck(
   rancher: Rancher,
-  known: StoredReference,
+  reference: StoredReference,
   { staying }: Removal<Body>,
 ): Promise<Loss[]> {
-  const { id, uid = '', foreign } = known;
+  const { id, uid = '', foreign } = reference;
   const users = await usersOf(rancher, uid);
   if (users) rancher.access.warn(`${uid} is in use by ${users}. Its deletion waits until it no longer is.`);
 
@@ -34,16 +33,16 @@ export async function checkDelete(
   return [];
 }
 
-export async function remove(rancher: Rancher, known: StoredReference): Promise<Removed | NotYet> {
-  const found = await lookUp(rancher, known);
+export async function deleteTemplate(rancher: Rancher, reference: StoredReference): Promise<Removed | NotYet> {
+  const found = await lookUp(rancher, reference);
   if (found.state !== 'found') return found.state === 'unread' ? unread : { state: 'gone' };
-  const { sent, unreadSince } = providerStateOf(known);
+  const { sent, unreadSince } = providerStateOf(reference);
   // Or else its absence would pass for that of a template that is too new to be seen.
   if (unreadSince) return { state: 'not-yet', reason: 'it is about to be deleted', delay: 0, providerState: { sent } };
   if (isTerminating(found.template)) return { state: 'deleting' };
 
   const { id } = found.template;
-  if (!known.foreign) await removeOlderTwins(rancher, found.template, known.mark);
+  if (!reference.foreign) await deleteLateDuplicates(rancher, found.template, reference.mark);
   const answer = await rancher.send('DELETE', templatePath(id));
   if (answer.ok) return { state: answer.status === 204 ? 'gone' : 'deleting' };
   if (answer.status === 409) return { state: 'not-yet', reason: 'someone else is changing it' };

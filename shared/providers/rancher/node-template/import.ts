@@ -2,17 +2,21 @@ import { isDeepStrictEqual } from 'node:util';
 import { DavitError } from '../../../model/errors.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
 import type { Desired, Mismatch, NotYet, StoredReference, Written } from '../../../model/remote-object.ts';
+import type { TerraformReader } from '../../../model/resource-type.ts';
+import { idIn, propertiesIn } from '../../terraform-attributes.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { servedFields } from '../drivers/served.ts';
-import { type Driver, driverNamed } from '../drivers/table.ts';
+import { type Driver, driverIn, driverNamed, drivers } from '../drivers/table.ts';
 import { declaredValue, isEmpty, mapOf, textOf, wireValue } from '../drivers/values.ts';
 import { commonFields, isRanchers, isReserved, mapNames, taintsOf } from './common-fields.ts';
 import { compare } from './compare.ts';
 import type { Body } from './comparison.ts';
+import { identify } from './id.ts';
 import { lookUp, markOn, type Template, unread } from './look-up.ts';
-import { outputsOf } from './observe.ts';
+import { outputsOf } from './read.ts';
 import { put } from './requests.ts';
-import type { Properties } from './schema.ts';
+import { nodeTemplateSchema, type Properties } from './schema.ts';
+import { mask } from './secrets.ts';
 import { withMark } from './write.ts';
 
 /** Whatever differs from an empty declaration. Passwords cannot be read: they are in `secrets`, or left to whoever set them. */
@@ -32,11 +36,11 @@ export async function declare(rancher: Rancher, [id = '']: string[], secrets: Js
     nodeTaints: taintsOf(template.nodeTaints),
   });
   const superseded = Object.entries(driver.fields).flatMap(([key, { succeeds = [] }]) => (block[key] ? succeeds : []));
-  const fields = (await servedFields(rancher, driver)).flatMap(({ key, wire, field, exists, echoed, fallback }) => {
+  const fields = (await servedFields(rancher, driver)).flatMap(({ key, wire, field, exists, returned, fallback }) => {
     const given = mapOf(secrets[driver.block])[key];
-    if (exists && !echoed && given && !(field.inCredential && template.cloudCredentialId)) return [[key, given]];
+    if (exists && !returned && given && !(field.inCredential && template.cloudCredentialId)) return [[key, given]];
     const value = wireValue(field, block[wire]);
-    const telling = exists && echoed && !isDeepStrictEqual(value, fallback);
+    const telling = exists && returned && !isDeepStrictEqual(value, fallback);
     return (telling && !superseded.includes(key)) || field.required ? [[key, declaredValue(field, value)]] : [];
   });
   return {
@@ -47,21 +51,21 @@ export async function declare(rancher: Rancher, [id = '']: string[], secrets: Js
   };
 }
 
-export async function annex(
+export async function importTemplate(
   rancher: Rancher,
   { body }: Desired<Body>,
-  known: StoredReference,
+  reference: StoredReference,
 ): Promise<Written | NotYet | Mismatch> {
-  const found = await lookUp(rancher, known);
+  const found = await lookUp(rancher, reference);
   if (found.state !== 'found') return found.state === 'unread' ? unread : { state: 'mismatch' };
   const { template } = found;
-  if (markOn(template) !== known.mark) {
+  if (markOn(template) !== reference.mark) {
     const { driver, block } = blockOf(template);
     // Every PUT needs a block with a key that Rancher knows. It cannot alter a boolean, as it could trim a string.
     const entries = Object.entries(block);
     const filler = entries.find(([, value]) => typeof value === 'boolean') ?? entries.find(([, value]) => value === '');
     const request = { annotations: template.annotations, [driver.wire]: filler ? { [filler[0]]: filler[1] } : block };
-    const held = await put(rancher, template.id, withMark(request, known.mark));
+    const held = await put(rancher, template.id, withMark(request, reference.mark));
     if (held) return held;
   }
   // The passwords that came with the import are taken to be the ones that Rancher has.
@@ -80,3 +84,19 @@ function blockOf(template: Template): { driver: Driver; block: JsonObject } {
     `${subject}, which is inactive, so Rancher hides its values. Activate it first.`,
   );
 }
+
+export const templatesInTerraform: TerraformReader = {
+  read([attributes = {}]) {
+    const properties = propertiesIn(nodeTemplateSchema, attributes);
+    if (!drivers.some(({ block }) => properties[block])) {
+      throw new DavitError('InvalidRequest', 'The state has no driver block for it that Davit knows. See davit types.');
+    }
+    const { driver, block } = driverIn(properties);
+    const secrets = Object.entries(block).filter(([key]) => driver.fields[key]?.secret);
+    return {
+      objects: [{ id: identify(idIn(attributes)) }],
+      properties: mask(properties),
+      secrets: { [driver.block]: Object.fromEntries(secrets) },
+    };
+  },
+};

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { JsonObject } from '../../../model/json.ts';
 import type { NotYet, ObjectReference } from '../../../model/remote-object.ts';
 import { pathOf, type Rancher } from '../api/rancher.ts';
@@ -5,7 +6,6 @@ import { refusal } from '../api/refusal.ts';
 import { mapOf } from '../drivers/values.ts';
 import { markKey } from './common-fields.ts';
 import { isProviderId } from './id.ts';
-import { providerStateOf } from './provider-state.ts';
 
 /** As Rancher returns it, so with secrets in clear. */
 export type Template = JsonObject & { id: string };
@@ -23,13 +23,13 @@ export const markOn = (template: JsonObject): string | undefined => mapOf(templa
 
 export function asTemplate(rancher: Rancher, body: JsonObject): Template {
   const { id } = body;
-  if (typeof id !== 'string' || !id) throw rancher.garbled('a node template');
+  if (typeof id !== 'string' || !id) throw rancher.unexpectedAnswer('a node template');
   return { ...body, id };
 }
 
-export async function lookUp(rancher: Rancher, sought: ObjectReference): Promise<Found> {
-  const { id, uid, mark } = sought;
-  if (uid !== undefined) return byId(rancher, uid, providerStateOf(sought).unreadSince);
+export async function lookUp(rancher: Rancher, reference: ObjectReference): Promise<Found> {
+  const { id, uid, mark } = reference;
+  if (uid !== undefined) return byId(rancher, uid, providerStateOf(reference).unreadSince);
   if (mark !== undefined) return byMark(rancher, mark);
   return isProviderId(id) ? byId(rancher, id) : { state: 'absent' };
 }
@@ -53,3 +53,18 @@ async function byMark(rancher: Rancher, mark: string): Promise<Found> {
   const [oldest] = marked.sort((a, b) => Number(a.createdTS) - Number(b.createdTS));
   return oldest ? { state: 'found', template: asTemplate(rancher, oldest) } : { state: 'absent' };
 }
+
+const providerStateSchema = z.object({
+  /** A keyed digest of each value that was sent and cannot be read back, and a note of each key that is ours, by path. */
+  sent: z.record(z.string(), z.string()).default({}),
+  /** When it was created, until it has been read once. */
+  unreadSince: z.number().optional(),
+});
+
+export type ProviderState = z.infer<typeof providerStateSchema>;
+
+/** In place of a digest, while a write is under way that may or may not take effect. */
+export const inDoubt = 'in doubt';
+
+export const providerStateOf = ({ providerState }: ObjectReference): ProviderState =>
+  providerStateSchema.parse(providerState ?? {});

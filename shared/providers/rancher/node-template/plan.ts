@@ -6,9 +6,8 @@ import { driverIn } from '../drivers/table.ts';
 import { compare, forcingChange } from './compare.ts';
 import type { Body } from './comparison.ts';
 import { newKey } from './id.ts';
-import { lookUp, unread } from './look-up.ts';
-import { isTerminating, versionOf } from './observe.ts';
-import { providerStateOf } from './provider-state.ts';
+import { lookUp, providerStateOf, unread } from './look-up.ts';
+import { isTerminating, versionOf } from './read.ts';
 import type { Properties } from './schema.ts';
 import { withSecretsResolved } from './secrets.ts';
 
@@ -26,19 +25,19 @@ export async function expand(rancher: Rancher, declared: Properties, expansion: 
 
   let vacant: string | undefined;
   let supersedes: Desired['supersedes'];
-  for (const sought of expansion.existing) {
-    const found = await lookUp(rancher, sought);
+  for (const reference of expansion.existing) {
+    const found = await lookUp(rancher, reference);
     if (found.state === 'absent' || (found.state === 'found' && isTerminating(found.template))) {
       // Its record knows of a create that may still land.
-      vacant ??= sought.id;
+      vacant ??= reference.id;
       continue;
     }
     const forcing = found.state === 'found' && forcingChange(body, found.template);
     const requested = found.state === 'found' && expansion.forceReplace?.includes(found.template.id);
-    if (found.state !== 'found' || !(forcing || requested)) return [{ ...desired, id: sought.id }];
-    const { changes } = await compare(rancher, body, found.template, providerStateOf(sought).sent);
+    if (found.state !== 'found' || !(forcing || requested)) return [{ ...desired, id: reference.id }];
+    const { changes } = await compare(rancher, body, found.template, providerStateOf(reference).sent);
     const fixed = forcing ? [forcing] : [];
-    supersedes ??= { id: sought.id, forcedBy: fixed.map(({ path }) => path), fields: [...fixed, ...changes] };
+    supersedes ??= { id: reference.id, forcedBy: fixed.map(({ path }) => path), fields: [...fixed, ...changes] };
   }
   return [{ ...desired, id: vacant ?? newKey(properties.name, expansion), supersedes }];
 }
@@ -54,15 +53,15 @@ function warnOfUnsent({ access }: Rancher, properties: Properties): void {
   }
 }
 
-export async function check(rancher: Rancher, { desired, known }: Proposal<Body>): Promise<Diff | NotYet> {
+export async function diff(rancher: Rancher, { desired, known: reference }: Proposal<Body>): Promise<Diff | NotYet> {
   const { body } = desired;
-  const found = known.uid === undefined ? undefined : await lookUp(rancher, known);
+  const found = reference.uid === undefined ? undefined : await lookUp(rancher, reference);
   if (found?.state === 'unread') return unread;
   const live = found?.state === 'found' ? found.template : undefined;
   // It could not be read when its key was chosen. The next round of planning chooses again.
   if (live && forcingChange(body, live)) return unread;
 
-  const { changes } = await compare(rancher, body, live, providerStateOf(known).sent);
+  const { changes } = await compare(rancher, body, live, providerStateOf(reference).sent);
   if (live && changes.length === 0) return { action: 'unchanged', fields: [], version: await versionOf(rancher, live) };
 
   const { driver } = driverIn(body.properties);

@@ -3,7 +3,7 @@ import { text } from '../../../model/command.ts';
 import { despiteProblems } from '../../../model/input/problems.ts';
 import { either } from '../../../model/input/wording.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
-import { waitProperty } from '../../wait-property.ts';
+import { waitProperty } from '../../terraform-attributes.ts';
 import { drivers } from '../drivers/table.ts';
 import { blockSchema, oneOf, secretText, textMap } from './block-schema.ts';
 

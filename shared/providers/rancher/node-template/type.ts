@@ -1,16 +1,15 @@
 import type { ResourceType } from '../../../model/resource-type.ts';
-import { waitOption } from '../../wait-property.ts';
+import { waitOption } from '../../terraform-attributes.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { rancher } from '../provider.ts';
 import type { Body } from './comparison.ts';
-import { checkDelete, remove } from './delete.ts';
+import { deleteTemplate, deletionCheck } from './delete.ts';
 import { identify } from './id.ts';
-import { annex, declare } from './import.ts';
-import { inspect, observe } from './observe.ts';
-import { check, expand } from './plan.ts';
+import { declare, importTemplate, templatesInTerraform } from './import.ts';
+import { diff, expand } from './plan.ts';
+import { read, readStatus } from './read.ts';
 import { nodeTemplateSchema, type Properties } from './schema.ts';
 import { mask } from './secrets.ts';
-import { templatesInTerraform } from './terraform.ts';
 import { create, update } from './write.ts';
 
 export const nodeTemplateType: ResourceType<Properties, Rancher, Body> = {
@@ -20,18 +19,18 @@ export const nodeTemplateType: ResourceType<Properties, Rancher, Body> = {
   schema: nodeTemplateSchema,
   timeouts: { create: 600, update: 600, delete: 600 },
   expand,
-  read: observe,
-  diff: check,
+  read,
+  diff,
   create,
   update,
-  delete: remove,
+  delete: deleteTemplate,
 
   single: true,
   mask,
   options: waitOption,
-  readiness: { read: inspect, pollSeconds: 2 },
+  readiness: { read: readStatus, pollSeconds: 2 },
   serverAssignedIds: { settleSeconds: 30 },
-  deletionCheck: checkDelete,
-  importing: { identify, declare, import: annex },
+  deletionCheck,
+  importing: { identify, declare, import: importTemplate },
   terraform: templatesInTerraform,
 };

@@ -8,15 +8,23 @@ import { mapOf } from '../drivers/values.ts';
 import { markKey } from './common-fields.ts';
 import { compare, forcingChange } from './compare.ts';
 import type { Body } from './comparison.ts';
-import { asTemplate, lookUp, markOn, type Template, unread } from './look-up.ts';
-import { outputsOf, versionOf } from './observe.ts';
-import { inDoubt, type ProviderState, providerStateOf } from './provider-state.ts';
+import { deleteDuplicatesOfNew } from './duplicates.ts';
+import {
+  asTemplate,
+  inDoubt,
+  lookUp,
+  markOn,
+  type ProviderState,
+  providerStateOf,
+  type Template,
+  unread,
+} from './look-up.ts';
+import { outputsOf, versionOf } from './read.ts';
 import { put, waitOrThrow } from './requests.ts';
 import { secretsIn } from './secrets.ts';
-import { removeTwinsOfNew } from './twins.ts';
 
 /** A note of intent that is older than this is renewed, so that it still covers the time after the POST. */
-const noteMs = 60_000;
+const intentMs = 60_000;
 
 export const withMark = (request: JsonObject, mark: string): JsonObject => ({
   ...request,
@@ -24,19 +32,19 @@ export const withMark = (request: JsonObject, mark: string): JsonObject => ({
 });
 
 /** Has the provider state stored before a write, whose answer may be lost. */
-const noting = (providerState: ProviderState): NotYet => ({
+const saveStateFirst = (providerState: ProviderState): NotYet => ({
   state: 'not-yet',
   reason: 'it is about to be written',
   delay: 0,
   providerState,
 });
 
-const doubting = (paths: string[]) => Object.fromEntries(paths.map((path) => [path, inDoubt]));
+const allInDoubt = (paths: string[]) => Object.fromEntries(paths.map((path) => [path, inDoubt]));
 
 export async function create(
   rancher: Rancher,
   { body }: Desired<Body>,
-  known: StoredReference,
+  reference: StoredReference,
 ): Promise<Written | NotYet> {
   const { name, driverId, useInternalIpAddress = true } = body.properties;
   const activating = await activate(rancher, driverIn(body.properties).driver, driverId);
@@ -44,17 +52,17 @@ export async function create(
 
   const { request, sent } = await compare(rancher, body, undefined, {});
   const now = rancher.access.now();
-  const { unreadSince = 0, sent: noted } = providerStateOf(known);
+  const { unreadSince = 0, sent: noted } = providerStateOf(reference);
   const paths = Object.keys(sent);
-  if (now > unreadSince + noteMs || paths.some((path) => !noted[path])) {
-    return noting({ sent: doubting(paths), unreadSince: now });
+  if (now > unreadSince + intentMs || paths.some((path) => !noted[path])) {
+    return saveStateFirst({ sent: allInDoubt(paths), unreadSince: now });
   }
 
-  const content = withMark({ ...request, useInternalIpAddress }, known.mark);
+  const content = withMark({ ...request, useInternalIpAddress }, reference.mark);
   const answer = await rancher.send('POST', '/nodetemplates', content);
   if (!answer.ok) return waitOrThrow(rancher, `create the node template ${name}`, answer, secretsIn(request));
   const template = asTemplate(rancher, answer.body);
-  await removeTwinsOfNew(rancher, template, known.mark);
+  await deleteDuplicatesOfNew(rancher, template, reference.mark);
   const ignored = await ignoredPaths(rancher, body, template, sent);
   if (ignored) rancher.access.warn(`Rancher did not store ${ignored} of ${template.id} as declared.`);
   const version = ignored ? undefined : await versionOf(rancher, template);
@@ -65,30 +73,30 @@ export async function create(
 export async function update(
   rancher: Rancher,
   { body }: Desired<Body>,
-  known: StoredReference,
+  reference: StoredReference,
 ): Promise<Written | NotYet | Mismatch> {
-  let found = await lookUp(rancher, known);
+  let found = await lookUp(rancher, reference);
   if (found.state !== 'found') return found.state === 'unread' ? unread : { state: 'mismatch' };
   const live = found.template;
   const { driver } = driverIn(body.properties);
   const activating = live[driver.wire] ? undefined : await activate(rancher, driver, body.properties.driverId);
   if (activating) return activating;
 
-  const remembered = providerStateOf(known).sent;
+  const remembered = providerStateOf(reference).sent;
   const { request, changes, sent } = await compare(rancher, body, live, remembered);
   const changing = Object.keys({ ...remembered, ...sent }).filter((path) => remembered[path] !== sent[path]);
   // Someone else's password becomes ours to clear only once ours is known to have replaced it.
-  const doubtful = changing.filter((path) => !known.foreign || remembered[path]);
+  const doubtful = changing.filter((path) => !reference.foreign || remembered[path]);
   if (doubtful.some((path) => remembered[path] !== inDoubt)) {
-    return noting({ sent: { ...remembered, ...doubting(doubtful) } });
+    return saveStateFirst({ sent: { ...remembered, ...allInDoubt(doubtful) } });
   }
 
-  if (changes.length > 0 || markOn(live) !== known.mark) {
+  if (changes.length > 0 || markOn(live) !== reference.mark) {
     // A password that is being replaced, or that someone else set, could not be told in an error.
-    const secrets = known.foreign || changing.length > 0 ? undefined : [request, live].flatMap(secretsIn);
-    const held = await put(rancher, live.id, withMark(request, known.mark), secrets);
+    const secrets = reference.foreign || changing.length > 0 ? undefined : [request, live].flatMap(secretsIn);
+    const held = await put(rancher, live.id, withMark(request, reference.mark), secrets);
     if (held) return held;
-    found = await lookUp(rancher, known);
+    found = await lookUp(rancher, reference);
     if (found.state !== 'found') return found.state === 'unread' ? unread : { state: 'mismatch' };
   }
   const { template } = found;

@@ -6,10 +6,9 @@ import type { Pool } from '../api/answers.ts';
 import { formatId, formatKey, parseId, parseKey, type Regional, regionOfZone, splitId } from '../ids.ts';
 import type { Account } from '../provider.ts';
 import { compared } from './differences.ts';
-import { markOf } from './mark.ts';
-import { findPool } from './observe.ts';
+import { findPool } from './read.ts';
 import type { PoolProperties } from './schema.ts';
-import { declaredSpec, keyOf, liveSpec, type Spec } from './spec.ts';
+import { declaredSpec, keyOf, liveSpec, markOf, type Spec } from './spec.ts';
 
 /** Picks the existing pool that can become the declaration, or else the key of the one to make. */
 export async function expand(account: Account, given: PoolProperties, expansion: Expansion): Promise<Desired<Spec>[]> {
@@ -58,8 +57,11 @@ function desired(body: Spec): Desired<Spec> {
 function clusterFor(account: Account, given: PoolProperties, existing: ObjectReference[]): Regional {
   const { prefix, id } = splitId(given.clusterId);
   // A cluster does not move when the connection's default does.
-  const known = existing.map((sought) => parseId(sought.id)).find((cluster) => cluster.id === id)?.region;
-  const region = given.region ?? prefix ?? known ?? account.region ?? (account.zone && regionOfZone(account.zone));
+  const existingRegion = existing
+    .map((reference) => parseId(reference.id))
+    .find((cluster) => cluster.id === id)?.region;
+  const region =
+    given.region ?? prefix ?? existingRegion ?? account.region ?? (account.zone && regionOfZone(account.zone));
   if (region) return { region, id };
   const advice = 'Set it, or write clusterId as REGION/UUID.';
   throw new DavitError('InvalidRequest', `properties.region: is required, as the connection has none. ${advice}`);
@@ -68,10 +70,10 @@ function clusterFor(account: Account, given: PoolProperties, existing: ObjectRef
 /** The resource's own pools that are there to stay. */
 async function heldPools(account: Account, existing: ObjectReference[]): Promise<Pool[]> {
   const pools = await Promise.all(
-    existing.map(async (sought) => {
-      if (sought.uid !== undefined) return account.api.pool(parseId(sought.uid));
-      const pool = sought.mark === undefined ? undefined : await findPool(account, sought);
-      return pool && markOf(pool) === sought.mark ? pool : undefined;
+    existing.map(async (reference) => {
+      if (reference.uid !== undefined) return account.api.pool(parseId(reference.uid));
+      const pool = reference.mark === undefined ? undefined : await findPool(account, reference);
+      return pool && markOf(pool) === reference.mark ? pool : undefined;
     }),
   );
   return pools.flatMap((pool) => (pool && pool.status !== 'deleting' ? pool : []));

@@ -1,8 +1,7 @@
 import type { JsonObject } from '../../../model/json.ts';
 import { parseId, regionOfZone } from '../ids.ts';
 import type { Field } from './differences.ts';
-import { withMark } from './mark.ts';
-import { gigabyte, type Spec } from './spec.ts';
+import { gigabyte, type Spec, withMark } from './spec.ts';
 
 /** The fields that can change, as Scaleway spells them. */
 function settings(spec: Spec, mark: string) {

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { text } from '../../../model/command.ts';
 import { despiteProblems } from '../../../model/input/problems.ts';
 import { isPrintable, unprintable } from '../../../model/names.ts';
-import { waitProperty } from '../../wait-property.ts';
+import { waitProperty } from '../../terraform-attributes.ts';
 import { regionPattern, splitId, uuidPattern, zonePattern } from '../ids.ts';
-import { markPrefix } from './mark.ts';
+import { markPrefix } from './spec.ts';
 
 const matching = (pattern: string, form: string) => text.regex(new RegExp(`^(?:${pattern})$`), `must be ${form}`);
 const zonalId = `(?:${zonePattern}/)?${uuidPattern}`;

@@ -1,7 +1,6 @@
 import type { Pool } from '../api/answers.ts';
 import { clusterOf } from '../api/kapsule.ts';
 import { formatId, formatKey, type PoolKey, parseId, splitId } from '../ids.ts';
-import { withoutMark } from './mark.ts';
 import type { PoolProperties } from './schema.ts';
 
 type Taint = { key: string; value: string; effect: string };
@@ -108,3 +107,14 @@ function inOrder(taints: { key: string; value?: string; effect: string }[] = [])
     .map(({ key, value = '', effect }) => ({ key, value, effect }))
     .sort((a, b) => compare(JSON.stringify(a), JSON.stringify(b)));
 }
+
+/** A pool has nowhere but its tags to carry our mark. */
+export const markPrefix = 'davit-mark=';
+
+const isMark = (tag: string) => tag.startsWith(markPrefix);
+
+export const markOf = ({ tags }: Pool): string | undefined => tags.find(isMark)?.slice(markPrefix.length);
+
+export const withoutMark = (tags: string[]): string[] => tags.filter((tag) => !isMark(tag));
+
+export const withMark = (tags: string[], mark: string): string[] => [...withoutMark(tags), markPrefix + mark];

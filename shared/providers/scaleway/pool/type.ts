@@ -1,14 +1,13 @@
 import type { ResourceType } from '../../../model/resource-type.ts';
-import { waitOption } from '../../wait-property.ts';
+import { waitOption } from '../../terraform-attributes.ts';
 import { type Account, scaleway } from '../provider.ts';
-import { casualtiesOf } from './casualties.ts';
-import { check } from './check.ts';
 import { expand } from './expand.ts';
-import { declare, identify, poolsInTerraform } from './imported.ts';
-import { inspect, observe } from './observe.ts';
+import { declare, identify, poolsInTerraform } from './import.ts';
+import { deletionCheck, diff } from './plan.ts';
+import { read, readStatus } from './read.ts';
 import { type PoolProperties, poolSchema } from './schema.ts';
 import type { Spec } from './spec.ts';
-import { annex, create, remove, update } from './writes.ts';
+import { create, deletePool, importPool, update } from './writes.ts';
 
 const halfAnHour = 30 * 60;
 
@@ -20,17 +19,17 @@ export const poolType: ResourceType<PoolProperties, Account, Spec> = {
   schema: poolSchema,
   timeouts: { create: halfAnHour, update: halfAnHour, delete: halfAnHour },
   expand,
-  read: observe,
-  diff: check,
+  read,
+  diff,
   create,
   update,
-  delete: remove,
+  delete: deletePool,
 
   single: true,
   options: ({ waitForPoolReady, wait = waitForPoolReady }) => waitOption({ wait }),
-  readiness: { read: inspect, pollSeconds: 5 },
+  readiness: { read: readStatus, pollSeconds: 5 },
   serverAssignedIds: { settleSeconds: 30 },
-  deletionCheck: casualtiesOf,
-  importing: { identify, declare, import: annex },
+  deletionCheck,
+  importing: { identify, declare, import: importPool },
   terraform: poolsInTerraform,
 };

@@ -3,12 +3,11 @@ import type { Desired, Mismatch, NotYet, Removed, StoredReference, Written } fro
 import type { Pool, PoolNode } from '../api/answers.ts';
 import { formatId, parseId } from '../ids.ts';
 import type { Account } from '../provider.ts';
-import { hostCluster } from './check.ts';
 import { compared, differing, versionOf } from './differences.ts';
-import { markOf, withMark } from './mark.ts';
-import { outputsOf } from './observe.ts';
+import { hostCluster } from './plan.ts';
+import { outputsOf } from './read.ts';
 import { changesOf, creationOf } from './requests.ts';
-import { liveSpec, type Spec } from './spec.ts';
+import { liveSpec, markOf, type Spec, withMark } from './spec.ts';
 
 type Outcome = Promise<Written | NotYet | Mismatch>;
 
@@ -22,12 +21,12 @@ export async function create(account: Account, { body }: Desired<Spec>, { mark }
     const pool = await account.api.createPool(parseId(body.clusterId), creationOf(body, mark, account.zone));
     return written(body, pool, []);
   } catch (error) {
-    return hasCode(error, 'AlreadyExists') ? mismatch : waitIfPassing(error);
+    return hasCode(error, 'AlreadyExists') ? mismatch : waitIfTransient(error);
   }
 }
 
-export function update(account: Account, { body }: Desired<Spec>, known: StoredReference): Outcome {
-  return rewrite(account, body, known, async (pool) => {
+export function update(account: Account, { body }: Desired<Spec>, reference: StoredReference): Outcome {
+  return rewrite(account, body, reference, async (pool) => {
     const live = liveSpec(pool);
     const { forcedBy } = compared(body, live);
     if (forcedBy.length > 0) {
@@ -35,11 +34,11 @@ export function update(account: Account, { body }: Desired<Spec>, known: StoredR
       throw new DavitError('NotUpdatable', `${cause} Apply again to plan its replacement.`);
     }
     const fields = differing(body, live);
-    if (markOf(pool) !== known.mark) fields.push('tags');
+    if (markOf(pool) !== reference.mark) fields.push('tags');
     // The autoscaler may move the size until the moment that it is turned off.
     if (live.autoscaling && !body.autoscaling) fields.push('size');
 
-    const { patch, separate } = changesOf(body, known.mark, fields);
+    const { patch, separate } = changesOf(body, reference.mark, fields);
     let result = Object.keys(patch).length > 0 ? await account.api.patchPool(pool, patch) : pool;
     for (const [field, value] of Object.entries(separate)) {
       if (value !== undefined) result = await account.api.setOnPool(pool, field, value);
@@ -51,18 +50,18 @@ export function update(account: Account, { body }: Desired<Spec>, known: StoredR
   });
 }
 
-export function annex(account: Account, { body }: Desired<Spec>, known: StoredReference): Outcome {
-  return rewrite(account, body, known, (pool) =>
-    account.api.patchPool(pool, { tags: withMark(pool.tags, known.mark) }),
+export function importPool(account: Account, { body }: Desired<Spec>, reference: StoredReference): Outcome {
+  return rewrite(account, body, reference, (pool) =>
+    account.api.patchPool(pool, { tags: withMark(pool.tags, reference.mark) }),
   );
 }
 
-export async function remove({ api }: Account, { uid }: StoredReference): Promise<Removed | NotYet> {
+export async function deletePool({ api }: Account, { uid }: StoredReference): Promise<Removed | NotYet> {
   if (uid === undefined) throw new DavitError('InternalFailure', 'A pool can be deleted only by its ID.');
   try {
     return { state: (await api.deletePool(parseId(uid))) ? 'deleting' : 'gone' };
   } catch (error) {
-    return waitIfPassing(error);
+    return waitIfTransient(error);
   }
 }
 
@@ -79,7 +78,7 @@ async function rewrite(
     return written(spec, result, await api.nodes(result));
   } catch (error) {
     // What is missing may be something that the request names, such as a security group.
-    return hasCode(error, 'NotFound') && !(await api.pool(pool)) ? mismatch : waitIfPassing(error);
+    return hasCode(error, 'NotFound') && !(await api.pool(pool)) ? mismatch : waitIfTransient(error);
   }
 }
 
@@ -90,7 +89,7 @@ function written(spec: Spec, pool: Pool, nodes: PoolNode[]): Written {
 }
 
 /** Scaleway refuses some writes while a pool or its cluster is between two states. */
-function waitIfPassing(error: unknown): NotYet {
+function waitIfTransient(error: unknown): NotYet {
   if (hasCode(error, 'ResourceConflict')) return { state: 'not-yet', reason: error.message };
   throw error;
 }

@@ -3,9 +3,9 @@ import { isObject, type JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/remote-object.ts';
 import { valueAt } from '../../fields/paths.ts';
 import { isOlder, isSinceLastChange } from './generation.ts';
+import { failed, notObserved, quote, ready, waiting } from './results.ts';
 import { type Signal, shouldBeTrue, signalsOf } from './signals.ts';
 import { conditionOf, holds, isOutdated, numberAt } from './status.ts';
-import { failed, quote, ready, unseen, waiting } from './verdicts.ts';
 import type { Meaning } from './words.ts';
 
 /** With `unconfirmed`, the object counts as ready only because nothing holds it up. */
@@ -35,13 +35,15 @@ function reported(object: JsonObject, now: number): OwnReadiness {
   const stalled = conditionOf(object, 'Stalled');
   const reconciling = conditionOf(object, 'Reconciling');
   const own = conditionOf(object, 'Ready');
-  if (holds(stalled)) return isOutdated(object, stalled) ? unseen(object) : failed('it has stalled', quote(stalled));
+  if (holds(stalled))
+    return isOutdated(object, stalled) ? notObserved(object) : failed('it has stalled', quote(stalled));
   if (holds(reconciling)) {
     return waiting('it is still reconciling', (own && !holds(own) && quote(own)) || quote(reconciling));
   }
   const all = signalsOf(object);
   const signals = all.filter((signal) => !isLeftOver(object, signal, all));
-  if (own ? isOutdated(object, own) : isBehind(object, all, signals, reconciling ?? stalled)) return unseen(object);
+  if (own ? isOutdated(object, own) : isBehind(object, all, signals, reconciling ?? stalled))
+    return notObserved(object);
   return bySignals(object, signals, own, now);
 }
 

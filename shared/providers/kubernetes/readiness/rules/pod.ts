@@ -2,14 +2,14 @@ import { count } from '../../../../model/errors.ts';
 import { isObject, type JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/remote-object.ts';
 import { valueAt } from '../../fields/paths.ts';
+import { chain, failed, notObserved, quote, ready, waiting } from './results.ts';
 import { conditionOf, holds, isOutdated, numberAt, objectsAt, textAt } from './status.ts';
-import { chain, failed, quote, ready, unseen, waiting } from './verdicts.ts';
 
 export function pod(object: JsonObject): Readiness {
   const phase = textAt(object, 'status', 'phase');
   if (phase === 'Succeeded') return ready;
   if (phase === 'Failed') return failed('it failed', troubleOf(object));
-  if (isOutdated(object)) return unseen(object);
+  if (isOutdated(object)) return notObserved(object);
   if (holds(conditionOf(object, 'Ready'))) return ready;
   const up = objectsAt(object, 'status', 'containerStatuses').filter((status) => status.ready === true);
   const all = count(objectsAt(object, 'spec', 'containers').length, 'container');

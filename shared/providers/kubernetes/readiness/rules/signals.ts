@@ -1,8 +1,8 @@
 import { count } from '../../../../model/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../../../model/json.ts';
 import { valueAt } from '../../fields/paths.ts';
+import { chain, quote, shown } from './results.ts';
 import { conditionsIn, holds, numberAt, objectsAt, statusText, textAt } from './status.ts';
-import { chain, quote, shown } from './verdicts.ts';
 import { type Meaning, meaningOf, wordsOf } from './words.ts';
 
 /** One thing that a custom resource's status says. */

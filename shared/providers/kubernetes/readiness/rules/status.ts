@@ -56,6 +56,6 @@ export function isOutdated(object: JsonObject, condition?: JsonObject): boolean 
 }
 
 /** For kinds whose controller always reports a generation, so that having none means that it has not looked yet. */
-export function isUnseen(object: JsonObject): boolean {
+export function isUnobserved(object: JsonObject): boolean {
   return numberAt(object, 'status', 'observedGeneration') === undefined || isOutdated(object);
 }

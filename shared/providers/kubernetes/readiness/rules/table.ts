@@ -3,14 +3,12 @@ import type { Readiness } from '../../../../model/remote-object.ts';
 import type { LiveObject } from '../../api/cluster.ts';
 import { isBuiltInGroup } from '../../kinds.ts';
 import { kindOf } from '../../object-id.ts';
-import { apiService, definition } from './apis.ts';
-import { claim } from './claim.ts';
+import { apiService, claim, definition } from './built-in.ts';
 import { custom, type OwnReadiness } from './custom.ts';
-import { job, jobOutcome } from './job.ts';
 import { pod } from './pod.ts';
+import { failed, ready, waiting } from './results.ts';
 import { objectsAt, textAt } from './status.ts';
-import { failed, ready, waiting } from './verdicts.ts';
-import { daemonSet, deployment, replicaSet, statefulSet } from './workloads.ts';
+import { daemonSet, deployment, job, jobOutcome, replicaSet, statefulSet } from './workloads.ts';
 
 type Rule = (object: JsonObject, now: number) => OwnReadiness;
 
@@ -41,7 +39,7 @@ export function ruleFor(kind: string): Rule | undefined {
 }
 
 /** What an object says of itself. */
-export function judge(live: LiveObject, now: number): OwnReadiness {
+export function ownReadiness(live: LiveObject, now: number): OwnReadiness {
   const kind = kindOf(live);
   if (!live.metadata.deletionTimestamp) return ruleFor(kind)?.(live, now) ?? ready;
   // A Job that removes itself is seen like this once it has ended.

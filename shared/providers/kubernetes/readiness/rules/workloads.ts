@@ -2,8 +2,8 @@ import { count } from '../../../../model/errors.ts';
 import type { JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/remote-object.ts';
 import { valueAt } from '../../fields/paths.ts';
-import { conditionOf, countOf, holds, isUnseen, numberAt, objectsAt, textAt } from './status.ts';
-import { failed, quote, ready, unseen, waiting } from './verdicts.ts';
+import { failed, notObserved, quote, ready, waiting } from './results.ts';
+import { conditionOf, countOf, holds, isUnobserved, numberAt, objectsAt, textAt } from './status.ts';
 
 interface Tally {
   noun: string;
@@ -44,7 +44,7 @@ function replicasOf(object: JsonObject, held = 0): Tally {
 
 /** A refusal to create pods is not terminal: the quota may be raised, or the service account be on its way. */
 function progressOf(object: JsonObject, tally: Tally): Readiness {
-  if (isUnseen(object)) return unseen(object);
+  if (isUnobserved(object)) return notObserved(object);
   const lacking = shortfall(tally);
   const refused = conditionOf(object, 'ReplicaFailure');
   return lacking ? waiting(lacking, holds(refused) ? quote(refused) : undefined) : ready;
@@ -53,7 +53,7 @@ function progressOf(object: JsonObject, tally: Tally): Readiness {
 const updatesOnDelete = (object: JsonObject) => textAt(object, 'spec', 'updateStrategy', 'type') === 'OnDelete';
 
 export function deployment(object: JsonObject): Readiness {
-  if (isUnseen(object)) return unseen(object);
+  if (isUnobserved(object)) return notObserved(object);
   // Nothing rolls out until somebody resumes it, so there is nothing to wait for.
   if (valueAt(object, ['spec', 'paused']) === true) return ready;
   const progress = progressOf(object, replicasOf(object));
@@ -92,4 +92,23 @@ export function daemonSet(object: JsonObject): Readiness {
     updated: countOf(object, 'updatedNumberScheduled'),
     toUpdate: updatesOnDelete(object) ? 0 : wanted,
   });
+}
+
+/** How it ended, if it has. `FailureTarget` comes before `Failed`, which waits for the pods to stop. */
+export function jobOutcome(object: JsonObject): Readiness | undefined {
+  if (holds(conditionOf(object, 'Complete'))) return ready;
+  const failure = ['Failed', 'FailureTarget'].map((type) => conditionOf(object, type)).find(holds);
+  return failure && failed('it failed', quote(failure));
+}
+
+export function job(object: JsonObject): Readiness {
+  const outcome = jobOutcome(object);
+  if (outcome) return outcome;
+  if (valueAt(object, ['spec', 'suspend']) === true) return ready;
+  const wanted = count(numberAt(object, 'spec', 'completions') ?? 1, 'pod');
+  const others = ['active', 'failed'].flatMap((state) => {
+    const amount = countOf(object, state);
+    return amount > 0 ? `${amount} ${state}` : [];
+  });
+  return waiting([`${countOf(object, 'succeeded')} of ${wanted} succeeded`, ...others].join(', '));
 }

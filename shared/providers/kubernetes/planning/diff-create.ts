@@ -7,37 +7,37 @@ import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { lacksNamespace, whyUnchecked } from '../api/prerequisites.ts';
 import { breaksSchema, messageOf, refusal } from '../api/status.ts';
 import { createOnly, marked, Writes } from '../api/writes.ts';
-import type { Declared } from '../declared.ts';
+import type { Declared } from '../expand.ts';
 import { groupOf } from '../object-id.ts';
 import { optional } from '../readiness/look-up.ts';
 import { objectsAt, textAt } from '../readiness/rules/status.ts';
 import { mutatedBy, waveKey } from '../waves.ts';
 import { enabledByApply, pruningAdvice } from './enablers.ts';
 
-export async function checkCreate(cluster: Cluster, proposal: Proposal<Declared>): Promise<Diff> {
-  const { desired, known, changes } = proposal;
+export async function diffCreate(cluster: Cluster, proposal: Proposal<Declared>): Promise<Diff> {
+  const { desired, known: reference, changes } = proposal;
   const { definedBy } = desired.body;
-  const object = marked(desired.body.object, known.mark, createOnly);
+  const object = marked(desired.body.object, reference.mark, createOnly);
   const { namespace } = object.metadata;
-  const verdict = (unchecked?: string): Diff => ({ action: 'create', fields: [], unchecked });
+  const planned = (unchecked?: string): Diff => ({ action: 'create', fields: [], unchecked });
 
   await warnOfUnmutated(cluster, proposal);
   const redefined = definedBy !== undefined && (await changes(definedBy));
   const served = await cluster.discovery.exact(object.apiVersion, object.kind);
   if (served?.namespaced !== (namespace !== undefined)) {
-    return verdict(redefined ? 'its CRD comes first' : `the cluster has no ${object.kind} in ${object.apiVersion} yet`);
+    return planned(redefined ? 'its CRD comes first' : `the cluster has no ${object.kind} in ${object.apiVersion} yet`);
   }
   await checkOwners(cluster, desired.id, object as LiveObject);
   const dryRuns = new Writes(cluster, served, 'dry run');
 
   if (!namespace || !cluster.missingNamespaces.has(namespace)) {
     const answer = await dryRuns.apply(object);
-    if (answer.ok) return verdict();
+    if (answer.ok) return planned();
     if (!namespace || !lacksNamespace(answer)) {
-      if (answer.status === 409) return verdict('an object of that name is still there');
+      if (answer.status === 409) return planned('an object of that name is still there');
       const unchecked = whyUnchecked(answer) ?? (redefined ? 'its CRD changes first' : undefined);
-      if (unchecked) return verdict(unchecked);
-      return { ...verdict(), ...(await unlessEnabled(cluster, proposal, answer)) };
+      if (unchecked) return planned(unchecked);
+      return { ...planned(), ...(await unlessEnabled(cluster, proposal, answer)) };
     }
     cluster.missingNamespaces.add(namespace);
   }
@@ -46,10 +46,10 @@ export async function checkCreate(cluster: Cluster, proposal: Proposal<Declared>
   const elsewhere = await dryRuns.apply({ ...object, metadata: { ...object.metadata, namespace: 'default' } }, true);
   if (!redefined && isInvalidAnywhere(elsewhere)) {
     // A node port is taken in every namespace.
-    return { ...verdict(), ...(await unlessEnabled(cluster, proposal, elsewhere)) };
+    return { ...planned(), ...(await unlessEnabled(cluster, proposal, elsewhere)) };
   }
   const own = await changes(`_/Namespace/_/${namespace}`);
-  return verdict(own ? 'its namespace comes first' : `the namespace ${namespace} does not exist yet`);
+  return planned(own ? 'its namespace comes first' : `the namespace ${namespace} does not exist yet`);
 }
 
 /** A webhook is written last in its wave, as it would block writes until its server runs. It never sees what comes before. */

@@ -4,7 +4,7 @@ import type { Answer } from '../api/client.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { breaksOlderSchema, nullFields, pathOfField, statusOf } from '../api/status.ts';
 import type { Writes } from '../api/writes.ts';
-import type { Declared } from '../declared.ts';
+import type { Declared } from '../expand.ts';
 import { merged } from '../fields/merge.ts';
 import { removals } from '../fields/ownership.ts';
 import { valueAt, without } from '../fields/paths.ts';
@@ -13,7 +13,7 @@ import { kindOf } from '../object-id.ts';
 import { immutableFields, omittedAmong } from './immutable.ts';
 import { patchTo, prepare, type Start, type Update, updateFrom } from './update-steps.ts';
 
-export interface Rehearsal {
+export interface DryRun {
   update: Update;
   /** The object that the update would give, or the server's refusal. */
   answer: Answer;
@@ -22,24 +22,24 @@ export interface Rehearsal {
 }
 
 /** Finds out by dry runs what an update would do. */
-export async function rehearse(
+export async function dryRunUpdate(
   dryRuns: Writes,
   declared: Declared,
   live: LiveObject,
-  known: StoredReference,
-): Promise<Rehearsal> {
-  const start = await prepare(dryRuns, declared, live, known);
+  reference: StoredReference,
+): Promise<DryRun> {
+  const start = await prepare(dryRuns, declared, live, reference);
   if (start.warning) dryRuns.cluster.warn(start.warning);
-  return rehearseFrom(dryRuns, start);
+  return dryRunFrom(dryRuns, start);
 }
 
-export async function rehearseFrom(dryRuns: Writes, start: Start): Promise<Rehearsal> {
+export async function dryRunFrom(dryRuns: Writes, start: Start): Promise<DryRun> {
   const { declared, live } = start;
   const first = await preview(dryRuns, updateFrom(start));
   const { answer } = first;
   const versions = otherVersionsIn(live);
   if (breaksOlderSchema(answer) && versions.length > start.obsoleteVersions.length) {
-    return rehearseFrom(dryRuns, { ...start, obsoleteVersions: versions });
+    return dryRunFrom(dryRuns, { ...start, obsoleteVersions: versions });
   }
   if (answer.ok) return { ...first, kept: staysHeadless(declared, answer.body) ? ['/spec/clusterIP'] : [] };
 
@@ -54,12 +54,12 @@ export async function rehearseFrom(dryRuns: Writes, start: Start): Promise<Rehea
   if (kept.length === 0) return { ...first, kept };
 
   const ignored = [...declared.ignored, ...kept];
-  const again = await rehearseFrom(dryRuns, { ...start, declared: { ...declared, ignored } });
+  const again = await dryRunFrom(dryRuns, { ...start, declared: { ...declared, ignored } });
   return { ...again, kept: [...kept, ...again.kept] };
 }
 
 /** An apply cannot show the removal of others' fields, so a merge patch does, and brings back any default among them. */
-async function preview(dryRuns: Writes, update: Update): Promise<Omit<Rehearsal, 'kept'>> {
+async function preview(dryRuns: Writes, update: Update): Promise<Omit<DryRun, 'kept'>> {
   const { live, object, stray, changesVersions } = update;
   const applied = await dryRuns.apply(object);
   const patched = async (target: JsonObject, patchFirst = update.patchFirst) => ({

@@ -2,8 +2,7 @@ import { type JsonObject, stringifyJson } from '../../../model/json.ts';
 import type { Absent, ObjectReference, Readiness, Status } from '../../../model/remote-object.ts';
 import type { Rancher } from '../api/rancher.ts';
 import { commonFields, mapNames } from './common-fields.ts';
-import { lookUp, markOn, type Template, unread } from './look-up.ts';
-import { providerStateOf } from './provider-state.ts';
+import { lookUp, markOn, providerStateOf, type Template, unread } from './look-up.ts';
 
 const declarable = [...Object.keys(commonFields), ...mapNames, 'nodeTaints', 'useInternalIpAddress', 'driver'];
 
@@ -16,8 +15,8 @@ export function versionOf({ access }: Rancher, template: Template): Promise<stri
   return access.digest(stringifyJson([...declarable, `${template.driver}Config`].map((key) => template[key])));
 }
 
-export async function inspect(rancher: Rancher, sought: ObjectReference): Promise<Absent | Status> {
-  const found = await lookUp(rancher, sought);
+export async function readStatus(rancher: Rancher, reference: ObjectReference): Promise<Absent | Status> {
+  const found = await lookUp(rancher, reference);
   if (found.state === 'absent') return found;
   if (found.state === 'unread') {
     const readiness = { state: 'waiting' as const, reason: unread.reason, binding: true };
@@ -32,15 +31,15 @@ export async function inspect(rancher: Rancher, sought: ObjectReference): Promis
     terminating: isTerminating(template) ? 'Rancher is removing it' : undefined,
     readiness: readinessOf(template),
     outputs: outputsOf(template),
-    providerState: { sent: providerStateOf(sought).sent },
+    providerState: { sent: providerStateOf(reference).sent },
   };
 }
 
 /** What the plan stores of an observation. */
-export async function observe(rancher: Rancher, sought: ObjectReference) {
-  const live = await inspect(rancher, sought);
+export async function read(rancher: Rancher, reference: ObjectReference) {
+  const live = await readStatus(rancher, reference);
   if (live.state === 'absent') return live;
-  const { readiness: _readiness, outputs: _outputs, providerState: _memo, ...present } = live;
+  const { readiness: _readiness, outputs: _outputs, providerState: _providerState, ...present } = live;
   return present;
 }
 

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import pMap from 'p-map';
 import { DavitError } from '../../model/errors.ts';
-import type { Absent, Present } from '../../model/remote-object.ts';
+import type { Absent, ObjectReference, Present } from '../../model/remote-object.ts';
 import type { Cluster, LiveObject } from './api/cluster.ts';
-import { markKey } from './declared.ts';
+import { markKey } from './api/writes.ts';
 import { fieldsOf, keyOf } from './fields/managed-fields.ts';
 import { valueAt } from './fields/paths.ts';
 import { formatId, type Identity, idOf, parseId } from './object-id.ts';
@@ -50,7 +50,7 @@ export function versionOf({ metadata }: LiveObject): string {
     .slice(0, 22)}`;
 }
 
-export async function observe(cluster: Cluster, id: string): Promise<Absent | Present> {
+export async function read(cluster: Cluster, { id }: ObjectReference): Promise<Absent | Present> {
   const identity = parseId(id);
   const isNamespace = id.startsWith('_/Namespace/');
   const live = await cluster.get(identity, isNamespace ? 'whole' : 'metadata');
@@ -72,7 +72,7 @@ function obstaclesIn(namespace: LiveObject): string[] {
 const worthListing = 12;
 
 /** Lists each kind and namespace that has many of the objects. One page only: the others may be far more numerous. */
-export async function survey(cluster: Cluster, ids: string[]): Promise<Map<string, Absent | Present>> {
+export async function readMany(cluster: Cluster, ids: string[]): Promise<Map<string, Absent | Present>> {
   const groups = new Map<string, Identity[]>();
   for (const identity of ids.map(parseId)) {
     const key = formatId({ ...identity, name: '' });

@@ -5,39 +5,40 @@ import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { missingPrerequisite, whyUnchecked } from '../api/prerequisites.ts';
 import { messageOf, refusal, statusOf } from '../api/status.ts';
 import { marked, Writes } from '../api/writes.ts';
-import type { Declared } from '../declared.ts';
-import { changesTo } from '../fields/changes.ts';
+import type { Declared } from '../expand.ts';
+import { changesTo } from '../fields/diff.ts';
+import { estimate } from '../fields/merge.ts';
 import { parseId } from '../object-id.ts';
-import { versionOf } from '../observe.ts';
-import { checkCreate } from './check-create.ts';
+import { versionOf } from '../read.ts';
+import { diffCreate } from './diff-create.ts';
+import { dryRunUpdate } from './dry-run.ts';
 import { allocationsRefused, enabledByApply, pruningAdvice } from './enablers.ts';
-import { estimate } from './estimate.ts';
 import { forcing, immutableFields } from './immutable.ts';
-import { rehearse } from './rehearse.ts';
 import { type Update, updateOf } from './update-steps.ts';
 
 const moved: NotYet = { state: 'not-yet', reason: 'it changed while it was being planned' };
 
 /** Lets the server say what a declaration would do. */
-export async function check(cluster: Cluster, proposal: Proposal<Declared>): Promise<Diff | NotYet> {
-  const { desired, known } = proposal;
-  if (known.uid === undefined) return checkCreate(cluster, proposal);
+export async function diff(cluster: Cluster, proposal: Proposal<Declared>): Promise<Diff | NotYet> {
+  const { desired, known: reference } = proposal;
+  if (reference.uid === undefined) return diffCreate(cluster, proposal);
   const { id, body: declared } = desired;
   const { object, definedBy } = declared;
   const served = await cluster.discovery.exact(object.apiVersion, object.kind);
   const live = await cluster.get(parseId(id), 'whole', served);
-  if (live?.metadata.uid !== known.uid) return moved;
+  if (live?.metadata.uid !== reference.uid) return moved;
 
-  const locally = (unchecked: string, update = updateOf(declared, live, known)): Diff => {
+  const locally = (unchecked: string, update = updateOf(declared, live, reference)): Diff => {
     const fields = changesTo(live, estimate(live, update.object, update.stray));
     return { action: fields.length > 0 ? 'update' : 'unchanged', fields, unchecked };
   };
   if (!served) return locally(`${object.apiVersion} is not served yet`);
 
   const dryRuns = new Writes(cluster, served, 'dry run');
-  if (proposal.forceReplace) return checkReplacement(cluster, dryRuns, proposal, live, updateOf(declared, live, known));
+  if (proposal.forceReplace)
+    return diffReplacement(cluster, dryRuns, proposal, live, updateOf(declared, live, reference));
 
-  const { update, answer, kept } = await rehearse(dryRuns, declared, live, known);
+  const { update, answer, kept } = await dryRunUpdate(dryRuns, declared, live, reference);
   if (answer.ok) {
     const fields = changesTo(live, answer.body);
     const raced =
@@ -47,25 +48,25 @@ export async function check(cluster: Cluster, proposal: Proposal<Declared>): Pro
     if (kept.length > 0) cluster.warn(`${id}: omitted fields that cannot change in place keep their live values.`);
     return fields.length > 0 ? { action: 'update', fields } : { action: 'unchanged', fields, version: versionOf(live) };
   }
-  if (isAnother(answer)) return moved;
+  if (isUidMismatch(answer)) return moved;
 
   const enabled = await enabledByApply(cluster, proposal, answer, live);
   if (enabled) return { ...locally('', update), ...enabled };
   const blamed = immutableFields(answer, live, object);
-  if (blamed) return checkReplacement(cluster, dryRuns, proposal, live, update, blamed);
+  if (blamed) return diffReplacement(cluster, dryRuns, proposal, live, update, blamed);
 
   const redefined = definedBy && (await proposal.changes(definedBy)) ? 'its CRD changes first' : undefined;
   const unchecked = whyUnchecked(answer) ?? redefined;
   if (unchecked) return locally(unchecked, update);
   const { code, message } = refusal(id, answer);
   // Webhooks and policies word "immutable" in any way they like. What tells is that a new object would be accepted.
-  const replaceable = code === 'InvalidRequest' && (await dryRuns.post(marked(object, known.mark))).status === 409;
+  const replaceable = code === 'InvalidRequest' && (await dryRuns.post(marked(object, reference.mark))).status === 409;
   const replacing = ` A new object would be accepted: to replace this one, apply with forceReplace (--replace ${id}).`;
   throw new DavitError(code, message + (replaceable ? replacing : await pruningAdvice(cluster, proposal, answer)));
 }
 
 /** Makes sure that the new object can be made, as the old one is deleted first. `blamed` are the immutable fields. */
-async function checkReplacement(
+async function diffReplacement(
   cluster: Cluster,
   dryRuns: Writes,
   proposal: Proposal<Declared>,
@@ -88,7 +89,7 @@ async function checkReplacement(
 }
 
 /** Whether a write with a UID met no object, or another one. */
-export function isAnother(answer: Answer): boolean {
+export function isUidMismatch(answer: Answer): boolean {
   return (
     answer.status === 409 || (statusOf(answer).details?.causes ?? []).some(({ field }) => field === 'metadata.uid')
   );

@@ -14,7 +14,7 @@ export const failed = (...parts: Part[]): Readiness => ({ state: 'failed', reaso
 /** A statement, then its cause, then the cause of that. */
 export const chain = (...parts: Part[]): string => parts.filter(Boolean).join(': ');
 
-export function unseen(object: JsonObject): Readiness {
+export function notObserved(object: JsonObject): Readiness {
   return waiting(
     `its controller has not reported on generation ${numberAt(object, 'metadata', 'generation') ?? 1} yet`,
   );

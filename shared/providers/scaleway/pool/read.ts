@@ -5,25 +5,24 @@ import { clusterOf } from '../api/kapsule.ts';
 import { formatId, parseId, parseKey } from '../ids.ts';
 import type { Account } from '../provider.ts';
 import { versionOf } from './differences.ts';
-import { markOf } from './mark.ts';
 import { readinessOf } from './readiness.ts';
-import { liveSpec } from './spec.ts';
+import { liveSpec, markOf } from './spec.ts';
 
 /** Whichever pool has the key's name. A list may lag, so the known pool is asked for directly, and that answer counts. */
 export async function findPool({ api }: Account, { id, uid }: ObjectReference): Promise<Pool | undefined> {
-  const known = uid === undefined ? undefined : await api.pool(parseId(uid));
-  if (known) return known;
+  const byUid = uid === undefined ? undefined : await api.pool(parseId(uid));
+  if (byUid) return byUid;
   const { cluster, name } = parseKey(id);
   return (await api.pools(cluster, name)).find((pool) => formatId(pool) !== uid);
 }
 
-export async function observe(account: Account, sought: ObjectReference): Promise<Absent | Present> {
-  const pool = await findPool(account, sought);
+export async function read(account: Account, reference: ObjectReference): Promise<Absent | Present> {
+  const pool = await findPool(account, reference);
   return pool ? presenceOf(pool) : { state: 'absent' };
 }
 
-export async function inspect(account: Account, sought: ObjectReference): Promise<Absent | Status> {
-  const pool = await findPool(account, sought);
+export async function readStatus(account: Account, reference: ObjectReference): Promise<Absent | Status> {
+  const pool = await findPool(account, reference);
   if (!pool) return { state: 'absent' };
   const [cluster, nodes] = await Promise.all([account.api.cluster(clusterOf(pool)), account.api.nodes(pool)]);
   return { ...presenceOf(pool), readiness: readinessOf(pool, nodes, cluster), outputs: outputsOf(pool, nodes) };

@@ -1,18 +1,18 @@
 import { DavitError, problemsError } from '../../../model/errors.ts';
-import type { Diff, Proposal } from '../../../model/remote-object.ts';
+import type { Diff, Loss, Proposal, Removal, StoredReference } from '../../../model/remote-object.ts';
 import type { Cluster } from '../api/answers.ts';
-import { parseId, regionOfZone } from '../ids.ts';
+import { formatId, formatKey, parseId, parseKey, regionOfZone } from '../ids.ts';
 import type { Account } from '../provider.ts';
 import { compared, versionOf } from './differences.ts';
 import { liveSpec, type Spec } from './spec.ts';
 
 const tooSmall = /^(?:dev1_s|play2_pico|stardust.*)$/;
 
-export async function check(
+export async function diff(
   account: Account,
-  { desired: { body }, known, forceReplace }: Proposal<Spec>,
+  { desired: { body }, known: reference, forceReplace }: Proposal<Spec>,
 ): Promise<Diff> {
-  const pool = known.uid === undefined ? undefined : await account.api.pool(parseId(known.uid));
+  const pool = reference.uid === undefined ? undefined : await account.api.pool(parseId(reference.uid));
   if (!pool) {
     await checkCreate(account, body);
     return { action: 'create', fields: [] };
@@ -59,4 +59,26 @@ async function checkCreate(account: Account, spec: Spec): Promise<void> {
     problems.push(`properties.containerRuntime: Kubernetes ${version} does not offer ${containerRuntime}; ${choice}`);
   }
   if (problems.length > 0) throw problemsError(problems);
+}
+
+export async function deletionCheck(
+  { api }: Account,
+  { id }: StoredReference,
+  removal: Removal<Spec>,
+): Promise<Loss[]> {
+  const { cluster } = parseKey(id);
+  const clusterId = formatId(cluster);
+  const replacing = removal.purpose === 'replace';
+  if (!replacing && removal.staying.some(({ body }) => body.clusterId === clusterId)) return [];
+
+  const others = (await api.pools(cluster))
+    .filter(({ status }) => !['deleting', 'warning', 'locked'].includes(status))
+    .map(({ name }) => formatKey({ cluster, name }))
+    .filter((key) => key !== id && !removal.toBeRemoved.includes(key));
+  if (replacing) {
+    const outage = others.length === 0 ? `, and shut down cluster ${clusterId} meanwhile` : '';
+    return [{ id, holdsData: true, loss: `its nodes before there are new ones, as its name is fixed${outage}` }];
+  }
+  const loss = `the last pool of cluster ${clusterId}, which shuts the cluster down`;
+  return [{ id: clusterId, holdsData: true, loss, sparedBy: others }];
 }

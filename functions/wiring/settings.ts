@@ -1,4 +1,0 @@
-import { type Settings, settingsVariable } from '../../shared/model/connection.ts';
-import { setting } from './environment.ts';
-
-export const settings: Settings = JSON.parse(setting(settingsVariable));
