@@ -4,7 +4,7 @@ import { createProgram } from './program.ts';
 import { ignoreClosedPipes } from './terminal/output.ts';
 
 const args = process.argv.slice(2);
-// Read by hand, because a usage error must be JSON too, and then parsing has not finished.
+// --json is looked for before parsing, because a usage error must be printed as JSON too.
 const json = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined).includes('--json');
 
 ignoreClosedPipes();

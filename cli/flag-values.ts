@@ -11,13 +11,13 @@ export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, filled(value)];
 }
 
-/** Were the last one to win, the objects of the others would be pruned. */
+/** Refuses a repeated flag. If the last value won, the objects of the earlier values would be pruned. */
 export function onlyOnce(value: string, earlier: string | undefined): string {
   if (earlier !== undefined) throw new InvalidArgumentError('The option can be given only once.');
   return filled(value);
 }
 
-/** For a flag that takes one value, the last one wins, as scripts rely on. `warn` is told of those that lost. */
+/** Warns when a flag that takes one value is repeated. The last value wins, because scripts rely on that. */
 export function warnOfRepeats(command: Command, warn: (warning: string) => Promise<void>): void {
   const given = new Map<string, string[]>();
   for (const option of command.options.filter(({ required, parseArg }) => required && parseArg !== repeated)) {

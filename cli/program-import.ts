@@ -19,20 +19,20 @@ async function run(name: string | undefined, _options: unknown, command: Command
 export function addImportCommand(program: Command, forceHelp: string): void {
   const state = new Option(
     '--terraform-state <file>',
-    'take over all that Davit can from this state file, or - for standard input',
+    'import every supported resource from this state file, or - for standard input',
   );
   program
     .command('import [name]')
-    .description('take over existing objects, without changing them: as one resource, or from Terraform')
+    .description('take over existing objects without changing them, by ID or from a Terraform state')
     .option('--type <type>', 'the resource type; see "davit types"', filled)
     .option('--id <id...>', 'provider IDs, such as apps/Deployment/shop/api', repeated)
     .addOption(state.argParser(onlyOnce).conflicts(['type', 'id', 'detach', 'force']))
     .option('--dry-run', 'check everything, and import nothing')
     .option('--out <dir>', "with --terraform-state: write each resource's declaration here", onlyOnce)
-    .option('--prefix <text>', 'with --terraform-state: put this before each name', onlyOnce)
+    .option('--prefix <text>', "with --terraform-state: put this before each resource's name", onlyOnce)
     .option(
       '-c, --connection <name>',
-      'the connection, if more than one fits; for a state, also PROVIDER[.ALIAS]=NAME',
+      'the connection to use; with --terraform-state, PROVIDER[.ALIAS]=NAME sets it for one provider',
       repeated,
     )
     .option('--adopt', 'take over objects that another resource holds')

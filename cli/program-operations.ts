@@ -9,7 +9,7 @@ const forceHelp = 'change a resource that belongs to a CloudFormation stack';
 function withWriteFlags(command: Command): Command {
   return command
     .option('--timeout <duration>', 'give up after this long, such as 90s or 5m', duration)
-    .option('--allow-data-loss', 'consent to deleting objects that hold data')
+    .option('--allow-data-loss', 'allow deleting objects that hold data')
     .option('--force', forceHelp)
     .option('--detach', 'start the operation and return at once')
     .option('-y, --yes', 'do not ask before deleting or replacing');
@@ -20,22 +20,26 @@ function withApplyFlags(command: Command): Command {
     .usage('<name> [options]')
     .argument('<name>', "the resource's name")
     .allowExcessArguments()
-    .option('-f, --filename <path>', 'files or folders of manifests, one resource, or - for standard input', repeated)
+    .option(
+      '-f, --filename <path>',
+      'a file or folder of manifests, a file with one Davit resource, or - for standard input',
+      repeated,
+    )
     .option('-R, --recursive', 'read the subfolders of -f too')
     .addOption(new Option('-k, --kustomize <dir>', 'build a kustomization').argParser(onlyOnce).conflicts('filename'))
-    .option('-n, --namespace <name>', 'the namespace of objects that name none', filled)
-    .option('-c, --connection <name>', 'the connection, if more than one fits', filled)
+    .option('-n, --namespace <name>', 'the namespace for objects that do not set one', filled)
+    .option('-c, --connection <name>', 'the connection to use, if more than one fits the type', filled)
     .option('--no-wait', 'succeed once written, without waiting for readiness')
     .option('--adopt', 'take over objects that exist already')
     .option('--replace <id>', 'replace this object even if it could be updated; may be repeated', repeated)
     .option('--prune-first', 'delete what is no longer declared before creating anything')
-    .option('--retarget', 'move the resource to the other target that its connection now reaches')
+    .option('--retarget', 'if the connection now reaches a different cluster or server, move the resource there')
     .option('--rollback', 'on failure, restore the last good revision')
     .option('--options <file>', 'a YAML or JSON file of options', onlyOnce);
   return withWriteFlags(command);
 }
 
-/** `-f a b`, as a shell glob gives it. A variadic option would instead swallow the name in `-f a NAME`. */
+/** Accepts `-f a b`, which a shell glob produces. A variadic option would swallow the name in `-f a NAME`. */
 function applyFlags(command: Command): PlanFlags {
   const flags = command.optsWithGlobals<PlanFlags>();
   const [name = '', ...more] = command.args;
@@ -55,17 +59,17 @@ export function addOperationCommands(program: Command): void {
   withApplyFlags(program.command('plan'))
     .description('show what an apply or a delete would change')
     .addOption(new Option('--delete', "plan the resource's deletion").conflicts(notForDeletion))
-    .option('--retain', 'with --delete: forget the objects and leave them in place')
+    .option('--retain', 'with --delete: let go of the objects and leave them running')
     .option('--detailed-exitcode', 'exit with 2 when there are changes')
     .action(async (name, _, command) => (await import('./commands/operations.ts')).plan(name, applyFlags(command)));
 
   withApplyFlags(program.command('apply'))
-    .description('create or update a resource; without input, apply the stored one again')
+    .description('create or update a resource; without -f or -k, apply the stored declaration again')
     .action(async (name, _, command) => (await import('./commands/operations.ts')).apply(name, applyFlags(command)));
 
   withWriteFlags(program.command('delete <name>'))
     .description('delete a resource and its objects')
-    .option('--retain', 'forget the objects and leave them in place')
+    .option('--retain', 'let go of the objects and leave them running')
     .action(async (name, _, command) =>
       (await import('./commands/operations.ts')).remove(name, command.optsWithGlobals()),
     );

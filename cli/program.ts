@@ -21,12 +21,17 @@ export function createProgram(json: boolean): Command {
   program
     .command('serve')
     .description('run Davit on this machine')
-    .addOption(new Option('--sandbox', 'start a throwaway control plane').conflicts(['kubeconfig', 'context']))
+    .addOption(
+      new Option('--sandbox', 'start a throwaway Kubernetes control plane, and connect to it').conflicts([
+        'kubeconfig',
+        'context',
+      ]),
+    )
     .option('--kubeconfig <file>', 'connect to the cluster in this kubeconfig', filled)
     .option('--context <name>', 'the context of --kubeconfig (default: its current one)', filled)
-    .option('--proxy-from-environment', 'reach the cluster of --kubeconfig by HTTPS_PROXY and NO_PROXY')
+    .option('--proxy-from-environment', 'use HTTPS_PROXY and NO_PROXY to reach the cluster of --kubeconfig')
     .option('--config <file>', 'a YAML file of settings: connections and secrets', filled)
-    .option('--port <number>', '0 picks a free port (default: 7878, or a free one if that is taken)', port)
+    .option('--port <number>', 'the port to listen on, or 0 for any free port (default: 7878 if it is free)', port)
     .option('--example <file>', 'once ready, apply this manifest as the resource "hello"', filled)
     .action(async (_, command) => (await import('./commands/serve.ts')).serve(command.optsWithGlobals()));
 
@@ -50,15 +55,15 @@ export function createProgram(json: boolean): Command {
   program
     .command('watch')
     .description('follow an operation to its end')
-    .argument('<operation>', "an operation's ID, or a resource's name for its latest")
+    .argument('<operation>', "an operation's ID, or a resource's name to mean its latest operation")
     .option('--detailed-exitcode', 'exit with 2 when a plan or a refresh finds changes')
     .action(async (id, _, command) => (await import('./commands/watch.ts')).watch(id, command.optsWithGlobals()));
 
   program
     .command('cancel')
     .description('stop an operation at its next safe point')
-    .argument('<operation>', "an operation's ID, or a resource's name for its latest")
-    .option('--detach', 'return at once')
+    .argument('<operation>', "an operation's ID, or a resource's name to mean its latest operation")
+    .option('--detach', 'do not wait for the operation to stop')
     .action(async (id, _, command) => (await import('./commands/watch.ts')).cancel(id, command.optsWithGlobals()));
 
   program

@@ -1,11 +1,32 @@
 // Builds dist/: a bundle for each function, the command, the libraries, and the template that `davit serve` runs.
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
 import { bundleCommand, bundleFunction, bundleLibrary } from './bundle.ts';
 import { declareLibraries } from './declarations.ts';
 import { thirdPartyNotices } from './notices.ts';
-import { writeTemplate } from './template.ts';
+
+const stackFolder = 'dist/stack';
+const codeFolder = 'aws:asset:path';
+
+/** Writes the template that `davit serve` runs. It points to the bundles in dist/functions. */
+async function writeTemplate(): Promise<void> {
+  const { App } = await import('aws-cdk-lib');
+  const { davitStack } = await import('../infra/aws/stack.ts');
+  const { context } = JSON.parse(readFileSync('cdk.json', 'utf8'));
+  const app = new App({
+    outdir: stackFolder,
+    context: { ...context, 'aws:cdk:enable-asset-metadata': true, 'aws:cdk:disable-asset-staging': true },
+    // Validation would slow every first start. `npm run synth` validates.
+    builtinCloudFormationValidation: false,
+  });
+  const { stackName } = davitStack(app, { connections: {} });
+  const { template, templateFile } = app.synth().getStackByName(stackName);
+  const text = JSON.stringify(template, (key, value) => (key === codeFolder ? relative(stackFolder, value) : value), 1);
+  rmSync(stackFolder, { recursive: true });
+  mkdirSync(stackFolder);
+  writeFileSync(join(stackFolder, templateFile), text);
+}
 
 /** The entry of each `davit/NAME`. */
 const libraries = { cdk: 'infra/aws/constructs/index', client: 'shared/client/index' };

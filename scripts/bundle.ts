@@ -15,7 +15,9 @@ const shakeGeneratedClients: Plugin = {
   },
 };
 
-/** The interpreter's own way to call Lambda, and its validator. Tasks go to our handlers, and we check definitions. */
+/**
+ * Drops the interpreter's Lambda client and validator: tasks go to our handlers, and we check definitions ourselves.
+ */
 const trimInterpreter: Plugin = {
   name: 'trim-interpreter',
   setup(bundler) {
@@ -66,7 +68,7 @@ export async function bundleCommand(): Promise<Metafile> {
   return metafile;
 }
 
-/** CommonJS, which an app of either kind can import. */
+/** Bundles a library as CommonJS, which both CommonJS and ES module apps can import. */
 export async function bundleLibrary(name: string, entry: string): Promise<Metafile> {
   const { metafile } = await build({
     ...options,

@@ -5,14 +5,17 @@ import { promisify } from 'node:util';
 
 const emitted = 'dist/declarations';
 
-/** Types that zod infers would need zod to compile. These are the same ones, by way of `npm run generate`. */
+/**
+ * Replacements for types that zod infers, so that users need no zod to compile. `npm run generate` writes the same
+ * types.
+ */
 const withoutZod: Record<string, string> = {
   'shared/model/options': `import type { ResourceOptions } from './schema-types.ts';
 export type StoredOptions = Omit<ResourceOptions, 'adopt' | 'allowDataLoss'>;
 `,
 };
 
-/** Of all that the compiler emitted, the files that the entry reaches. */
+/** Copies the declaration files that the entry imports, directly or not, from all that the compiler emitted. */
 function declare(folder: string, entry: string): void {
   const reached = new Set([entry]);
   for (const module of reached) {

@@ -14,10 +14,14 @@ export const configSchema = z.strictObject({
       z.discriminatedUnion('provider', schemas) as unknown as z.ZodType<Connection>,
     )
     .default({})
-    .describe('The services that resources reach, by name.'),
+    .describe('The clusters and services that resources can use, by connection name.'),
   secrets: z
     .record(z.string().min(1), z.union(credentialSchema.options.map((source) => source.extend(connectionKeys))))
     .optional()
-    .describe('What resources may refer to, by the ID that references use.'),
-  driftCheckMinutes: z.int().min(1).optional().describe('How often each resource is checked for drift. Default: 60.'),
+    .describe('The secrets that resources may refer to, by the ID in {{resolve:secretsmanager:ID}}.'),
+  driftCheckMinutes: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('The minutes between two drift checks of a resource. Default: 60.'),
 });

@@ -2,7 +2,7 @@ import { openSync } from 'node:fs';
 import { isatty, ReadStream } from 'node:tty';
 import type { Operation } from '../../shared/model/operation.ts';
 import type { ApplyFlags } from '../flags.ts';
-import { renderOutcome, renderTrouble } from '../render/outcome.ts';
+import { renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
 import { paletteFor, printJson, tell } from '../terminal/output.ts';
 import { operate, report, withProgress } from './operate.ts';
 import type { Calls } from './operations.ts';
@@ -15,7 +15,7 @@ export async function operateConfirmed(calls: Calls, flags: ApplyFlags): Promise
     if (plan.status !== 'succeeded') return report(plan, flags);
     if (plan.summary.delete || plan.summary.replace) {
       const palette = paletteFor(process.stderr);
-      tell([...renderOutcome(plan, palette), ...renderTrouble(plan, palette)]);
+      tell([...renderOutcome(plan, palette), ...renderWarningsAndError(plan, palette)]);
       if (!(await askYes(keyboard, 'Go ahead?'))) return reportDeclined(plan, flags);
     }
   }

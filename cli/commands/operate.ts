@@ -4,7 +4,7 @@ import { DavitError } from '../../shared/model/errors.ts';
 import { locks, type Operation } from '../../shared/model/operation.ts';
 import type { FollowFlags, GlobalFlags } from '../flags.ts';
 import { commandLine } from '../render/format.ts';
-import { hasChanges, renderOutcome, renderTrouble } from '../render/outcome.ts';
+import { hasChanges, renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
 import { paletteFor, print, printable, printJson, tell } from '../terminal/output.ts';
 import { openProgress, type Progress } from '../terminal/progress.ts';
 
@@ -62,7 +62,7 @@ export function exitCodeOf(operation: Operation, { detailedExitcode }: FollowFla
 export function report(operation: Operation, flags: FollowFlags): void {
   if (flags.json) printJson(operation);
   else print(renderOutcome(operation, paletteFor(process.stdout)));
-  tell(renderTrouble(operation, paletteFor(process.stderr)));
+  tell(renderWarningsAndError(operation, paletteFor(process.stderr)));
   process.exitCode = exitCodeOf(operation, flags);
 }
 

@@ -5,7 +5,7 @@ import { DavitError } from '../../shared/model/errors.ts';
 import { reportWarnings } from '../failure.ts';
 import type { ServeFlags } from '../flags.ts';
 import { type ApplyInput, readDeclaration } from '../input/declaration.ts';
-import { renderFailure, renderOutcome, renderTrouble } from '../render/outcome.ts';
+import { renderFailure, renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
 import { applyExample, exampleName, thingsToTry } from '../serve/example.ts';
 import { kubeconfigWarnings } from '../serve/kubeconfigs.ts';
 import { type Services, stopSignal, withServices } from '../serve/services.ts';
@@ -46,7 +46,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   try {
     await withServices({ ...settings, dataDir, port: flags.port, sandbox: flags.sandbox, signal }, keepServing);
   } catch (error) {
-    // A start that was interrupted fails in whichever way its current step does. That is the stop that was asked for.
+    // A start that the user interrupted throws whatever its current step throws. That is no failure to report.
     if (ready || !signal.aborted) throw error;
   }
 }
@@ -59,7 +59,7 @@ async function showExample(input: ApplyInput, services: Services, flags: ServeFl
   try {
     const operation = await applyExample(services, input, signal);
     say(renderOutcome(operation, paletteFor(stream)));
-    tell(renderTrouble(operation, paletteFor(process.stderr)));
+    tell(renderWarningsAndError(operation, paletteFor(process.stderr)));
   } catch (error) {
     if (signal.aborted) return;
     if (!(error instanceof DavitError)) throw error;

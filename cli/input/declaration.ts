@@ -39,7 +39,7 @@ export async function readDeclaration(name: string, flags: InputFlags & OptionFl
     declaration: { type: 'kubernetes_manifest', connection, properties: { manifest, namespace }, options },
   });
 
-  // Parsed here, where a problem can still be given its file and line. JSON is also the quickest for the server to read.
+  // The command parses the files itself, so that a problem gets its file and line. The server also reads JSON fastest.
   function parsed(): ApplyInput {
     const documents = parseSources(sources);
     const resource = findResource(documents);
@@ -50,9 +50,9 @@ export async function readDeclaration(name: string, flags: InputFlags & OptionFl
   return bundle === undefined ? parsed() : { ...ofManifest(bundle), diagnose: parsed };
 }
 
-/** One large file of manifests is sent as it is. The server has to read it anyway, unless it has the same one already. */
+/** A single large file of manifests is sent unparsed: the server must parse it anyway, unless it is unchanged. */
 function bundleIn([only, another]: Source[]): string | undefined {
-  // With its escapes, a text near the limit could pass it.
+  // JSON escapes make a text longer, so a file near the size limit is parsed here instead.
   const large = only && only.bytes.length > largeManifestBytes && only.bytes.length < limits.unpackedBytes / 4;
   const text = large && !another ? decodeText(only.bytes, only.name) : '';
   return /^apiVersion:/m.test(text) ? text : undefined;

@@ -9,7 +9,7 @@ const builders = [
   ['kubectl', 'kustomize'],
 ] as const;
 
-/** Builds with the user's own tools, so that the result is the one they know. */
+/** Runs the user's own kustomize or kubectl, so that the result is the same as they get by hand. */
 export function buildKustomization(folder: string, env = process.env): Source {
   const target = folder.startsWith('-') ? `./${folder}` : folder;
   for (const [program, verb] of builders) {

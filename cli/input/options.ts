@@ -2,7 +2,10 @@ import { isObject, type Json, type JsonObject } from '../../shared/model/json.ts
 import type { Options } from '../../shared/model/options.ts';
 import type { OptionFlags } from '../flags.ts';
 
-/** The options file with the flags laid over it; undefined if neither says anything. The server validates them. */
+/**
+ * The options from --options and the flags, with the flags winning. Undefined if there are none. The server validates
+ * them.
+ */
 export async function optionsFrom(flags: OptionFlags): Promise<JsonObject | undefined> {
   const { wait, timeout, adopt, allowDataLoss, rollback, replace, pruneFirst, retarget } = flags;
   const flagged: Options = {
@@ -29,7 +32,7 @@ export function valueAt(mapping: JsonObject, key: string): Json | undefined {
   return Object.entries(mapping).find(([spelling]) => plain(spelling) === plain(key))?.[1];
 }
 
-/** Replaces keys in any spelling, since two spellings of one key are an error. */
+/** Copies `top` over `base`. A key replaces its other spellings too, because two spellings of one key are an error. */
 export function overlay(base: JsonObject, top: JsonObject): JsonObject {
   const added = Object.entries(top).filter(([, value]) => value !== undefined);
   const replaced = new Set(added.map(([key]) => plain(key)));

@@ -9,7 +9,7 @@ export interface ResourceDocument {
   place: string;
 }
 
-/** A Secret or a Service's spec has a `type` too, so any sign of a Kubernetes object wins. */
+/** Tells a Davit resource from a manifest. A Secret has a `type` too, so any sign of a Kubernetes object wins. */
 function isResource(document: Document): document is ResourceDocument {
   const { value } = document;
   if (!isObject(value)) return false;

@@ -6,7 +6,7 @@ import { limits } from '../../shared/model/limits.ts';
 export interface Source {
   name: string;
   bytes: Buffer;
-  /** Another program made it, so if it is empty, that program has probably failed. */
+  /** The bytes are another program's output, so being empty probably means that the program failed. */
   generated: boolean;
 }
 
@@ -25,28 +25,33 @@ export function unreadable(path: string, error: unknown): DavitError {
   return new DavitError('InvalidRequest', `${path}: ${cause ?? message}.`);
 }
 
-async function readStream(stream: AsyncIterable<Buffer>, name: string, room: number, limit: number): Promise<Source> {
+async function readStream(
+  stream: AsyncIterable<Buffer>,
+  name: string,
+  bytesLeft: number,
+  limit: number,
+): Promise<Source> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > room) throw tooLarge(`${name}: the input`, limit);
+    if (size > bytesLeft) throw tooLarge(`${name}: the input`, limit);
     chunks.push(chunk);
   }
   return { name, bytes: Buffer.concat(chunks), generated: true };
 }
 
-/** A file, standard input, or a pipe such as `<(helm template)`. Reading stops as soon as `room` is used up. */
+/** A file, standard input, or a pipe such as `<(helm template)`. Reading stops as soon as `bytesLeft` is used up. */
 export async function readSource(
   path: string,
-  room: number = limits.unpackedBytes,
+  bytesLeft: number = limits.unpackedBytes,
   limit: number = limits.unpackedBytes,
 ): Promise<Source> {
   try {
-    if (path === '-') return await readStream(process.stdin, 'standard input', room, limit);
+    if (path === '-') return await readStream(process.stdin, 'standard input', bytesLeft, limit);
     const stats = statSync(path);
-    if (!stats.isFile()) return await readStream(createReadStream(path), path, room, limit);
-    if (stats.size > room) throw tooLarge(`${path}: the input`, limit);
+    if (!stats.isFile()) return await readStream(createReadStream(path), path, bytesLeft, limit);
+    if (stats.size > bytesLeft) throw tooLarge(`${path}: the input`, limit);
     return { name: path, bytes: readFileSync(path), generated: path === '/dev/stdin' };
   } catch (error) {
     throw unreadable(path, error);
@@ -83,11 +88,11 @@ export async function readSources(paths: string[], recursive = false): Promise<S
     throw new DavitError('InvalidRequest', 'Standard input can be read only once: pass "-f -" once.');
   }
   const sources: Source[] = [];
-  let room = limits.unpackedBytes;
+  let bytesLeft = limits.unpackedBytes;
   for (const path of paths.flatMap((each) => expand(each, recursive))) {
-    const source = await readSource(path, room);
-    room -= source.bytes.length;
-    // A failed `build > app.yaml` leaves a file of no bytes. Read among others, it would have its objects pruned.
+    const source = await readSource(path, bytesLeft);
+    bytesLeft -= source.bytes.length;
+    // A failed `build > app.yaml` leaves an empty file. Accepting that beside other files would prune its objects.
     sources.push(source.bytes.length === 0 && paths.includes(path) ? { ...source, generated: true } : source);
   }
   return sources;

@@ -46,7 +46,7 @@ function renderField(field: FieldChange, forces: boolean, view: View, palette: P
   }
   const live = before !== undefined && red(inline(before)) + setter;
   const declared = after !== undefined && green(inline(after));
-  // An arrow would read as the change that someone made, and that went the other way.
+  // Drift shows no arrow, which would suggest that someone changed the value in that direction.
   const values =
     view === 'drift'
       ? `is ${live || 'missing'}, ${declared ? `declared as ${declared}` : 'not declared'}`

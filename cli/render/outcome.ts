@@ -9,7 +9,7 @@ export function hasChanges(operation: Counted): boolean {
   return changedCount(operation.summary) > 0;
 }
 
-/** Only a write that succeeded is told in the past tense: any other's changes are what it set out to do. */
+/** Counts are in the past tense only after a successful write. Otherwise they say what the operation meant to do. */
 export function describeCounts(operation: Counted): string {
   const { action, status, summary } = operation;
   if (action === 'refresh' && hasChanges(operation)) {
@@ -47,6 +47,6 @@ export function renderWarnings(warnings: string[], palette: Palette): string[] {
   return warnings.map((warning) => `${palette.yellow('Warning:')} ${printableLines(warning).join('\n')}`);
 }
 
-export function renderTrouble({ warnings, error }: Operation, palette: Palette): string[] {
+export function renderWarningsAndError({ warnings, error }: Operation, palette: Palette): string[] {
   return [...renderWarnings(warnings, palette), ...(error ? renderFailure(error, palette) : [])];
 }

@@ -47,7 +47,7 @@ export function renderHistory(operations: HistoryItem[], palette: Palette): stri
   return renderListing(['OPERATION', 'ACTION', 'STATUS', 'STARTED', 'TOOK', 'RESULT'], rows, palette);
 }
 
-/** Every object has a UID and few readers want it, so it is left to --json. */
+/** Renders outputs without the UID, which few readers want. --json has it. */
 function renderOutputs({ uid: _uid, ...outputs }: JsonObject, palette: Palette): string[] {
   return Object.entries(outputs).map(([key, value]) => {
     const line = `${key}: ${stringifyJson(value)}`;

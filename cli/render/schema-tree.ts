@@ -38,7 +38,7 @@ export interface Field {
   required: boolean;
 }
 
-/** Every field, each followed by those inside it. */
+/** Every field of the schema, each followed by its nested fields. */
 export function fieldsOf(parent: Schema, above: string[] = []): Field[] {
   const fields = Object.entries(parent.properties ?? {}).flatMap(([name, schema]) => {
     const path = [...above, name];

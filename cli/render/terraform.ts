@@ -6,7 +6,7 @@ import type { Outcome } from '../terraform/take-over.ts';
 export interface Takeover {
   resources: Outcome[];
   skipped: Skipped[];
-  /** What makes Terraform forget the imported objects. */
+  /** The commands that remove the imported objects from Terraform's state. */
   commands: string[];
 }
 

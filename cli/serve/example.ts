@@ -16,7 +16,7 @@ export async function applyExample({ stack }: Services, input: ApplyInput, signa
   return orFailed(davit.apply(exampleName, input.declaration, how)).finally(progress.close);
 }
 
-/** A global install is on PATH. What npm puts there for one command is not there in another terminal. */
+/** How to run this command in another terminal: `davit` if installed globally, else `npx davit`. */
 function ownCommand(): string[] {
   const folder = dirname(process.argv[1] ?? '');
   const isGlobal = !folder.includes('node_modules') && process.env.PATH?.split(delimiter).includes(folder);

@@ -8,8 +8,8 @@ import { loadKubeconfig } from '../../shared/providers/kubernetes/api/kubeconfig
 import { connectionSchema } from '../../shared/providers/kubernetes/connection.ts';
 
 /**
- * What is wrong with the kubeconfigs, as far as shows without a request or a plugin. These do not stop the server: the
- * other connections still work, and each step reads a kubeconfig's file anew.
+ * The problems in the kubeconfigs that show without sending a request or running a plugin. They do not stop the server,
+ * because the other connections still work, and each step reads the file again.
  */
 export async function kubeconfigWarnings(connections: Connections, env = process.env): Promise<string[]> {
   const warnings: string[] = [];

@@ -12,7 +12,7 @@ import { printableLines, tell } from '../terminal/output.ts';
 export interface Services {
   stack: LocalStack;
   sandbox?: Sandbox;
-  /** The given ones, and the simulated ones that come with the sandbox. */
+  /** The configured connections, and the simulated ones that come with the sandbox. */
   connections: Connections;
 }
 
@@ -24,7 +24,7 @@ export interface Setup extends Settings {
 }
 
 const defaultPort = 7878;
-/** Every chunk of the bundle sits in dist/cli. */
+/** The synthesized stack, relative to dist/cli, where every chunk of the bundle is. */
 const assembly = fileURLToPath(new URL('../stack', import.meta.url));
 
 function log(text: string): void {
@@ -47,10 +47,10 @@ export async function withServices(setup: Setup, use: (services: Services) => Pr
   const file = serverFile(dataDir);
   createDataFolder(dataDir);
   await assertNotServed(dataDir);
-  // Left by a server that was killed, it would pass for this one being ready.
+  // A killed server leaves its server.json behind, which would make this server look ready too early.
   rmSync(file, { force: true });
 
-  // The cluster comes first and goes last, because the stack resumes its operations as soon as it starts.
+  // The cluster starts first and stops last, because the stack resumes its operations as soon as it starts.
   const sandbox = setup.sandbox
     ? await (await import('../../infra/local/sandbox/sandbox.ts')).startSandbox({ dataDir, log, signal })
     : undefined;
@@ -76,17 +76,17 @@ export async function withServices(setup: Setup, use: (services: Services) => Pr
 
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** Under `npm start` one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
-const echoMs = 2000;
+/** Signals this close together count as one: under `npm start`, Ctrl-C comes from the terminal and again from npm. */
+const repeatedSignalMs = 2000;
 
-/** Aborts at the first signal to stop. Another one, some time later, gives up on stopping in good order. */
+/** Aborts at the first signal, for a graceful shutdown. A later signal exits at once. */
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
   let firstAt: number | undefined;
   for (const signal of signals) {
     process.on(signal, () => {
       firstAt ??= Date.now();
-      if (Date.now() - firstAt > echoMs) process.exit(1);
+      if (Date.now() - firstAt > repeatedSignalMs) process.exit(1);
       controller.abort();
     });
   }

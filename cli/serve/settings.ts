@@ -9,7 +9,7 @@ import type { ServeFlags } from '../flags.ts';
 import { readMapping } from '../input/parse.ts';
 import { unreadable } from '../input/sources.ts';
 
-/** Found now, a missing credential is one message. Found later, it fails every operation. */
+/** Checks a credential at start-up, so that a missing one is reported once and does not fail every operation. */
 function problemOf(credential: Credential, env: NodeJS.ProcessEnv): string | undefined {
   if ('secret' in credential) return '{ secret } needs Secrets Manager. With "davit serve", use { env } or { file }.';
   if ('env' in credential) return env[credential.env] ? undefined : `the variable ${credential.env} is not set.`;
@@ -47,7 +47,7 @@ async function readConfig(file: string, env: NodeJS.ProcessEnv): Promise<Setting
   return config.value;
 }
 
-/** Only what the flags name: a cluster is never reached because it happens to be the current context. */
+/** The settings that the flags name. kubectl's current context is never used unasked, as it may be production. */
 export async function settingsFrom(flags: ServeFlags, env = process.env): Promise<Settings> {
   const { sandbox, kubeconfig, context, proxyFromEnvironment, config } = flags;
   const refusal = (message: string) => new DavitError('InvalidRequest', message);

@@ -4,7 +4,9 @@ import { jsonEscape, stringifyJson } from '../../shared/model/json.ts';
 // Control characters, line separators, and the marks that reorder text.
 const unprintable = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 
-/** Foreign text as one line that cannot steer a terminal. The escapes are JSON's, so JSON stays valid. */
+/**
+ * Escapes untrusted text into one line that cannot control the terminal. The escapes are JSON's, so JSON stays valid.
+ */
 export function printable(text: string): string {
   return text.replace(
     unprintable,
@@ -18,7 +20,7 @@ export function printableLines(text: string): string[] {
 
 export type Palette = ReturnType<typeof picocolors.createColors>;
 
-/** picocolors' own guess looks only at standard output, and colours every CI log. */
+/** Decides on colour for one stream. picocolors itself looks only at standard output, and colours every CI log. */
 export function paletteFor(stream: { isTTY?: boolean }, env = process.env): Palette {
   if (env.NO_COLOR) return picocolors.createColors(false);
   if (env.FORCE_COLOR) return picocolors.createColors(!['0', 'false'].includes(env.FORCE_COLOR));
@@ -27,7 +29,7 @@ export function paletteFor(stream: { isTTY?: boolean }, env = process.env): Pale
 
 let documentPrinted = false;
 
-/** A reader such as `head` may leave early. That is no failure, and the operation is still followed to its end. */
+/** A reader such as `head` may close the pipe early. The command ignores that, and still follows the operation. */
 export function ignoreClosedPipes(): void {
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => {
@@ -36,12 +38,12 @@ export function ignoreClosedPipes(): void {
   }
 }
 
-/** Results, on standard output. */
+/** Prints results on standard output. */
 export function print(lines: string[]): void {
   if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
 }
 
-/** Progress, warnings and errors, on standard error. */
+/** Prints progress, warnings and errors on standard error. */
 export function tell(lines: string[]): void {
   if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
 }

@@ -25,7 +25,7 @@ export function wrap(line: string, width: number): string[] {
   return line.match(new RegExp(`.{1,${width}}(?= |$)|.{${width}}`, 'gu')) ?? [];
 }
 
-/** At most once a second, so that a quick operation prints its result and nothing else. */
+/** Progress for a log: new lines at most once a second, so that a quick operation prints only its result. */
 function plainProgress(): Progress {
   let lines: string[] = [];
   let shown: string[] = [];

@@ -4,7 +4,7 @@ import type { ResourceType, TerraformReader } from '../../shared/model/resource-
 import { resourceTypes } from '../../shared/resource-types.ts';
 import type { Block, Instance } from './state.ts';
 
-/** What is to become one resource. */
+/** The Terraform instances that will become one Davit resource. */
 export interface Candidate {
   address: string;
   name: string;
@@ -24,7 +24,10 @@ export interface Skipped {
 const indexOf = ({ index_key: key }: Instance) =>
   key == null ? '' : `[${JSON.stringify(key).replace(/([$%])\{/g, '$1$1{')}]`;
 
-/** An address that has to change gets a hash of itself, so that its name never depends on the rest of the state. */
+/**
+ * The resource name for an address. If the address is no valid name, its hash is added, so that the name does not
+ * depend on the rest of the state.
+ */
 function nameFor(address: string, prefix: string, taken: Set<string>): string {
   const dotted = prefix + address.replace(/\[(?:(\d+)|"([\w.-]+)")\]/g, '.$1$2');
   const hash = createHash('sha256').update(address).digest('hex').slice(0, 8);
@@ -41,7 +44,7 @@ function nameFor(address: string, prefix: string, taken: Set<string>): string {
   return name;
 }
 
-/** Each configuration of a provider may be another cluster: one with an alias, in a module, or with a key of its own. */
+/** Names a Terraform provider configuration by its module, alias and key, because each may be another cluster. */
 function providerOf({ provider }: ResourceType, address: string | null | undefined): string {
   const [, module, alias] = /^(.*?)\.?provider\["[^"]*"\]\.?(.*)$/.exec(address ?? '') ?? [];
   const parts = [module, alias].map((part) => part?.replace(/\["(.*?)"\]/g, '.$1'));
@@ -76,7 +79,7 @@ export function candidatesIn(blocks: Block[], prefix = ''): { candidates: Candid
         skipped.push({ address, reason: 'Its instances are on several providers. Import them with --id.' });
         continue;
       }
-      // To forget the address would forget the old object too, and nobody would ever delete it.
+      // `terraform state rm` would drop the deposed object too, and nobody would ever delete that object.
       if (instances.some(({ deposed }) => deposed)) {
         skipped.push({
           address,

@@ -5,14 +5,14 @@ import { DavitError } from '../../shared/model/errors.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';
 import { type Json, type JsonObject, parseJson, stringifyJson } from '../../shared/model/json.ts';
 
-/** YAML if it reads back the same, which it may not in kubectl's dialect. JSON always does. */
+/** Writes YAML if kubectl's dialect reads it back unchanged, and otherwise JSON. */
 function textOf(value: Json | JsonObject): string {
   const json = stringifyJson(value, 2);
   try {
     const yaml = dump(parseJson(json), { lineWidth: -1 });
     if (isDeepStrictEqual(readDocuments(yaml, '')[0]?.value, parseJson(json))) return yaml;
   } catch {
-    // Such as a 64-bit integer, which the library cannot write.
+    // js-yaml throws on a 64-bit integer, for example. JSON can hold one.
   }
   return `${json}\n`;
 }
@@ -21,7 +21,10 @@ export interface Declaration extends JsonObject {
   properties: JsonObject;
 }
 
-/** Whether the file now holds the declaration. One that holds anything else may have been edited, and is kept. */
+/**
+ * Writes the file, unless it exists with other content, which the user may have edited. Returns whether the file holds
+ * the declaration.
+ */
 export function writeDeclaration(file: string, declaration: Declaration): boolean {
   const { manifest } = declaration.properties;
   const documents = Array.isArray(manifest) && { manifest: manifest.map(textOf).join('---\n') };

@@ -2,21 +2,24 @@ import { isObject, type Json, type JsonObject, parseObject } from '../../shared/
 import { masked } from '../../shared/model/operation.ts';
 import type { Instance } from './state.ts';
 
-/** A path's steps name an attribute, or give a typed key. A value of no fixed type sits one level down. */
+/**
+ * The value at one of Terraform's sensitive paths. A step is an attribute or a typed key, and a dynamic value is nested
+ * one level deeper.
+ */
 function markedAt(value: Json | undefined, [step, ...rest]: unknown[]): Json | undefined {
   const inner =
     isObject(value) && 'type' in value && 'value' in value && Object.keys(value).length === 2 ? value.value : value;
   if (!isObject(step) || typeof inner !== 'object' || inner === null) return inner;
   const child = (inner as JsonObject)[String(isObject(step.value) ? step.value.value : step.value)];
-  // A set's members are named by value. Rather than miss one, all of it counts.
+  // Terraform names a set's members by value. The whole set counts as sensitive, so that no member is missed.
   return child === undefined && Array.isArray(inner) ? inner : markedAt(child, rest);
 }
 
 function textsIn(value: Json | undefined): string[] {
   const parsed = typeof value === 'string' ? parseObject(value) : value;
   if (isObject(parsed) && parsed.apiVersion && parsed.kind) {
-    // A whole manifest is marked for the sake of its content. A Secret's is masked anyway, and a user name in it may well
-    // be another object's name too.
+    // In a sensitive manifest only the content counts, not the kind or name. A Secret is skipped: its values are masked
+    // anyway, and a user name in it may also be another object's name.
     const { apiVersion: _version, kind, metadata, type: _type, ...content } = parsed;
     return kind === 'Secret' ? [] : textsIn([content, (isObject(metadata) && metadata.annotations) || null]);
   }
@@ -37,7 +40,7 @@ export interface Concealed {
   properties: JsonObject;
   /** The keys that the secret must have. */
   keys: string[];
-  /** Those whose reference stands where none is resolved. */
+  /** The keys whose reference is in a place where Davit resolves no references. */
   unresolved: string[];
 }
 

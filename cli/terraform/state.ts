@@ -4,7 +4,7 @@ import { decodeText } from '../../shared/model/input/text.ts';
 import { isObject, type JsonObject, parseObject } from '../../shared/model/json.ts';
 import { readSource } from '../input/sources.ts';
 
-/** The state of a few CRDs is already larger than any resource may be. */
+/** A state file has its own limit, because a few CRDs already make it larger than any resource may be. */
 const maxBytes = 256 * 1024 * 1024;
 
 const instanceSchema = z.object({

@@ -66,7 +66,10 @@ export async function takeOver(candidate: Candidate, settings: ImportSettings): 
   return outcome;
 }
 
-/** A manifest is best as its author wrote it. For the other types, what Davit read from the live object is more exact. */
+/**
+ * Writes the declaration file. A manifest comes from the state, as its author wrote it. Other types come from the live
+ * object, which is more exact.
+ */
 async function declare(
   candidate: Candidate,
   recorded: Recorded,

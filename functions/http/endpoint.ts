@@ -67,6 +67,6 @@ export const paging = (cursor: RegExp) => ({
     .string()
     .regex(cursor, 'must be the cursor of the page before')
     .optional()
-    .describe('The cursor of the page before.'),
-  limit: z.int().min(1).max(1000).default(100).describe('The most items in one page.'),
+    .describe('The cursor from the previous page.'),
+  limit: z.int().min(1).max(1000).default(100).describe('The maximum number of items in a page.'),
 });

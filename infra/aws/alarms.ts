@@ -1,14 +1,27 @@
 import { Duration } from 'aws-cdk-lib';
 import type { HttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
-import { Alarm, type IMetric, MathExpression, TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
+import {
+  Alarm,
+  type IMetric,
+  MathExpression,
+  Metric,
+  type MetricOptions,
+  TreatMissingData,
+} from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { IStateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
+import type { MetricName } from './davit.ts';
 import type { FunctionName } from './grants.ts';
-import { ownMetric } from './metrics.ts';
+
+/** One of the metrics that the functions write to their logs. */
+export function ownMetric(service: string, metricName: MetricName, options?: MetricOptions): Metric {
+  const statistic = metricName === 'OperationSeconds' ? 'Average' : 'Sum';
+  return new Metric({ namespace: 'Davit', metricName, dimensionsMap: { service }, statistic, ...options });
+}
 
 export interface Watched {
   functions: Record<FunctionName, IFunction>;
@@ -29,7 +42,10 @@ const sum = (metrics: IMetric[]) =>
     period,
   });
 
-/** Only for faults of the service. A failed operation is its caller's business, and fails its execution too. */
+/**
+ * Alarms on failures of Davit itself. Failed executions raise none, because a user's failed operation fails its
+ * execution too.
+ */
 export function addAlarms(scope: Construct, watched: Watched, topic: ITopic | undefined): Alarm[] {
   const { functions, machines, api, deadLetters, service } = watched;
   const table: Record<string, [IMetric, string]> = {

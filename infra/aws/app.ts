@@ -5,7 +5,7 @@ import { configSchema } from '../../shared/config.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
 import { decodeText } from '../../shared/model/input/text.ts';
-import type { DavitProps } from './props.ts';
+import type { DavitProps } from './davit.ts';
 import { davitStack } from './stack.ts';
 
 function readConfig(file: string): DavitProps {

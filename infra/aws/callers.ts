@@ -5,7 +5,7 @@ import { namePattern, type Route, routes } from '../../shared/model/names.ts';
 
 export type Level = 'plan' | 'apply';
 
-/** The least grant that opens each route. With `all`, its answer can be about any resource. */
+/** The smallest grant that allows each route. `all` marks a route whose response can be about any resource. */
 const openedBy: Record<Route, Level | 'all'> = {
   'GET /v1/resources': 'all',
   'GET /v1/objects': 'all',
@@ -23,7 +23,7 @@ const openedBy: Record<Route, Level | 'all'> = {
   'POST /v1/operations/{id}/cancel': 'apply',
 };
 
-/** Not `*`: the operations of `shop.db` also start with `shop.`. */
+/** Matches an operation's ULID. `*` would match too much: the operations of `shop.db` also start with `shop.`. */
 const serial = '?'.repeat(26);
 
 /** IAM's `*` also matches `/`, so `*s` would open `/v1/resources/any/operations`. */

@@ -7,10 +7,10 @@ import type { Eks } from '../../shared/providers/kubernetes/connection.ts';
 const suffix = '-??????';
 
 function secretArns(stack: Stack, secret: string): string[] {
-  // Whether an ARN has its suffix cannot be told by looking.
+  // An ARN does not show whether it already has its suffix, so both forms are granted.
   if (secret.startsWith('arn:')) return [secret, `${secret}${suffix}`];
   const isOneToken = Token.isUnresolved(secret) && Tokenization.reverseString(secret).length === 1;
-  // CDK cuts a secret's name out of its ARN.
+  // A lone token is taken for an ARN, unless it uses Fn::Select, by which CDK cuts a secret's name out of its ARN.
   if (isOneToken && !JSON.stringify(stack.resolve(secret)).includes('"Fn::Select"')) return [secret];
   const resourceName = `${secret}${suffix}`;
   const arnFormat = ArnFormat.COLON_RESOURCE_NAME;

@@ -1,5 +1,5 @@
 import { Stack } from 'aws-cdk-lib';
-import type { HttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
+import type { HttpApi, ThrottleSettings } from 'aws-cdk-lib/aws-apigatewayv2';
 import type { Alarm, Metric, MetricOptions } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Table } from 'aws-cdk-lib/aws-dynamodb';
 import { EventBus } from 'aws-cdk-lib/aws-events';
@@ -7,32 +7,46 @@ import type { Grant, IGrantable, Role } from 'aws-cdk-lib/aws-iam';
 import type { Key } from 'aws-cdk-lib/aws-kms';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { IBucket } from 'aws-cdk-lib/aws-s3';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
 import { limits } from '../../shared/model/limits.ts';
 import { stepNames } from '../../shared/model/progress.ts';
-import { addAlarms } from './alarms.ts';
+import type { DavitSettings } from '../../shared/model/schema-types.ts';
+import { addAlarms, ownMetric } from './alarms.ts';
 import { grantRoutes } from './callers.ts';
 import { grantConnection } from './connection-grants.ts';
 import { at } from './constructs/check.ts';
-import { type IDavit, ImportedDavit } from './constructs/service.ts';
+import { type IDavit, ImportedDavit } from './constructs/resource.ts';
 import { EksAccess, type EksCluster, type EksClusterOptions } from './eks-access.ts';
 import { addFlows } from './flows.ts';
-import { DavitFunction, type Surroundings } from './function.ts';
+import { DavitFunction, type FunctionSetup, grantManifests } from './function.ts';
 import { type FunctionName, needs } from './grants.ts';
 import { addHttpApi } from './http-api.ts';
-import { grantManifests } from './manifest-buckets.ts';
-import { type MetricName, ownMetric } from './metrics.ts';
-import { networkOf } from './network.ts';
-import type { DavitProps } from './props.ts';
+import { type NetworkProps, networkOf } from './network.ts';
 import { addRules } from './rules.ts';
 import { environmentProblems, readSettings } from './settings.ts';
 import { addDeadLetters, addKey, addTable } from './storage.ts';
 
-/** Each one's timeout. API Gateway gives up after 30 seconds. */
+export type MetricName =
+  'OperationsSucceeded' | 'OperationsFailed' | 'OperationSeconds' | 'InternalFailures' | 'DriftedResources';
+
+export interface DavitProps extends DavitSettings, NetworkProps {
+  /** Where a `ManifestS3Uri` may point. Default: the asset bucket that `cdk bootstrap` made. */
+  readonly manifestBuckets?: IBucket[];
+  /** The topic that every alarm notifies. */
+  readonly alarmTopic?: ITopic;
+  /** How long to keep the functions' logs and the API's access log. Default: one month. */
+  readonly logRetention?: RetentionDays;
+  /** The rate limit of each route of the API. Default: 50 requests a second, in bursts of 100. */
+  readonly throttle?: ThrottleSettings;
+}
+
+/** The timeout of each entrance's function. API Gateway gives up after 30 seconds. */
 const entranceSeconds = { api: 29, cloudformation: 60, events: 60, sweep: 55 };
 
-/** The service: a table and its key, the steps, the three flows, and the entrances. */
+/** The service: a table and its key, the steps, the three state machines, and the entrances. */
 export class Davit extends Construct implements IDavit {
   /** A service that another app has deployed, in the same account and Region. */
   static fromServiceToken(scope: Construct, id: string, serviceToken: string): IDavit {
@@ -42,16 +56,19 @@ export class Davit extends Construct implements IDavit {
   readonly table: Table;
   readonly key: Key;
   readonly api: HttpApi;
-  /** Commands go in here, and results come out. */
+  /** The bus that takes commands and publishes results. */
   readonly bus: EventBus;
-  /** Has the commands and requests that could not be handled at all. */
+  /** Receives the commands and requests that could not be handled at all. */
   readonly deadLetters: Queue;
-  /** For the `ServiceToken` of a `Custom::DavitResource`. It must never change, as stacks cannot follow it. */
+  /**
+   * The `ServiceToken` of a `Custom::DavitResource`. It must never change, because CloudFormation cannot update a
+   * token.
+   */
   readonly serviceToken: string;
   /** The roles of the five steps that reach providers. */
   readonly stepRoles: Role[];
   readonly alarms: Alarm[];
-  readonly #around: Surroundings;
+  readonly #around: FunctionSetup;
 
   constructor(scope: Construct, id: string, props: DavitProps = {}) {
     super(scope, id);

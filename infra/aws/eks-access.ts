@@ -43,7 +43,7 @@ function vpcOf(cluster: EksCluster): IConstruct[] {
   try {
     return [cluster.vpc];
   } catch {
-    // A cluster that was imported without one throws.
+    // Reading `vpc` throws for a cluster that was imported without a VPC.
     return [];
   }
 }
@@ -54,8 +54,11 @@ function withItsRole(resource: IConstruct): IConstruct {
   return scope && !Stack.isStack(scope) && scope.node.defaultChild === resource ? scope : resource;
 }
 
-/** What pods and finalizers need until the last object has gone. Not the whole cluster, which may hold resources. */
-function foundations(cluster: EksCluster): IConstruct[] {
+/**
+ * The nodes, VPC and controllers that must outlive the last object. Depending on the whole cluster could make a cycle,
+ * as it may contain Davit resources.
+ */
+function clusterDependencies(cluster: EksCluster): IConstruct[] {
   const { node } = Stack.of(cluster);
   const name = JSON.stringify(Stack.of(cluster).resolve(cluster.clusterName));
   const belongs = (resource: CfnResource) =>
@@ -83,7 +86,7 @@ function check(stack: Stack, cluster: EksCluster): void {
   }
 }
 
-/** The way into one cluster. All of it is in Davit's stack, so the cluster's stack never refers back. */
+/** Davit's access to one cluster. All of it is in Davit's stack, so that the cluster's stack never refers back. */
 export class EksAccess extends Construct {
   readonly role: Role;
 
@@ -103,7 +106,7 @@ export class EksAccess extends Construct {
     const needed = {};
     Dependable.implement(needed, {
       get dependencyRoots() {
-        return foundations(cluster);
+        return clusterDependencies(cluster);
       },
     });
     entry.node.addDependency(needed);

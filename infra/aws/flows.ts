@@ -5,7 +5,7 @@ import { createThenPoll } from '../../statemachines/create-then-poll.ts';
 import { deleteThenWait } from '../../statemachines/delete-then-wait.ts';
 import { inspect } from '../../statemachines/inspect.ts';
 import { States, type StepFunctions } from '../../statemachines/states.ts';
-import { acknowledge } from './acknowledge.ts';
+import { acknowledge } from './grants.ts';
 
 export function addFlows(scope: Construct, steps: StepFunctions): Record<FlowName, StateMachine> {
   const add = (id: string, define: (states: States) => IChainable) => {

@@ -1,28 +1,28 @@
 import { fileURLToPath } from 'node:url';
-import { Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
+import { DefaultStackSynthesizer, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
 import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import { type Settings, settingsVariable } from '../../shared/model/connection.ts';
 import type { FlowName } from '../../shared/model/progress.ts';
-import { acknowledge } from './acknowledge.ts';
 import { grantConnection, grantSecrets } from './connection-grants.ts';
-import { type FunctionName, needs, tableStatements } from './grants.ts';
+import { acknowledge, type FunctionName, needs, tableStatements } from './grants.ts';
 import { grantNetworkInterfaces, type Network } from './network.ts';
 
 /** What all the functions of one service have in common. */
-export interface Surroundings {
+export interface FunctionSetup {
   table: ITable;
   key: IKey;
   bus: IEventBus;
   deadLetters: IQueue;
-  /** Turned into text at synthesis, so a connection that is added later is in it. */
+  /** The settings become text at synthesis, so connections that are added later are included. */
   settings: Settings;
   /** The name in logs and metrics. */
   service: string;
@@ -30,7 +30,7 @@ export interface Surroundings {
   network: Network | undefined;
 }
 
-// The same from this file and from the bundle in dist/cdk.
+// This relative path works both from this file and from the bundle in dist/cdk.
 const bundles = new URL('../../dist/functions/', import.meta.url);
 
 /** A function with its own role and log group. */
@@ -39,7 +39,7 @@ export class DavitFunction extends Construct {
   readonly role: Role;
   readonly #name: FunctionName;
 
-  constructor(scope: Construct, name: FunctionName, seconds: number, around: Surroundings) {
+  constructor(scope: Construct, name: FunctionName, seconds: number, around: FunctionSetup) {
     super(scope, name);
     this.#name = name;
     const { table, key, bus, settings } = around;
@@ -70,7 +70,7 @@ export class DavitFunction extends Construct {
       architecture: lambda.Architecture.ARM_64,
       code: lambda.Code.fromAsset(fileURLToPath(new URL(name, bundles))),
       handler: 'index.handler',
-      // One whole vCPU.
+      // Lambda gives one whole vCPU at this size.
       memorySize: 1769,
       timeout: Duration.seconds(seconds),
       role,
@@ -110,4 +110,19 @@ export class DavitFunction extends Construct {
       );
     }
   }
+}
+
+function assetBucketArn({ synthesizer, partition, account, region }: Stack): string {
+  const qualifier = synthesizer.bootstrapQualifier ?? DefaultStackSynthesizer.DEFAULT_QUALIFIER;
+  return `arn:${partition}:s3:::cdk-${qualifier}-assets-${account}-${region}`;
+}
+
+export function grantManifests(reader: DavitFunction, buckets: IBucket[] | undefined): void {
+  const arns = buckets?.map(({ bucketArn }) => bucketArn) ?? [assetBucketArn(Stack.of(reader))];
+  reader.allow(
+    ['s3:GetObject'],
+    arns.map((arn) => `${arn}/*`),
+  );
+  for (const bucket of buckets ?? []) bucket.encryptionKey?.grantDecrypt(reader.role);
+  acknowledge(reader.role, 'IAM5', 'A manifest may have any key in its bucket: an asset is named after its content.');
 }

@@ -1,5 +1,7 @@
+import { Validations } from 'aws-cdk-lib';
 import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import type { IConstruct } from 'constructs';
 import type { StepName } from '../../shared/model/progress.ts';
 import { type ItemKind, layout } from '../../shared/store/layout.ts';
 import type { Listing } from '../../shared/store/table.ts';
@@ -13,9 +15,9 @@ export interface Needs {
   listings?: Listing[];
   key: ('Decrypt' | 'GenerateDataKey')[];
   executions?: ('start' | 'describe')[];
-  /** Whether it reaches providers, and so reads the connections' credentials. */
+  /** Whether the function reaches providers, and so reads the connections' credentials. */
   connects?: true;
-  /** Whether it resolves the references to secrets in a declaration. */
+  /** Whether the function resolves the references to secrets in a declaration. */
   resolves?: true;
   publishes?: true;
 }
@@ -26,14 +28,14 @@ const objectStep: Needs = {
     BatchGetItem: ['object'],
     Query: ['blob'],
     PutItem: ['operation', 'object'],
-    // A record goes with its last claim, and a pointer when its object has vanished and is made again.
+    // A record is deleted with its last claim. A pointer is deleted when its object has vanished and is created again.
     DeleteItem: ['object'],
   },
   key: ['Decrypt'],
   connects: true,
 };
 
-/** What it takes to end an operation. */
+/** The table access needed to finish an operation. */
 const settling: Needs['table'] = {
   GetItem: ['operation', 'resource', 'target', 'key'],
   BatchGetItem: ['object'],
@@ -42,7 +44,7 @@ const settling: Needs['table'] = {
   DeleteItem: ['resource'],
 };
 
-/** What it takes to queue an operation, which then checks its request and takes its lock in Plan. */
+/** The access needed to queue an operation, which then checks its request and takes its lock in Plan. */
 const queueing: Needs = {
   table: { GetItem: ['operation', 'request', 'key'], PutItem: ['operation', 'request', 'blob', 'key'] },
   key: ['Decrypt', 'GenerateDataKey'],
@@ -83,7 +85,7 @@ export const needs: Record<FunctionName, Needs> = {
   create: objectStep,
   read: objectStep,
   update: objectStep,
-  // It checks the guards again, and so reads whether other resources are protected.
+  // Delete checks the guards again, and so reads whether other resources are protected.
   delete: {
     ...objectStep,
     table: { ...objectStep.table, BatchGetItem: ['resource', 'object'] },
@@ -92,7 +94,7 @@ export const needs: Record<FunctionName, Needs> = {
   },
   finish: { table: settling, key: ['Decrypt'], publishes: true },
   sweep: {
-    // It also starts the drift checks and their corrections.
+    // The sweep also starts the drift checks and their corrections.
     table: {
       GetItem: ['operation', 'resource', 'request', 'round', 'target', 'object', 'key'],
       BatchGetItem: ['resource', 'object'],
@@ -124,4 +126,9 @@ export function tableStatements(table: ITable, { table: actions, listings }: Nee
   );
   if (listings) statements.push(allow('Query', `${table.tableArn}/index/${layout.index.name}`, listings));
   return statements;
+}
+
+/** Accepts a cdk-nag finding on the construct itself, so that cdk-nag also passes in an app that imports it. */
+export function acknowledge(scope: IConstruct, rule: string, reason: string): void {
+  Validations.of(scope).acknowledge({ id: `AwsSolutions-${rule}`, reason });
 }

@@ -7,7 +7,7 @@ import { LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
 import { routes } from '../../shared/model/names.ts';
 
-/** The route and not the path: API Gateway does not escape what it logs, and a caller chooses the path. */
+/** Logs the route, not the path: the caller chooses the path, and API Gateway does not escape what it logs. */
 const accessLogFormat = JSON.stringify({
   requestId: '$context.requestId',
   time: '$context.requestTime',

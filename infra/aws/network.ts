@@ -1,7 +1,7 @@
 import { type ISecurityGroup, type IVpc, SecurityGroup, type SubnetSelection } from 'aws-cdk-lib/aws-ec2';
 import { PolicyStatement, type Role } from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
-import { acknowledge } from './acknowledge.ts';
+import { acknowledge } from './grants.ts';
 
 export interface NetworkProps {
   /** Where the five steps that reach providers run. The other functions stay outside, so they can always answer. */

@@ -18,11 +18,12 @@ export function addRules(scope: Construct, { bus, deadLetters, functions, machin
   new Rule(scope, 'Commands', {
     eventBus: bus,
     eventPattern: { detailType: [detailTypes.command] },
-    // The rule's queue gets only what could not be delivered, and the function's own what it kept failing on.
+    // The rule dead-letters only events that it could not deliver. The function dead-letters those that it kept failing
+    // on.
     targets: [new LambdaFunction(functions.events, { deadLetterQueue: deadLetters })],
   });
 
-  // Whatever these three rules lose, a later minute or round makes up for.
+  // These three rules need no dead-letter queue, because a later sweep makes up for a lost event.
   const targets = [new LambdaFunction(functions.sweep)];
   new Rule(scope, 'Schedule', { schedule: Schedule.rate(Duration.minutes(1)), targets });
   new Rule(scope, 'Corrections', {

@@ -8,7 +8,7 @@ import { isObject } from '../../shared/model/json.ts';
 import { checkValue } from './constructs/check.ts';
 import { Substitutions } from './constructs/substitutions.ts';
 
-/** Settings that may hold tokens, in the schema's own spelling. */
+/** Checks settings that may hold CDK tokens, and rewrites their keys in the schema's own spelling. */
 export function readSettings(given: object): Settings {
   checkValue(configSchema, new Substitutions().extract(given, 'settings'));
   const settings: Settings = { connections: {}, ...(conform(configSchema, given, []).value as Partial<Settings>) };
@@ -36,7 +36,7 @@ function bytesOf(value: unknown): number {
   return String(value.Ref).startsWith('AWS::') ? 16 : unknownBytes;
 }
 
-/** Lambda would refuse the function only in the middle of a deployment. */
+/** Checks the size of each function's environment at synthesis. Lambda would refuse it only during the deployment. */
 export function environmentProblems(functions: IFunction[]): string[] {
   const sizes = functions.map((each) => {
     const { variables } = Stack.of(each).resolve((each.node.defaultChild as CfnFunction).environment);

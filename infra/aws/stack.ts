@@ -1,6 +1,5 @@
 import { type App, CfnOutput, Stack } from 'aws-cdk-lib';
-import { Davit } from './davit.ts';
-import type { DavitProps } from './props.ts';
+import { Davit, type DavitProps } from './davit.ts';
 
 export function davitStack(app: App, props: DavitProps): Stack {
   const stack = new Stack(app, 'Davit', { description: 'Davit, a serverless provisioner' });

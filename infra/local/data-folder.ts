@@ -20,13 +20,17 @@ export function createDataFolder(dataDir: string): void {
   }
 }
 
-/** A reader finds the old content or the new, even after `kill -9`. With `flush`, after a power cut too. */
+/**
+ * Writes a file so that a reader finds the old content or the new, even after `kill -9`, and with `flush` after a power
+ * cut.
+ */
 export function writeAtomically(file: string, content: string, { flush = false } = {}): void {
   try {
     writeFileSync(`${file}.tmp`, content, { mode: 0o600, flush });
     renameSync(`${file}.tmp`, file);
   } catch (error) {
-    // Half a file takes up space that is short already. If it cannot be removed, the first error is the one to report.
+    // The partial file is removed, because the disk may be full. If that fails too, the first error is still the one
+    // thrown.
     try {
       rmSync(`${file}.tmp`, { force: true });
     } catch {}

@@ -13,7 +13,8 @@ interface Validations {
 
 type Action = (store: Store, input: object) => Promise<object | undefined>;
 
-// dynalite's parts rather than its server, which turns every storage error, a held lock too, into an uncaught exception.
+// dynalite's modules are used without its server, which turns every storage error, even a held lock, into an uncaught
+// exception.
 const load = createRequire(import.meta.url);
 const validations: Validations = load('dynalite/validations');
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DavitError } from '../../shared/model/errors.ts';
 
 const retryMs = 250;
-/** Node gives the code, and LevelDB only the C library's words. */
+/** Matches a full disk. Node reports an error code, and LevelDB only the C library's message. */
 const outOfSpace = /ENOSPC|EDQUOT|EFBIG|no space left|quota exceeded|file too large/i;
 
 /** A write to the data folder that failed. */

@@ -48,7 +48,7 @@ const trust = z.strictObject({
   Effect: z.literal('Allow'),
   Action: z.literal('sts:AssumeRole'),
   Principal: z.strictObject({ Service: z.string() }),
-  // These keep out other accounts, and here there are none.
+  // These conditions keep out other accounts, and a local stack has only one account.
   Condition: ignored,
 });
 

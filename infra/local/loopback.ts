@@ -29,7 +29,10 @@ export async function listenOnLoopback(port: number, listener: RequestListener):
   };
 }
 
-/** Gives undefined as soon as the body is known to be too large. The rest is discarded, so the client can be answered. */
+/**
+ * Reads a body, or gives undefined as soon as it is too large. The rest is discarded, so that the client can be
+ * answered.
+ */
 export function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
   return new Promise((resolve, reject) => {
     if (Number(request.headers['content-length']) > maxBytes) return resolve(undefined);

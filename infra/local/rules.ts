@@ -30,7 +30,7 @@ export interface Rules {
 
 const maxEventsBytes = 32 * 1024 * 1024;
 
-/** Only lists of exact values. */
+/** An event pattern. Only lists of exact values are supported. */
 type Pattern = { [field: string]: Pattern | (string | boolean)[] };
 const patternSchema: z.ZodType<Pattern> = z.lazy(() =>
   z.record(z.string(), z.union([z.array(z.union([z.string(), z.boolean()])), patternSchema])),

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { monotonicFactory } from 'ulid';
 import { writeAtomically } from './data-folder.ts';
-import { seal, unseal } from './sealing.ts';
+import { seal, unseal } from './services/kms.ts';
 
 const nextId = monotonicFactory();
 const idPattern = /^[0-9A-Z]{26}$/;

@@ -46,7 +46,7 @@ export interface LocalStack {
 export interface StackOptions extends FunctionsOptions {
   /** The folder of the synthesized cloud assembly. */
   assembly: string;
-  /** Of the HTTP API; 0 picks a free one. */
+  /** The HTTP API's port; 0 picks a free one. */
   port: number;
 }
 
@@ -97,7 +97,8 @@ async function assemble(options: StackOptions, onStop: (undo: Undo) => void): Pr
   const api = await listenOnLoopback(options.port, httpApi(router, functions, token, gateway, disk));
   onStop(api.close);
 
-  // In the same turn as listening, so that no request meets an execution that is on disk and not yet running.
+  // Executions resume in the same tick as listening starts, so that no request finds one on disk that is not yet
+  // running.
   executions.resume();
   backlog.resume();
   await functions.start();

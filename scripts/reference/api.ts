@@ -30,7 +30,7 @@ const elsewhere: Record<string, string> = {
   ...Object.fromEntries(resourceTypes.map(({ name }) => [name, `types.md#${name}`])),
 };
 
-/** Each is part of a larger schema, whose table covers it. */
+/** Each of these schemas is part of a larger one, whose table covers it. */
 const summaries: Record<string, string> = { OperationSummary: 'Operation', ResourceSummary: 'Resource' };
 
 const link = (name: string) => `[${name}](${elsewhere[name] ?? `#${(summaries[name] ?? name).toLowerCase()}`})`;
@@ -78,7 +78,10 @@ function schemaSection(name: string, schemas: Record<string, Schema>): string[] 
       'Field',
       fields.map((field) => ({ ...field, required: false })),
     ),
-    [optional.length > 0 && `May be absent: ${codes(optional)}.`, summary && `${summary} lacks ${codes(extra)}.`]
+    [
+      optional.length > 0 && `May be absent: ${codes(optional)}.`,
+      summary && `${summary} is the same without ${codes(extra)}.`,
+    ]
       .filter(Boolean)
       .join(' '),
   ];

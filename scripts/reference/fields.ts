@@ -5,7 +5,7 @@ import { code, plain, table } from './markdown.ts';
 
 export const jsonSchemaOf = (schema: z.ZodType) => z.toJSONSchema(schema, asWritten) as Schema;
 
-/** A schema states its default in words where filling it in would hide that the field was left out. */
+/** A description states a default in words when the code has to know that the field was left out. */
 const statedDefault = /(?:^| )Default: (.*)\.$/;
 
 export function factsOf({ path, schema, required }: Field) {

@@ -23,12 +23,12 @@ function withCredentialsNamed(schema: Schema): Schema {
 
 export const settingsPage = () => [
   '# Settings',
-  'The file that [`davit serve --config`](../connections.md) reads, and the same props of the [`Davit` construct](../aws.md#deploying).',
+  'The file that [`davit serve --config`](../connections.md) reads. The [`Davit` construct](../aws.md#deploying) takes the same settings as props.',
   fieldTable(
     'Setting',
     fieldsOf(jsonSchemaOf(configSchema)).filter(({ path }) => path.length === 1),
   ),
-  'A **credential** says where a value is kept. With `davit serve` it is `{ file: PATH }`, relative to the settings, or `{ env: VARIABLE }`. On AWS it is `{ secret: NAME_OR_ARN }`, in Secrets Manager. An entry of `secrets` is a credential that may also have `allow`, as a connection does.',
+  'A **credential** says where a value is kept. With `davit serve` it is `{ file: PATH }`, relative to the settings file, or `{ env: VARIABLE }`. On AWS it is `{ secret: NAME_OR_ARN }`, in Secrets Manager. An entry of `secrets` is a credential that may also have `allow`, as a connection does.',
   ...[...new Set(resourceTypes.map(({ provider }) => provider))].flatMap(({ name, schema }) => [
     `## A ${name} connection`,
     fieldTable('Setting', fieldsOf(withCredentialsNamed(jsonSchemaOf(schema)))),

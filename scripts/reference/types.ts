@@ -42,7 +42,7 @@ function overviewRow({ name, aliases = [], provider, timeouts }: ResourceType): 
 
 export const typesPage = () => [
   '# Types',
-  'The `properties` of a [resource](../resources.md). `a.b` is the field `b` of the object `a`, or of each item of the list `a`, and is required only where `a` is given.',
+  'The `properties` of a [resource](../resources.md). A dot means nesting: `rules.verbs` is the field `verbs` in each item of `rules`. A required field inside an optional one is needed only if you give the outer field.',
   table(['Type', 'Also accepted', 'Provider', 'Timeouts: create, update, delete'], resourceTypes.map(overviewRow)),
   ...resourceTypes.flatMap(typeSection),
 ];

@@ -2,7 +2,7 @@ import { DavitError, type ErrorCode, errorCodes } from '../model/errors.ts';
 import { parseObject } from '../model/json.ts';
 import type { Answer } from './exchange.ts';
 
-/** For answers from a gateway or a proxy, which carry no code of ours. */
+/** Error codes for answers from a gateway or a proxy, which carry no Davit code. */
 const statusCodes: Record<number, ErrorCode> = {
   403: 'AccessDenied',
   404: 'NotFound',

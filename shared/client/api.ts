@@ -8,7 +8,7 @@ import { exchange } from './exchange.ts';
 import { type Request, target } from './requests.ts';
 import type { Server } from './server.ts';
 
-/** Called for every attempt, because a server that restarts has a new token and maybe a new port. */
+/** Finds the server. It is called for every attempt, because a restarted server may have a new token and port. */
 export type Locate = () => Server;
 
 const retryPausesMs = [100, 500, 2000];

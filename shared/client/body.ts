@@ -17,7 +17,7 @@ export async function encodeBody(value: JsonObject | undefined): Promise<Body> {
   if (bytes.length > limits.unpackedBytes) throw tooLarge('The request', limits.unpackedBytes);
 
   const { gzipSync } = await import('node:zlib');
-  // The slower level runs only where it decides whether the request fits.
+  // The slower gzip level is tried only if the fast one leaves the request too large.
   for (const level of [1, 6]) {
     const packed = gzipSync(bytes, { level });
     if (packed.length <= limits.wireBytes) return { bytes: packed, headers: { 'content-type': 'application/gzip' } };

@@ -75,7 +75,7 @@ export class DavitClient {
     return this.#call({ method: 'POST', path: `${operationPath(id)}/cancel` }, signal);
   }
 
-  /** The operation as it stands now. */
+  /** The operation's current state, without waiting. */
   async operation(id: string, { signal }: Abortable = {}): Promise<Operation> {
     return this.#call({ method: 'GET', path: operationPath(id) }, signal);
   }
@@ -112,7 +112,7 @@ export class DavitClient {
   }
 }
 
-/** Node's timers throw an error of their own in place of the signal's reason. */
+/** Makes an aborted call throw the signal's reason. Node's timers would throw an AbortError instead. */
 function abortable<Result>(pending: Promise<Result>, signal?: AbortSignal): Promise<Result> {
   return pending.catch((error) => Promise.reject(signal?.aborted ? signal.reason : error));
 }

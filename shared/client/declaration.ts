@@ -23,7 +23,7 @@ export type Declaration<Type extends TypeName = TypeName> = {
   [Each in Type]: Placement<Each> & { properties: PropertiesByType[Each] };
 }[Type];
 
-/** The stored resource, with these options laid over its own. */
+/** Applies the stored resource again. These options override its own. */
 export interface Reapplication {
   type?: never;
   properties?: never;
@@ -33,7 +33,7 @@ export interface Reapplication {
 export interface Import extends Placement<TypeName> {
   /** Provider IDs, such as `apps/Deployment/shop/api`. */
   ids: string[];
-  /** By ID, the UID that an object must have. It keeps a namesake from being taken. */
+  /** The UID that each object must have, by ID. Another object with the same name is then refused. */
   uids?: Record<string, string>;
   /** Values that the remote system never returns, such as a node template's passwords, by block and key. */
   secrets?: Record<string, Record<string, string>>;

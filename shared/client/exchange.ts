@@ -5,12 +5,12 @@ export interface Answer {
   text: string;
 }
 
-/** Longer than API Gateway lets any request take. */
+/** How long to wait for a response: longer than API Gateway lets any request take. */
 const silenceMs = 45_000;
 
 /** One HTTP request. Node's global agents keep the connection alive for the next. */
 export function exchange(method: string, url: URL, body: Body, signal?: AbortSignal) {
-  // An `import` reads every export, and from Node 22 on those of node:http load all of undici.
+  // Not an `import`, which reads every export of node:http, and so loads all of undici from Node 22 on.
   const { request } =
     url.protocol === 'https:' ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http');
   const headers = { ...body.headers, 'content-length': body.bytes?.length ?? 0 };

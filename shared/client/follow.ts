@@ -4,7 +4,7 @@ import { isFinished, type Operation } from '../model/operation.ts';
 import { call, type Locate } from './api.ts';
 import { operationPath } from './requests.ts';
 
-const patienceMs = 60_000;
+const reconnectLimitMs = 60_000;
 const pauseMs = 500;
 
 /** Polls until the operation has finished. Operations outlive a restart of the server, and so does this. */
@@ -28,7 +28,7 @@ export async function follow(
       // A restarted server refuses the old token until it has written the new one.
       if (!isTransient(error) && !hasCode(error, 'InvalidCredentials')) throw error;
       lostAt ??= Date.now();
-      if (Date.now() - lostAt > patienceMs) {
+      if (Date.now() - lostAt > reconnectLimitMs) {
         const advice = `The operation goes on once the server is back. Follow it with "davit watch ${first.id}".`;
         throw new DavitError(error.code, `${error.message}\n${advice}`);
       }

@@ -13,7 +13,7 @@ export interface Request {
 export function target({ path, query = {} }: Request): string {
   const search = new URLSearchParams();
   for (const [key, value] of Object.entries(query)) if (value) search.set(key, String(value));
-  // A signature's verifier may take + for itself.
+  // Spaces are sent as %20, because a signature's verifier may read + as a literal plus.
   return search.size > 0 ? `${path}?${String(search).replaceAll('+', '%20')}` : path;
 }
 

@@ -5,7 +5,7 @@ import type { ClientSettings, Signing } from './settings.ts';
 
 export interface Server extends Signing {
   url: string;
-  /** Without one, requests are signed with the caller's AWS credentials. */
+  /** Without a token, requests are signed with the caller's AWS credentials. */
   token?: string;
 }
 
@@ -61,7 +61,7 @@ export function locateServer(settings: DataSetting, env = process.env): Server {
 export function serverOf(settings: ClientSettings): Server {
   const { url, token, data, region, credentials } = settings;
   const source = 'DavitClient';
-  // An unset variable must not lead a program to whichever other server is around.
+  // `{ url: undefined }` is an error, so that an unset variable cannot send a program to some other server.
   if ('url' in settings) {
     return token === undefined ? { url: checkedUrl(url, source), region, credentials } : checked(url, token, source);
   }

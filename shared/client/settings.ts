@@ -7,16 +7,16 @@ export interface AwsCredentials {
 }
 
 export interface Signing {
-  /** Default: the one in the URL, in the environment, or in the AWS profile. */
+  /** Default: the region in the URL, else in the environment, else in the AWS profile. */
   region?: string;
-  /** Default: the AWS SDK's chain. A function is asked for every request. */
+  /** Default: the AWS SDK's credential chain. A function is called for every request. */
   credentials?: AwsCredentials | (() => Promise<AwsCredentials>);
 }
 
 /** With neither `url` nor `data`, the server is the one that the `davit` command would find. */
 export interface ClientSettings extends Signing {
   url?: string;
-  /** That of a server run by `davit serve`. Without one, requests to `url` are signed for AWS. */
+  /** The token of a server run by `davit serve`. Without a token, requests to `url` are signed for AWS. */
   token?: string;
   /** The data folder of a server run by `davit serve`. */
   data?: string;
@@ -28,7 +28,7 @@ export interface Abortable {
 }
 
 export interface Following extends Abortable {
-  /** Gets the operation each time that it is seen unfinished. */
+  /** Called with the operation after each poll, until the operation has finished. */
   onProgress?(operation: Operation): void;
 }
 
@@ -38,7 +38,7 @@ export interface Starting extends Following {
 }
 
 export interface Forcing {
-  /** Change the resource although it is a CloudFormation stack's. */
+  /** Change the resource even though a CloudFormation stack manages it. */
   force?: boolean;
 }
 

@@ -6,7 +6,7 @@ import { DavitError } from '../model/errors.ts';
 import type { Body } from './body.ts';
 import type { Signing } from './settings.ts';
 
-/** It renews what expires while a command follows a long operation. */
+/** One provider for all requests. It caches credentials, and renews them during a long operation. */
 const provider = defaultProvider();
 
 /** API Gateway's own host names the region. A custom domain does not. */

@@ -12,28 +12,38 @@ export const text = textWithout(strayReferenceProblem);
 /** A string property whose references are resolved. */
 export const referringText = textWithout(referenceProblem);
 
-const connection = z.string().max(128).optional().describe('Optional when only one fits. Fixed by the first apply.');
+const connection = z
+  .string()
+  .max(128)
+  .optional()
+  .describe(
+    "The connection's name. Optional if only one connection fits the type. It cannot change after the first apply.",
+  );
 
-/** Without `properties`, it means the stored resource with these options laid over its own. */
+/** The body of an apply. Without `properties`, the stored resource is applied, and these options override its own. */
 export const declarationSchema = z.strictObject({
-  type: z.string().max(128).optional().describe('Fixed by the first apply.'),
+  type: z.string().max(128).optional().describe('The resource type. It cannot change after the first apply.'),
   connection,
-  properties: z.unknown().optional().describe("As the type's schema gives them."),
+  properties: z.unknown().optional().describe('The properties, whose schema depends on the type.'),
   options: optionsSchema.optional(),
 });
 
 export const importSchema = z.strictObject({
   type: z.string().max(128),
   connection,
-  ids: z.array(z.string().min(1).max(1024)).min(1).max(limits.objects).describe('Provider IDs.'),
+  ids: z
+    .array(z.string().min(1).max(1024))
+    .min(1)
+    .max(limits.objects)
+    .describe('The provider IDs of the objects to import.'),
   uids: z
     .record(z.string().max(1024), z.string().max(256))
     .optional()
-    .describe('By ID, the UID that an object must have. It keeps a namesake from being taken.'),
+    .describe('The UID that each object must have, by ID. Another object with the same name is then refused.'),
   secrets: z
     .record(z.string(), z.record(z.string(), referringText))
     .optional()
-    .describe("Values that the remote system never returns, such as a node template's passwords, by block and key."),
+    .describe("Values that cannot be read back, such as a node template's passwords, by driver block and field name."),
   options: optionsSchema.optional(),
 });
 

@@ -11,7 +11,10 @@ export type Credential = z.infer<typeof credentialSchema>;
 
 /** What every provider's connection schema has beside its own keys. */
 export const connectionKeys = {
-  allow: z.array(z.string()).optional().describe('Resource names that may use it; * matches anything. Default: all.'),
+  allow: z
+    .array(z.string())
+    .optional()
+    .describe('The names of the resources that may use this; * matches anything. Default: all.'),
 };
 
 export interface Connection {
@@ -22,10 +25,10 @@ export interface Connection {
 
 export type Connections = Record<string, Connection>;
 
-/** What a resource may refer to, by the ID that references use. */
+/** The secrets that a resource may refer to, by the ID that references use. */
 export type Secrets = Record<string, Credential & { allow?: string[] }>;
 
-/** All that is decided at deploy time. */
+/** The settings, which are fixed at deploy time. */
 export interface Settings {
   connections: Connections;
   secrets?: Secrets;
@@ -43,7 +46,7 @@ export function allows({ allow }: { allow?: string[] }, resource: string): boole
   return allow?.some((pattern) => matches(pattern, resource)) ?? true;
 }
 
-/** A regular expression would try every way of sharing the name among the stars. */
+/** Matches a pattern with stars in linear time. A regular expression would backtrack. */
 function matches(pattern: string, name: string): boolean {
   const [first = '', ...between] = pattern.split('*');
   const last = between.pop();

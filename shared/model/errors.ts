@@ -1,19 +1,21 @@
 /** The codes of AWS Cloud Control, plus `DataLoss` and `Protected`. The manual and the OpenAPI document quote these. */
 export const errorCauses = {
   InvalidRequest: 'The input is wrong, or the server refuses it.',
-  AlreadyExists: "The object is someone else's. The option adopt takes it over.",
+  AlreadyExists: 'The object exists, and does not belong to this resource. Set the option adopt to take it over.',
   NotFound: 'There is no such resource, operation or object.',
-  NotUpdatable: 'The change needs a replacement that is ruled out, or another type or connection.',
-  ResourceConflict: "Another operation is running on the resource, or it is a CloudFormation stack's.",
-  AccessDenied: "The connection's credential lacks a right, or the resource may not use that connection or secret.",
+  NotUpdatable:
+    "The change needs a replacement that is not allowed, or would change the resource's type or connection.",
+  ResourceConflict: 'Another operation is running on the resource, or a CloudFormation stack manages the resource.',
+  AccessDenied:
+    "The connection's credential lacks a permission, or the resource may not use that connection or secret.",
   InvalidCredentials: "The connection's credential is refused.",
   NetworkFailure: 'The service cannot be reached.',
-  Throttling: 'The service turned requests away until the timeout.',
+  Throttling: 'The service throttled requests until the timeout.',
   ServiceLimitExceeded: "A quota, or a limit of Davit's, is exceeded.",
   ServiceInternalError: 'The service itself fails.',
   NotStabilized: 'A wait timed out, or an object reached a failed state.',
-  InternalFailure: 'A fault in Davit or its deployment.',
-  DataLoss: 'The change would destroy data. The option allowDataLoss consents to that.',
+  InternalFailure: 'A bug in Davit, or a broken deployment of it.',
+  DataLoss: 'The change would destroy data. Set the option allowDataLoss to allow that.',
   Protected: 'The option protect forbids the change.',
 };
 
@@ -30,7 +32,7 @@ export interface Failure {
 export class DavitError extends Error {
   override readonly name = 'DavitError';
   readonly code: ErrorCode;
-  /** On a transient error: it is to be waited out even before the first write, with pauses of this many seconds. */
+  /** Set on a transient error that is retried even before the first write: the seconds between tries. */
   readonly delay: number | undefined;
 
   constructor(code: ErrorCode, message: string, delay?: number) {
@@ -87,7 +89,7 @@ export function someOf(items: string[], shown = 10, separator = ', '): string {
   return items.slice(0, shown).join(separator) + rest;
 }
 
-/** The name of the exception with which an AWS service turned a call down for good. */
+/** The exception's name if an AWS service refused a call, so that retrying cannot help. */
 export function awsRefusal(error: unknown): string | undefined {
   const { name, $metadata } = error as { name: string; $metadata?: { httpStatusCode?: number } };
   const status = $metadata?.httpStatusCode ?? 0;
@@ -96,7 +98,10 @@ export function awsRefusal(error: unknown): string | undefined {
 
 const isThrottling = (name: string) => /^(Throttling|TooManyRequests)/.test(name);
 
-/** For any other failure of a call. It quotes no message, as a parser's would quote the answer. */
+/**
+ * The error for an AWS call that failed without being refused. It omits the SDK's message, which may quote a secret in
+ * the response.
+ */
 export function awsOutage(service: string, error: unknown): DavitError {
   const { name, code, $fault } = error as { name: string; code?: string; $fault?: string };
   if (isThrottling(name)) return new DavitError('Throttling', `${service} is turning away requests (${name}).`);

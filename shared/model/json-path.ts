@@ -53,7 +53,7 @@ export interface Match {
   parent?: Match;
 }
 
-/** Null counts as missing. */
+/** The values that a path selects. Null counts as missing. */
 export function select(root: Json, steps: Step[]): Match[] {
   let matches: Match[] = [{ value: root }];
   for (const step of steps) {

@@ -10,7 +10,7 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Starting with the digits lets the search skip ahead. */
+/** The pattern starts with the digits, which lets the search skip ahead quickly. */
 const mayHoldLongInteger = /\d{16}(?<=(?:^|[:,[])\s*-?\d{16})/;
 
 /** `JSON.parse` with exact integers. Node 20 gives a reviver no source text, so long ones travel as tagged strings. */
@@ -42,7 +42,7 @@ function withLongIntegersTagged(text: string, tag: string): string {
   return tagged + text.slice(copied);
 }
 
-/** The end of the text, if the string never ends. */
+/** The offset of a string's closing quote, or the end of the text if there is none. */
 export function closingQuote(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let backslashes = 0;
@@ -63,7 +63,7 @@ export function stringifyJson(value: unknown, indent?: number): string {
   }
 }
 
-/** With every object's keys sorted, for a comparison that their order must not sway. */
+/** Sorts the keys of every object, so that their order does not affect a comparison. */
 export function inOrder(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(inOrder);
   if (!isObject(value)) return value;

@@ -5,23 +5,23 @@ export const limits = {
   unpackedBytes: 32 * mebibyte,
   /** Lambda refuses answers over 6 MB, measured after the body is escaped into a JSON string. */
   answerBytes: 5 * mebibyte,
-  /** What is left for requested outputs in CloudFormation's answer of 4,096 bytes, beside the longest IDs. */
+  /** CloudFormation's response has 4,096 bytes. This is what the longest IDs leave for requested outputs. */
   requestedOutputBytes: 2800,
   objects: 5000,
   /** Kubernetes sets no limit for some kinds, but a name is part of a key in the table. */
   objectNameBytes: 1024,
   nesting: 200,
-  /** Memory goes by the number of pieces rather than by bytes, so these bound one text too. */
+  /** Memory use depends on the number of values rather than on bytes, so the next four limits bound a text too. */
   values: 2_000_000,
-  /** In one document, and with some counted twice. */
+  /** The values in one YAML document. The parser counts some of them twice. */
   valuesInYaml: 1_000_000,
   lines: 2_000_000,
   documents: 50_000,
-  /** The keys and values that a schema checks, any of which may be a problem. A manifest's text is one. */
+  /** The keys and values that a schema checks, as each may add a problem. A manifest's text counts as one value. */
   checkedValues: 100_000,
   /** With a rollback after it, a wait this long still fits an execution's history of 25,000 events. */
   timeoutSeconds: 3 * 3600,
-  /** The timeout of every step function. */
+  /** The timeout of each Lambda function that a state machine calls. */
   functionSeconds: 90,
   operationDays: 30,
 } as const;

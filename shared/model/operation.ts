@@ -32,7 +32,7 @@ export interface Change {
   forcedBy?: string[];
   /** Why the server could not check this change beforehand. */
   unchecked?: string;
-  /** Whatever else a reader should know, such as who keeps a released object. */
+  /** Anything else that a reader should know, such as who keeps an object that Davit lets go of. */
   note?: string;
 }
 
@@ -48,7 +48,7 @@ export interface Operation {
   action: Action;
   status: OperationStatus;
   caller: string;
-  /** That of the command on the bus, or of CloudFormation's request. */
+  /** The ID of the command on the bus, or of CloudFormation's request. */
   requestId?: string;
   execution: string;
   createdAt: string;
@@ -62,7 +62,7 @@ export interface Operation {
   waitingOn: Waiting[];
   warnings: string[];
   error: Failure | null;
-  /** How the return to the last good revision stands, if one was begun. */
+  /** The status of the rollback to the last good revision, if there is one. */
   rollback: 'running' | 'succeeded' | 'failed' | null;
   /** Changes whenever the operation does. Pass it as `?after=` to wait for the next change. */
   version: string;
@@ -91,7 +91,7 @@ export function changedCount(summary: Operation['summary']): number {
   return changeActions.reduce((sum, action) => sum + (action === 'unchanged' ? 0 : (summary[action] ?? 0)), 0);
 }
 
-/** Such as "2 created, 1 unchanged", or of what has not happened, "2 to create, 1 unchanged". */
+/** Gives "2 created, 1 unchanged" after the changes have happened, and "2 to create, 1 unchanged" before. */
 export function describeSummary(summary: Operation['summary'], happened: boolean): string {
   return changeActions
     .filter((change) => summary[change])
@@ -111,6 +111,6 @@ export const detailTypes = {
 
 export interface Notice {
   kind: 'succeeded' | 'failed' | 'drift';
-  /** A command that never became an operation has only some of its fields. */
+  /** A command that was refused before it became an operation has only some of these fields. */
   detail: Partial<Operation> & { truncated?: boolean; correct?: boolean };
 }

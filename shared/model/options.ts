@@ -21,57 +21,73 @@ export const optionsSchema = z.strictObject({
     .array(waitRuleSchema)
     .max(100)
     .optional()
-    .describe("When a Kubernetes object is ready or has failed, in place of Davit's own rules."),
+    .describe('Your own rules for when a Kubernetes object is ready or has failed. They replace the built-in rules.'),
   timeouts: z
     .strictObject({
-      create: durationSchema.optional().describe('Holds until an apply has succeeded.'),
-      update: durationSchema.optional().describe('For every later apply.'),
-      delete: durationSchema.optional().describe('For a delete.'),
+      create: durationSchema.optional().describe('The timeout of each apply until the first one succeeds.'),
+      update: durationSchema.optional().describe('The timeout of every later apply.'),
+      delete: durationSchema.optional().describe('The timeout of a delete.'),
     })
     .optional()
-    .describe("Each from 1s to 3h, such as 90s or 5m. Default: the type's."),
-  adopt: z.boolean().optional().describe('Take over objects that exist already. Never stored. Default: false.'),
+    .describe('How long an operation may take, such as 90s or 5m, from 1s to 3h. Default: set by the type.'),
+  adopt: z
+    .boolean()
+    .optional()
+    .describe('Take over objects that exist already. For this operation only. Default: false.'),
   replace: z
     .enum(['auto', 'never'])
     .optional()
-    .describe('With never, fail rather than delete and recreate. Default: auto.'),
+    .describe(
+      'Whether an object that cannot be updated is deleted and recreated. With never, the apply fails instead. Default: auto.',
+    ),
   forceReplace: z
     .array(z.string().min(1).max(1024))
     .max(100)
     .optional()
-    .describe('Provider IDs of objects to replace even if they could be updated. The guards hold. Never stored.'),
+    .describe(
+      'The provider IDs of objects to replace even if they could be updated. The checks for protect and data loss still apply. For this operation only.',
+    ),
   pruneFirst: z
     .boolean()
     .optional()
-    .describe('Delete what is no longer declared before creating anything. Never stored. Default: false.'),
+    .describe(
+      'Delete the objects that are no longer declared before creating any. For this operation only. Default: false.',
+    ),
   retarget: z
     .boolean()
     .optional()
-    .describe('Move the resource to the other target that its connection now reaches. Never stored. Default: false.'),
+    .describe(
+      'If the connection now reaches a different cluster or server, move the resource there. For this operation only. Default: false.',
+    ),
   allowDataLoss: z
     .union([z.boolean(), z.array(z.string().max(1024)).max(100)])
     .optional()
-    .describe('Consent to losing data: true, or up to 100 provider IDs. Never stored. Default: false.'),
+    .describe(
+      'Allow deleting objects that hold data: true for all of them, or a list of up to 100 provider IDs. For this operation only. Default: false.',
+    ),
   onFailure: z
     .enum(['keep', 'rollback'])
     .optional()
-    .describe('With rollback, a failed apply restores the last good revision. Default: keep.'),
+    .describe('What a failed apply does: keep its changes, or roll back to the last good revision. Default: keep.'),
   ignore: z
     .array(ignoreRuleSchema)
     .max(100)
     .optional()
-    .describe('Fields that are set at creation, then left to others.'),
+    .describe('Fields that Davit sets when it creates an object, and afterwards neither updates nor reports as drift.'),
   drift: z
     .enum(['report', 'off', 'correct'])
     .optional()
-    .describe('What the scheduled check does about drift. Default: report.'),
+    .describe('Whether the scheduled check reports drift, corrects it, or skips this resource (off). Default: report.'),
   deletionPolicy: z
     .enum(['delete', 'retain'])
     .optional()
     .describe(
-      'What happens to objects that lose their last claim. Unset, only those adopted from outside are retained.',
+      'Whether an object is deleted or left running once no resource declares it. If unset, objects adopted from outside Davit are left running, and the rest are deleted.',
     ),
-  protect: z.boolean().optional().describe('Refuse delete, prune and replace. Default: false.'),
+  protect: z
+    .boolean()
+    .optional()
+    .describe("Refuse to delete, prune or replace the resource's objects. Default: false."),
 });
 
 export type Options = z.infer<typeof optionsSchema>;
@@ -92,12 +108,12 @@ export function storable(options: Options): StoredOptions {
   return Object.fromEntries(Object.entries(options).filter(([name]) => !(name in neverStored)));
 }
 
-/** The options that outlive an apply of bare manifests. */
+/** The stored options that are kept when bare manifests are applied. */
 export function lasting({ protect, ignore, drift, deletionPolicy, waitFor }: StoredOptions): StoredOptions {
   return { protect, ignore, drift, deletionPolicy, waitFor };
 }
 
-/** Of the options that come with a deletion, those that count: its consent, its timeout, and what keeps objects. */
+/** The options that matter to a deletion: consent to data loss, the timeout, and the two that keep objects. */
 export function forRemoval({ allowDataLoss, timeouts, protect, deletionPolicy }: Options = {}): Options {
   return {
     allowDataLoss,

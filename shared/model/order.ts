@@ -1,8 +1,8 @@
-/** Where a command stands among those for its resource, which arrive in any order. */
+/** A command's position among the commands for its resource, which can arrive in any order. */
 export interface Order {
-  /** Digits, since a sender's counter may not fit a double. */
+  /** The sender's counter, as digits, because it may not fit a double. */
   sequence?: string;
-  /** When it was sent. */
+  /** When the command was sent. */
   time: number;
   /** The operation's ID, which sorts by arrival. */
   operation: string;

@@ -16,7 +16,7 @@ export interface Plan {
 
 /** Indexes into the plan's tasks, for each kind of work. The state machine puts the kinds in order. */
 export interface Stage extends Partial<Record<Work, number[]>> {
-  /** Its objects count as ready once they have the requested outputs. */
+  /** The stage's objects count as ready once they have the requested outputs. */
   readsOutputs?: boolean;
 }
 
@@ -34,7 +34,7 @@ export const byPosition = (a: Position, b: Position): number => (a.wave ?? 0) - 
 export interface Task extends Position {
   id: string;
   action: ChangeAction;
-  /** The object as Plan saw it. That still counts for as long as the object's record stays at `recordVersion`. */
+  /** The object as Plan read it. It need not be read again while the object's record is still at `recordVersion`. */
   live: Absent | Present;
   recordVersion?: string;
   /** The digest of the declared content. An object that is no longer declared has none. */
@@ -48,7 +48,7 @@ export interface Task extends Position {
   /** The object has a readiness to wait for. */
   polled?: boolean;
   waitFor?: WaitRule[];
-  /** What is waited for even with `wait: false`. */
+  /** What to wait for even with `wait: false`: only `binding` waits (see `Readiness`), or full readiness. */
   awaited?: 'binding' | 'ready';
   /** The object may delete itself when its work is done. */
   selfDeleting?: boolean;
@@ -64,6 +64,6 @@ export interface Task extends Position {
   // For an object that is no longer declared.
   /** The object stays even if this is its last claim. */
   keep?: boolean;
-  /** The guards let the deletion pass because other objects stay: one from each of these lists of keys has to. */
+  /** The guards allowed the deletion only because other objects stay. At least one key from each list must stay. */
   reliesOn?: string[][];
 }

@@ -37,7 +37,7 @@ export interface Progress extends Facts {
   round?: number;
   /** The run is restoring the last good revision. */
   rollback?: boolean;
-  /** The operation is cancelled, and only makes again what it has deleted for a replacement. */
+  /** The operation is cancelled, and only recreates what it has deleted for a replacement. */
   restoring?: boolean;
   /** Why the operation stops early. */
   error?: Failure;

@@ -8,18 +8,24 @@ export interface Provider<Settings = Connection, Client = unknown> {
   name: string;
   schema: ZodType<Settings>;
   connect(settings: Settings, access: Access): Promise<Client>;
-  /** Which target the client reaches. If its identity may not be read, evidence is sought near the given objects. */
+  /**
+   * Identifies the client's target. If the credential may not read the identity, the objects in `ids` guide the search
+   * for evidence.
+   */
   target(client: Client, ids: string[]): Promise<Target>;
   /** For a service where deleting one object can delete others. */
   cascades?: {
     /** The namespace that an object is in, if any. */
     namespaceOf(id: string): string | undefined;
-    /** What goes along with each deletion, by its ID. An object that holds no data counts only if it is `claimed`. */
+    /**
+     * What each deletion cascades to, by the deletion's ID. An object that holds no data counts only if it is
+     * `claimed`.
+     */
     find(client: Client, deletions: Deletion[], claimed: string[]): Promise<Map<string, Loss[]>>;
   };
 }
 
-/** What a provider is lent for one invocation. */
+/** What the engine gives a provider for one invocation. */
 export interface Access {
   /** The connection's name, for messages. */
   connection: string;

@@ -1,40 +1,40 @@
 import { masked } from './operation.ts';
 
-/** A piece of a secret this long gives it away. Shorter ones turn up in any sentence. */
-const telltale = 8;
+/** A piece of a secret this long reveals it. Shorter pieces turn up in any sentence. */
+const revealingLength = 8;
 
-/** The ways in which a server may echo a value. */
+/** The encodings in which a server's message may repeat a secret. */
 export function spellingsOf(secret: string): string[] {
   const bytes = Buffer.from(secret);
   const escaped = JSON.stringify(secret).slice(1, -1);
   const inUrl = new URLSearchParams({ '': secret }).toString().slice(1);
   const inGoJson = escaped.replace(/[<>&]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
   // Inside a longer base64 text, a value starts at one of three offsets.
-  const shifted = bytes.length < telltale ? [] : [1, 2].map((skip) => bytes.subarray(skip).toString('base64'));
+  const shifted = bytes.length < revealingLength ? [] : [1, 2].map((skip) => bytes.subarray(skip).toString('base64'));
   const all = [secret, escaped, inGoJson, inUrl, inUrl.replaceAll('+', '%20'), bytes.toString('base64'), ...shifted];
   return [...new Set(all)].filter(Boolean);
 }
 
-/** Masks whatever the text has of the secrets, also where the server has cut one short or escaped it in its own way. */
+/** Masks the secrets in a text, even where the server has truncated one or escaped it in its own way. */
 export function redacted(text: string, secrets: string[]): string {
   if (secrets.length === 0) return text;
   const spellings = secrets.flatMap(spellingsOf);
   const hidden = new Uint8Array(text.length);
 
-  // Either side can be megabytes long, so only the pieces of the shorter one are kept.
+  // The text and the secrets can each be megabytes long, so only the pieces of the shorter are kept in memory.
   const inText = text.length < spellings.join('').length ? new Set(piecesOf(text)) : undefined;
-  const telltales = new Set<string>();
+  const revealing = new Set<string>();
   for (const spelling of spellings) {
-    for (const piece of piecesOf(spelling)) if (inText?.has(piece) ?? true) telltales.add(piece);
+    for (const piece of piecesOf(spelling)) if (inText?.has(piece) ?? true) revealing.add(piece);
   }
-  for (let at = 0; telltales.size > 0 && at < text.length; at++) {
-    if (telltales.has(text.slice(at, at + telltale))) hidden.fill(1, at, at + telltale);
+  for (let at = 0; revealing.size > 0 && at < text.length; at++) {
+    if (revealing.has(text.slice(at, at + revealingLength))) hidden.fill(1, at, at + revealingLength);
   }
-  // The rest of such a word may be the end of another secret, which could no longer be recognised.
+  // The rest of a masked word is masked too: it may be the end of another secret, too short to recognise.
   for (let at = 1; at < text.length; at++) if (hidden[at - 1] && /\w/.test(text.charAt(at))) hidden[at] = 1;
 
   const lines = secrets.flatMap((secret) => secret.split('\n').map((line) => line.trim()));
-  for (const short of new Set([...spellings, ...lines].filter((each) => each && each.length < telltale))) {
+  for (const short of new Set([...spellings, ...lines].filter((each) => each && each.length < revealingLength))) {
     for (let at = text.indexOf(short); at >= 0; at = text.indexOf(short, at + 1)) {
       // A very short value counts only where it stands alone.
       const around = text.charAt(at - 1) + text.charAt(at + short.length);
@@ -49,5 +49,5 @@ export function redacted(text: string, secrets: string[]): string {
 }
 
 function* piecesOf(text: string): Generator<string> {
-  for (let at = 0; at + telltale <= text.length; at++) yield text.slice(at, at + telltale);
+  for (let at = 0; at + revealingLength <= text.length; at++) yield text.slice(at, at + revealingLength);
 }

@@ -18,9 +18,9 @@ export interface Desired<Body = unknown> {
   readyOnceWritten?: boolean;
   /** The remote system makes the object by itself, so it needs no `adopt` and is never deleted. */
   builtIn?: boolean;
-  /** The object deletes itself when its work is done, so vanishing is no fault and no reason to make it again. */
+  /** The object deletes itself when its work is done, so its absence is no error and no reason to create it again. */
   selfDeleting?: boolean;
-  /** The object is polled even with `wait: false`: for binding waits, and until it is ready if anything is then pruned. */
+  /** The object is polled even with `wait: false`: for `binding` waits, and for readiness if a prune follows. */
   awaited?: boolean;
   /** The rules of the option `waitFor` that match the object. */
   waitFor?: WaitRule[];
@@ -28,19 +28,19 @@ export interface Desired<Body = unknown> {
   supersedes?: { id: string; forcedBy: string[]; fields: FieldChange[] };
 }
 
-/** All that there is to find an object by. For an object with no record, that is only its key. */
+/** What identifies an object. For an object with no record, that is only its key. */
 export interface ObjectReference {
   id: string;
   /** Once the UID is known, a write must touch no other object. */
   uid?: string;
   mark?: string;
-  /** Whatever the type last asked to have remembered. It is stored unencrypted. */
+  /** What the type last asked the engine to store. It is not encrypted. */
   providerState?: JsonObject;
 }
 
 /** A reference to an object that has a record. */
 export interface StoredReference extends ObjectReference {
-  /** Every write puts the mark on the object. */
+  /** The ownership mark, which every write puts on the object. */
   mark: string;
   /** Someone other than Davit made the object. */
   foreign?: boolean;
@@ -48,10 +48,10 @@ export interface StoredReference extends ObjectReference {
 
 // What a read finds.
 
-/** Proven absence. Whatever only hides an object is an error. */
+/** The object is proven absent. Anything that only hides it, such as a missing permission, is an error instead. */
 export interface Absent {
   state: 'absent';
-  /** From `readiness.read`, for a self-deleting object: how far it got, if that is on record anywhere. */
+  /** Set by `readiness.read` for a self-deleting object: how it ended, if the target still shows that. */
   ending?: Readiness;
 }
 
@@ -63,9 +63,9 @@ export interface Present {
   version: string;
   /** Set while the object is being deleted: what the deletion waits for. */
   terminating?: string;
-  /** Set if the object itself asks never to be deleted: how it does. */
+  /** Set if the object itself asks never to be deleted: what asks for that, such as an annotation. */
   keep?: string;
-  /** What `delete` needs to know of the object. It arrives there as part of the provider state. */
+  /** What `delete` needs to know about the object. `delete` receives it as part of the provider state. */
   deletionState?: JsonObject;
 }
 
@@ -112,24 +112,24 @@ export interface Diff {
   unchecked?: string;
   /** With `unchecked`: the objects whose change in the same operation may make the server accept this one. */
   enabledBy?: string[];
-  /** With `unchanged`: the version that was proven equal to the declaration. */
+  /** With `unchanged`: the live version that was proven equal to the declaration. */
   version?: string;
 }
 
-/** The circumstances of a deletion. */
+/** Why an object is deleted, and what else the operation does. */
 export interface Removal<Body = unknown> extends Surroundings<Body> {
   /** With `replace`, an object is made again under the same key. */
   purpose: 'remove' | 'replace';
 }
 
-/** An object that a deletion would take along, or the deleted object itself. */
+/** An object that a deletion would cascade to, or the deleted object itself. */
 export interface Loss {
   id: string;
   /** An object that holds no data counts only if a resource claims it. */
   holdsData: boolean;
   /** Making the object again does not bring back what it holds, so it is lost even if it stays declared. */
   irreplaceable?: boolean;
-  /** Why the object could not be read. It then may or may not go along. */
+  /** Why the object could not be read. Whether the deletion cascades to it is then unknown. */
   unseen?: Failure;
   /** With `unseen`: only the guard `protect` counts the object. */
   onlyIfProtected?: boolean;
@@ -151,7 +151,7 @@ export interface Written {
   providerState?: JsonObject;
 }
 
-/** Every wait. The engine stores the provider state, and decides when to ask again. */
+/** The type's answer whenever it has to wait. The engine stores the provider state, and decides when to ask again. */
 export interface NotYet {
   state: 'not-yet';
   reason: string;
@@ -160,7 +160,7 @@ export interface NotYet {
   providerState?: JsonObject;
 }
 
-/** A create met an object, or an update did not meet the known one. Nothing was written. */
+/** A create found an existing object, or an update did not find the object on record. Nothing was written. */
 export interface Mismatch {
   state: 'mismatch';
 }

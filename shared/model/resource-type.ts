@@ -52,15 +52,15 @@ export interface Capabilities<Properties, Client, Body> {
   aliases: string[];
   /** The type always expands to one object, whose outputs are then the resource's. */
   single: boolean;
-  /** Gives the properties as they may be shown. A type without this has no secrets among them. */
+  /** Masks the secrets in the properties. A type without this method has no secret properties. */
   mask(properties: Properties): JsonObject;
   /** Gives the options that Terraform has among a resource's properties, such as `wait`. */
   options(properties: Properties): Options;
 
-  /** Without this, an object is ready once written, and keeps the outputs that the write gave. */
+  /** Without this capability, an object is ready once written, and keeps the outputs that the write gave. */
   readiness: {
     read(client: Client, reference: ObjectReference, waitFor?: WaitRule[]): Promise<Absent | Status>;
-    /** The least pause between two looks at an object, for a service that takes minutes and counts requests. */
+    /** The shortest pause between two polls, for a service that takes minutes and limits requests. */
     pollSeconds?: number;
   };
 
@@ -97,17 +97,23 @@ export interface Expansion {
   waitFor?: WaitRule[];
   /** The provider IDs of the objects that the user asks to have replaced. */
   forceReplace?: string[];
-  /** The resource's inventory, so that a generated name or key stays what it was. Of two that fit, keep the first. */
+  /** The resource's objects, so that a generated name or key stays the same. If two objects fit, keep the first. */
   existing: ObjectReference[];
   /** Random, but the same each time one operation expands. */
   seed: string;
-  /** For values that are never shown. A body holds the result, so that a rotated secret is a change. */
+  /**
+   * Resolves secret references, for values that are never shown. The body holds the result, so that a rotated secret is
+   * a change.
+   */
   resolve: ResolveReferences;
 }
 
 /** Reads the state of the Terraform resources that go by a type's name or one of its aliases. */
 export interface TerraformReader {
-  /** The names under which all instances of a block are one resource. Otherwise each instance is its own. */
+  /**
+   * The Terraform types for which all instances of a block become one resource. Otherwise each instance becomes a
+   * resource.
+   */
   wholeBlocks?: string[];
   read(instances: JsonObject[]): Recorded;
 }

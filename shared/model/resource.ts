@@ -2,7 +2,7 @@ import type { JsonObject } from './json.ts';
 import type { StoredOptions } from './options.ts';
 import type { StackPlace } from './stack.ts';
 
-/** `applied` means written without waiting for readiness, or with an object that has another resource's content. */
+/** `applied`: written without waiting for readiness, or one of its objects has another resource's content. */
 export const resourceStatuses = ['applying', 'importing', 'deleting', 'ready', 'applied', 'failed'] as const;
 export type ResourceStatus = (typeof resourceStatuses)[number];
 
@@ -25,7 +25,7 @@ export interface ResourceSummary {
   /** The running operation, or else the last one that changed anything. */
   operation: string | null;
   drift: Drift | null;
-  /** The CloudFormation stack that declares it. */
+  /** The CloudFormation stack that declares the resource. */
   stack: StackPlace | null;
 }
 
@@ -42,7 +42,7 @@ export interface Resource extends ResourceSummary {
   /** Null before the first plan has passed, and when too large for an answer. */
   properties: JsonObject | null;
   options: StoredOptions;
-  /** A single-object type's own outputs; for other types, each object's under its provider ID. */
+  /** For a type with one object, that object's outputs. For other types, each object's outputs by provider ID. */
   outputs: JsonObject;
   objects: ResourceObject[];
   warnings: string[];

@@ -1,7 +1,7 @@
 // Generated from the schemas by `npm run generate`. Do not edit.
 
 export interface DavitSettings {
-  /** The services that resources reach, by name. */
+  /** The clusters and services that resources can use, by connection name. */
   connections?: {
     [k: string]:
       | {
@@ -30,7 +30,7 @@ export interface DavitSettings {
             /** The role to describe and enter the cluster as. Default: each function's own. */
             roleArn?: string;
           };
-          /** Resource names that may use it; * matches anything. Default: all. */
+          /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
         }
       | {
@@ -86,7 +86,7 @@ export interface DavitSettings {
               );
           /** Skip the check of the server's certificate. Default: false. */
           insecure?: boolean;
-          /** Resource names that may use it; * matches anything. Default: all. */
+          /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
         }
       | {
@@ -108,30 +108,30 @@ export interface DavitSettings {
           zone?: string;
           /** Default: Scaleway's own API. */
           url?: string;
-          /** Resource names that may use it; * matches anything. Default: all. */
+          /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
         };
   };
-  /** What resources may refer to, by the ID that references use. */
+  /** The secrets that resources may refer to, by the ID in {{resolve:secretsmanager:ID}}. */
   secrets?: {
     [k: string]:
       | {
           secret: string;
-          /** Resource names that may use it; * matches anything. Default: all. */
+          /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
         }
       | {
           env: string;
-          /** Resource names that may use it; * matches anything. Default: all. */
+          /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
         }
       | {
           file: string;
-          /** Resource names that may use it; * matches anything. Default: all. */
+          /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
         };
   };
-  /** How often each resource is checked for drift. Default: 60. */
+  /** The minutes between two drift checks of a resource. Default: 60. */
   driftCheckMinutes?: number;
 }
 
@@ -139,51 +139,51 @@ export interface ResourceOptions {
   /** Succeed only when every object is ready. Default: true. */
   wait?: boolean;
   /**
-   * When a Kubernetes object is ready or has failed, in place of Davit's own rules.
+   * Your own rules for when a Kubernetes object is ready or has failed. They replace the built-in rules.
    *
    * @maxItems 100
    */
   waitFor?: {
-    /** Objects of this kind. */
+    /** The kind of object that the rule is for. */
     kind: string;
     /** Only objects with this name. */
     name?: string;
     /** Only objects in this namespace. */
     namespace?: string;
-    /** Such as condition=Synced, jsonpath={.status.phase}=Running, or create for no wait. */
+    /** When the object is ready, as in kubectl wait --for: condition=Synced or jsonpath={.status.phase}=Running. Use create to skip the wait. */
     for: string;
-    /** When the object has failed, written like for. */
+    /** When the object has failed, in the same syntax. */
     failOn?: string;
   }[];
-  /** Each from 1s to 3h, such as 90s or 5m. Default: the type's. */
+  /** How long an operation may take, such as 90s or 5m, from 1s to 3h. Default: set by the type. */
   timeouts?: {
-    /** Holds until an apply has succeeded. */
+    /** The timeout of each apply until the first one succeeds. */
     create?: string;
-    /** For every later apply. */
+    /** The timeout of every later apply. */
     update?: string;
-    /** For a delete. */
+    /** The timeout of a delete. */
     delete?: string;
   };
-  /** Take over objects that exist already. Never stored. Default: false. */
+  /** Take over objects that exist already. For this operation only. Default: false. */
   adopt?: boolean;
-  /** With never, fail rather than delete and recreate. Default: auto. */
+  /** Whether an object that cannot be updated is deleted and recreated. With never, the apply fails instead. Default: auto. */
   replace?: 'auto' | 'never';
   /**
-   * Provider IDs of objects to replace even if they could be updated. The guards hold. Never stored.
+   * The provider IDs of objects to replace even if they could be updated. The checks for protect and data loss still apply. For this operation only.
    *
    * @maxItems 100
    */
   forceReplace?: string[];
-  /** Delete what is no longer declared before creating anything. Never stored. Default: false. */
+  /** Delete the objects that are no longer declared before creating any. For this operation only. Default: false. */
   pruneFirst?: boolean;
-  /** Move the resource to the other target that its connection now reaches. Never stored. Default: false. */
+  /** If the connection now reaches a different cluster or server, move the resource there. For this operation only. Default: false. */
   retarget?: boolean;
-  /** Consent to losing data: true, or up to 100 provider IDs. Never stored. Default: false. */
+  /** Allow deleting objects that hold data: true for all of them, or a list of up to 100 provider IDs. For this operation only. Default: false. */
   allowDataLoss?: boolean | string[];
-  /** With rollback, a failed apply restores the last good revision. Default: keep. */
+  /** What a failed apply does: keep its changes, or roll back to the last good revision. Default: keep. */
   onFailure?: 'keep' | 'rollback';
   /**
-   * Fields that are set at creation, then left to others.
+   * Fields that Davit sets when it creates an object, and afterwards neither updates nor reports as drift.
    *
    * @maxItems 100
    */
@@ -197,11 +197,11 @@ export interface ResourceOptions {
     /** A JSON pointer, such as /spec/replicas. */
     path: string;
   }[];
-  /** What the scheduled check does about drift. Default: report. */
+  /** Whether the scheduled check reports drift, corrects it, or skips this resource (off). Default: report. */
   drift?: 'report' | 'off' | 'correct';
-  /** What happens to objects that lose their last claim. Unset, only those adopted from outside are retained. */
+  /** Whether an object is deleted or left running once no resource declares it. If unset, objects adopted from outside Davit are left running, and the rest are deleted. */
   deletionPolicy?: 'delete' | 'retain';
-  /** Refuse delete, prune and replace. Default: false. */
+  /** Refuse to delete, prune or replace the resource's objects. Default: false. */
   protect?: boolean;
 }
 

@@ -35,14 +35,14 @@ export function piecesOf(value: string): (string | Reference)[] {
 const parameterProblem = (service: string) =>
   `holds a {{resolve:${service}:...}} reference, which Davit does not resolve. Put the value in its place, or keep it in Secrets Manager.`;
 
-/** For a place where no reference is resolved. Like the next, it quotes nothing of the value. */
+/** The problem with a value in a place where references are not resolved. The message never quotes the value. */
 export function strayReferenceProblem(value: string): string | undefined {
   const service = anyOpening.exec(value)?.[1];
   if (service !== 'secretsmanager') return service && parameterProblem(service);
   return "holds a {{resolve:secretsmanager:...}} reference, which is resolved only in a Secret's values and in sensitive Rancher fields. Put the value in its place.";
 }
 
-/** For a place where references are resolved. */
+/** The problem with a value in a place where references are resolved. The message never quotes the value. */
 export function referenceProblem(value: string): string | undefined {
   const left = piecesOf(value).find((piece) => typeof piece === 'string' && holdsReference(piece));
   const service = typeof left === 'string' ? anyOpening.exec(left)?.[1] : undefined;

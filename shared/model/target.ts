@@ -10,10 +10,10 @@ export interface Target {
   evidence?: Record<string, string>;
 }
 
-/** Compares like with like. What only one side could read proves nothing. */
+/** Compares only the facts that both sides have. What only one side could read proves nothing. */
 export function compareTargets(a: Target, b: Target): 'same' | 'different' | 'unknown' {
   if (a.id && b.id) return a.id === b.id ? 'same' : 'different';
-  // An authority alone is no proof, because a proxy such as Rancher's shares one among its clusters.
+  // The same certificate authority is no proof alone, because a proxy such as Rancher's uses one for all its clusters.
   if (a.authority && a.authority === b.authority && a.address === b.address) return 'same';
   const shared = Object.keys(a.evidence ?? {}).filter((id) => b.evidence?.[id]);
   if (shared.some((id) => a.evidence?.[id] === b.evidence?.[id])) return 'same';
@@ -21,7 +21,7 @@ export function compareTargets(a: Target, b: Target): 'same' | 'different' | 'un
   return shared.length > 0 || otherAuthority ? 'different' : 'unknown';
 }
 
-/** Whether a different target has taken the recorded one's place. A loopback address may be a tunnel to anywhere. */
+/** Whether another target now has the recorded address. Loopback does not count, as it may be a tunnel to anywhere. */
 export function isRebuilt(recorded: Target, reached: Target): boolean {
   const host = URL.canParse(reached.address) ? new URL(reached.address).hostname : '';
   const loopback = /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f[\da-f:]+\]|(.+\.)?localhost\.?)$/.test(host);

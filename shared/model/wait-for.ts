@@ -54,7 +54,7 @@ function problemOf(kind: string, key: 'for' | 'failOn', text: string): string | 
   if (check.type === 'invalid') return check.problem;
   if (check.type === 'create' && key === 'failOn') return 'cannot be create, which always holds; leave failOn out';
   if (check.type !== 'jsonpath' || check.value === undefined || !/^(_\/)?secrets?$/i.test(kind)) return undefined;
-  // Rules see a Secret masked, so this one would wait until the timeout.
+  // Rules see a Secret with its values masked, so a rule on those values would wait until the timeout.
   return check.steps.some((step) => step.type === 'field' && /^(data|stringData|annotations)$/.test(step.name))
     ? "cannot compare a Secret's values or annotations; wait for the key alone, as in jsonpath={.data.token}"
     : undefined;
@@ -62,19 +62,21 @@ function problemOf(kind: string, key: 'for' | 'failOn', text: string): string | 
 
 export const waitRuleSchema = z
   .strictObject({
-    kind: z.string().min(1).max(253).describe('Objects of this kind.'),
+    kind: z.string().min(1).max(253).describe('The kind of object that the rule is for.'),
     name: z.string().max(253).optional().describe('Only objects with this name.'),
     namespace: z.string().max(253).optional().describe('Only objects in this namespace.'),
     for: z
       .string()
       .max(512)
-      .describe('Such as condition=Synced, jsonpath={.status.phase}=Running, or create for no wait.'),
-    failOn: z.string().max(512).optional().describe('When the object has failed, written like for.'),
+      .describe(
+        'When the object is ready, as in kubectl wait --for: condition=Synced or jsonpath={.status.phase}=Running. Use create to skip the wait.',
+      ),
+    failOn: z.string().max(512).optional().describe('When the object has failed, in the same syntax.'),
   })
   .superRefine((rule, context) => {
     for (const key of ['for', 'failOn'] as const) {
       const text = rule[key];
-      // Zod refines a text that it has already found too long.
+      // Zod runs this check even on a text that it has already found too long.
       const message = text !== undefined && text.length <= 512 && problemOf(rule.kind, key, text);
       if (message) context.addIssue({ code: 'custom', path: [key], message });
     }

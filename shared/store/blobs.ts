@@ -11,7 +11,7 @@ import { idIn, keyIn, keyOf, listedAt, type Table } from './table.ts';
 export type BlobId<Content = unknown> = string & { readonly holds?: Content };
 
 const chunkBytes = 350 * 1024;
-/** Longer than any operation can run. */
+/** When the sweep first reviews a blob: later than any operation can run. */
 const firstReviewMs = 24 * 3600 * 1000;
 
 const chunkKey = (id: string, index: number) => keyOf('blob', id, String(index).padStart(5, '0'));
@@ -31,7 +31,7 @@ export class Blobs {
     this.#now = now;
   }
 
-  /** From here on the content is shared, and must not change. */
+  /** Stores the content. The cache shares the object from then on, so the caller must not change it. */
   async put<Content extends object>(operation: string, content: Content): Promise<BlobId<Content>> {
     const id = `${operation}/${randomBytes(9).toString('base64url')}`;
     const text = stringifyJson(content);
@@ -50,7 +50,7 @@ export class Blobs {
     return id;
   }
 
-  /** Callers share the value, and must not change it. */
+  /** Loads the content. The cache shares the object, so the caller must not change it. */
   async get<Content extends object>(id: BlobId<Content>): Promise<Content> {
     const recent = this.#recent.get(id);
     if (recent) return recent as Content;
@@ -65,7 +65,7 @@ export class Blobs {
     return content;
   }
 
-  /** Blobs old enough that only a stored reference can still need them. */
+  /** The blobs that no running operation can still be writing. Only a stored reference can still need them. */
   async due(limit: number): Promise<BlobId[]> {
     const keys = await this.#table.list('blobs', '<', new Date(this.#now()).toISOString(), limit);
     return keys.map(idIn);

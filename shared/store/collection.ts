@@ -56,7 +56,10 @@ export class Collection<Value> {
     return version === undefined ? undefined : { value, version };
   }
 
-  /** Swaps until it succeeds. `edit` may meet its own earlier result; returning its argument writes nothing. */
+  /**
+   * Retries a conditional write until it succeeds. `edit` may be given its own earlier result. If it returns its
+   * argument, nothing is written.
+   */
   async change(
     id: string,
     edit: (current: Value | undefined) => Value | undefined,

@@ -33,7 +33,7 @@ export class Keyring {
     return Buffer.concat([decipher.update(sealed.subarray(nonceBytes, -tagBytes)), decipher.final()]);
   }
 
-  /** Keyed, so that reading the table is no help in guessing a secret. */
+  /** A keyed digest, so that reading the table is no help in guessing a secret. */
   async digest(text: string | Uint8Array): Promise<string> {
     return createHmac('sha256', await this.#derive('digest'))
       .update(text)

@@ -53,7 +53,7 @@ export class Objects extends Collection<ObjectRecord> {
     return (key) => merged(targets.map((target) => ({ target, ...itemOf(`${target}#${key}`) })));
   }
 
-  /** The first copy takes the new value before the others go, so that dying in between loses no claim. */
+  /** Writes the first copy before removing the others, so that a crash in between loses no claim. */
   override async swap(key: string, seen: Merged, value: ObjectRecord | undefined): Promise<Merged | undefined> {
     if (value === seen.value) return seen;
     const [first = { target: (await this.targets())[0] ?? '' }, ...others] = seen.copies ?? [];
@@ -92,7 +92,10 @@ function merged(items: Copy[]): Merged {
   return { value: records.length > 1 ? combined(first, records) : first, version, copies };
 }
 
-/** Two connections each claimed the object before they were known to share a target. The one that took it came later. */
+/**
+ * Joins the records that two connections made before they were known to share a target. A claim that adopted the object
+ * is newer than one that created it.
+ */
 function combined(first: ObjectRecord, records: ObjectRecord[]): ObjectRecord {
   const age = ({ uid, origin }: ObjectRecord) => (uid !== first.uid ? 0 : origin === 'created' ? 1 : 2);
   const oldestFirst = records.toSorted((a, b) => age(a) - age(b));

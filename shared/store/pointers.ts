@@ -2,12 +2,15 @@ import { Collection, decode, type Stored } from './collection.ts';
 import { layout } from './layout.ts';
 import { idIn, keyOf, listedAt, type Table } from './table.ts';
 
-/** Longer than any function can run between writing a pointer and its record. */
+/** When the sweep reviews a pointer: later than any function can take between writing a pointer and its record. */
 const reviewMs = 24 * 3600 * 1000;
 
 const pointerKey = (id: string) => keyOf('object', id, 'pointer');
 
-/** From `<target key>#<provider ID>` to an object's key. Each is listed, so that the sweep finds a stale one. */
+/**
+ * Maps `<target key>#<provider ID>` to an object's key. Each pointer is in the index, so that the sweep finds stale
+ * ones.
+ */
 export class Pointers extends Collection<string> {
   readonly #table: Table;
   readonly #now: () => number;
@@ -29,7 +32,7 @@ export class Pointers extends Collection<string> {
     return keys.map(idIn);
   }
 
-  /** The pointer, unless it was written too lately to be judged. */
+  /** The pointer, unless it is so new that its record may not have been written yet. */
   async settled(id: string): Promise<Stored<string>> {
     const item = await this.#table.get(pointerKey(id));
     return Date.parse(item?.[layout.index.sortKey]?.S ?? '') < this.#now() ? decode(item) : {};

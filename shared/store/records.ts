@@ -14,7 +14,7 @@ export interface Revision {
   properties: unknown;
 }
 
-/** What an import is to take. */
+/** The objects to import. */
 export interface Imports {
   ids: string[];
   uids: Record<string, string>;
@@ -39,7 +39,9 @@ export interface ResourceRecord {
   connection: string;
   /** A resource from stored format 1 has none until one of its objects is found. */
   target?: RecordedTarget;
-  /** Those of its inventory, if they are few, so that a deletion in another namespace need not read the inventory. */
+  /**
+   * The inventory's namespaces, if they are few, so that a deletion in another namespace need not read the inventory.
+   */
   namespaces?: string[];
   /** How the last operation that wrote anything ended. */
   status: 'ready' | 'applied' | 'failed';
@@ -62,14 +64,14 @@ export interface ResourceRecord {
 export interface Claim {
   /** The claim's content is the object as this resource's inventory and revision give it. */
   resource: string;
-  /** Set if the resource made the object: its last successful operation at that time, or '' for none. */
+  /** Set if the resource created the object: the resource's last successful operation at that time, or '' for none. */
   madeAfter?: string;
   /** The ID of the resource's manager, whose other resources may take the object without `adopt`. */
   sharesWith?: string;
 }
 
 export interface ObjectRecord {
-  /** Oldest first. The last one holds the object. */
+  /** Oldest first. The object has the content of the last claim. */
   claims: Claim[];
   origin: 'created' | 'imported' | 'adopted' | 'built-in';
   mark: string;
@@ -82,13 +84,13 @@ export interface ObjectRecord {
   completed?: boolean;
   /** When a create was sent whose outcome is unknown. */
   attemptedAt?: number;
-  /** Of what was last applied. Absent while a write is under way. */
+  /** The digest of the content that was last applied. Absent while a write is under way. */
   digest?: string;
   /** The live version that was proven equal to what has that digest. */
   version?: string;
   outputs: JsonObject;
   providerState?: JsonObject;
-  /** Void once that operation has finished. */
+  /** The operation that is changing the object. Ignored once that operation has finished. */
   busy?: { operation: string; purpose: 'write' | 'delete' };
 }
 
@@ -101,18 +103,20 @@ export interface Request {
     | { kind: 'declare'; revision: BlobId<Revision>; source?: string }
     | { kind: 'import'; objects: BlobId<Imports> }
     | { kind: 'remove'; retain: boolean };
-  /** The safeguards that the stored resource had. Only saying otherwise lifts one within the same operation. */
+  /**
+   * The stored resource's safeguards. They hold for this operation too, unless the request explicitly turns them off.
+   */
   earlier?: Pick<StoredOptions, 'protect' | 'deletionPolicy'>;
   /** The resource's last operation when this one was accepted. */
   after?: string;
-  /** The caller is rolling back its update before. */
+  /** The caller is rolling back its previous update. */
   undoing?: boolean;
   requestedOutputs?: RequestedOutputs;
 }
 
 /** A request that is checked, and takes the lock, in its own execution. */
 export interface Queued {
-  /** A request that its entrance could not read has the reason in place of a command. */
+  /** The command, or the reason why the entrance could not read it. */
   input: { command: BlobId<Command> } | { refusal: Failure };
   order: Omit<Order, 'operation'>;
   /** From a caller that rolls back by itself: digests of its update, and of the update that this one would undo. */
@@ -121,7 +125,7 @@ export interface Queued {
 }
 
 export interface Reply {
-  /** Encrypted, and opaque to the engine. */
+  /** Where to send the reply. Encrypted, and opaque to the engine. */
   to: BlobId<object>;
   /** The deadline never moves past this, so that the reply comes while the caller still waits. */
   latest: string;
@@ -133,19 +137,19 @@ export type Result = { status: 'succeeded' | 'cancelled' } | { status: 'failed';
 
 export interface OperationRecord extends Omit<Operation, 'changes' | 'version'> {
   policy: Policy;
-  /** Means nothing for as long as `queued` is set. */
+  /** Not filled in while `queued` is set. */
   request: Request;
   queued?: Queued;
-  /** When it stopped being queued. */
+  /** When the operation left the queue. */
   admittedAt?: string;
-  /** The newer command for whose sake it does not run. */
+  /** The newer command that made this one obsolete, so that this one does not run. */
   overtakenBy?: string;
   reply?: Reply;
   /** The values that `request.requestedOutputs` asks for. */
   outputs?: Record<string, string>;
-  /** It is a drift check that nobody asked for. */
+  /** The operation is a scheduled drift check. */
   scheduled?: boolean;
-  /** Until these are sent, the operation stays in the sweep's sight. */
+  /** The notifications still to send. The operation stays in the sweep's index until they are sent. */
   unsent?: ('reply' | 'events')[];
   /** The plan whose changes the operation shows. */
   plan?: BlobId<Plan>;
@@ -154,7 +158,7 @@ export interface OperationRecord extends Omit<Operation, 'changes' | 'version'> 
   assigned?: Record<string, string>;
   cancelRequested?: boolean;
   cancelRequestedAt?: number;
-  /** Another resource holds one of its objects, which therefore lacks the declared content. */
+  /** Another resource holds one of the objects, which therefore lacks the content that this resource declares. */
   incomplete?: boolean;
   /** Saved before the lock is freed, so that whoever completes Finish reports the same. */
   result?: Result;
@@ -167,9 +171,12 @@ export interface RequestRecord {
   createdAt: string;
 }
 
-/** It outlives its resource, so that a late command cannot bring that back. */
+/**
+ * The last command for a resource. The record outlives the resource, so that a late command cannot bring the resource
+ * back.
+ */
 export interface OrderRecord extends LastOrder {
-  /** The digest of the caller's update that this was, and whether it undid the one before. */
+  /** If the command was a caller's update: its digest, and whether it undid the previous update. */
   update?: { digest: string; undoing: boolean };
 }
 

@@ -98,18 +98,18 @@ export class Store {
     return new Objects(this.#table, this.pointers, () => this.targets.reachedBy(connection));
   }
 
-  /** From the index, in order of name. */
+  /** The resources' names from the index, sorted. */
   async resourceNames(after?: string, limit?: number): Promise<string[]> {
     return (await this.#table.list('resources', '>', after ?? ' ', limit)).map(idIn);
   }
 
-  /** From the index, oldest first. They include those that have ended and not yet said so. */
+  /** The unfinished operations from the index, oldest first. They include finished ones with unsent notifications. */
   async unfinishedOperations(createdBefore: number): Promise<string[]> {
     const keys = await this.#table.list('unfinished', '<', new Date(createdBefore).toISOString());
     return keys.map((key) => `${idIn(key)}.${key.sk}`);
   }
 
-  /** Newest first, starting below the given serial. */
+  /** A resource's operations, newest first, starting below the given serial. */
   async history(resource: string, below: string | undefined, limit: number): Promise<Stored<OperationRecord>[]> {
     const items = await this.#table.partition(keyOf('operation', resource).pk, { below, limit });
     return items.map((item) => decode<OperationRecord>(item, upgradeOperation));

@@ -21,7 +21,7 @@ export interface Key {
   sk: string;
 }
 
-/** The format of every item that this release writes. */
+/** The format of every item that this version of Davit writes. */
 const format = 2;
 const batchSize = 100;
 
@@ -83,7 +83,7 @@ export class Table {
     return (await pMap(batches, read, { concurrency: 4 })).flat().map(readable);
   }
 
-  /** For items that never change. */
+  /** Writes without a condition, for items that never change. */
   async put(key: Key, attributes: Item): Promise<void> {
     await this.#client.send(new PutItemCommand({ TableName: this.#name, Item: this.#item(key, attributes) }));
   }

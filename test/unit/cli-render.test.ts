@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { exitCodeOf } from '../../cli/commands/operate.ts';
 import { renderChanges } from '../../cli/render/changes.ts';
 import { renderLineDiff } from '../../cli/render/line-diff.ts';
-import { renderOutcome, renderTrouble } from '../../cli/render/outcome.ts';
+import { renderOutcome, renderWarningsAndError } from '../../cli/render/outcome.ts';
 import { renderHistory, renderResource } from '../../cli/render/resources.ts';
 import { renderSchemaTree, type Schema } from '../../cli/render/schema-tree.ts';
 import { paletteFor, printable } from '../../cli/terminal/output.ts';
@@ -126,7 +126,7 @@ describe('an outcome', () => {
 
   it('tells warnings, then the error', () => {
     const error = { code: 'NotStabilized', message: 'one\ntwo' } as const;
-    expect(renderTrouble(operation({ warnings: ['old API'], error }), plain)).toEqual([
+    expect(renderWarningsAndError(operation({ warnings: ['old API'], error }), plain)).toEqual([
       'Warning: old API',
       'Error (NotStabilized): one',
       'two',
@@ -157,7 +157,7 @@ describe('the terminal', () => {
       warnings: [text],
       error: { code: 'InvalidRequest', message: text },
     });
-    const lines = [renderOutcome, renderTrouble, renderProgress].flatMap((render) => render(hostile, plain));
+    const lines = [renderOutcome, renderWarningsAndError, renderProgress].flatMap((render) => render(hostile, plain));
     expect([...lines, ...renderHistory([hostile], plain)].join('')).toMatch(/^[ -~]+$/);
   });
 

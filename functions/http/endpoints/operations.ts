@@ -22,8 +22,12 @@ export const show = endpoint({
       .number()
       .min(0)
       .default(0)
-      .describe(`Seconds to hold the answer until the operation changes. More count as ${longestWaitSeconds}.`),
-    after: z.string().min(1).optional().describe('The version last seen. Any other ends the wait at once.'),
+      .describe(`Wait up to this many seconds for the operation to change. The longest wait is ${longestWaitSeconds}.`),
+    after: z
+      .string()
+      .min(1)
+      .optional()
+      .describe('The version that you last saw. If the operation has another version, the response comes at once.'),
   },
   answer: 'Operation',
   handle: (services, { id, query }) =>

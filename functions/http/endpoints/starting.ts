@@ -12,7 +12,7 @@ export const idempotencyKeySchema = z
   .min(1)
   .max(256)
   .optional()
-  .describe('Requests with the same key, on the same resource, are one operation.');
+  .describe('Requests for the same resource with the same key start only one operation.');
 
 const flag = (description: string) => z.boolean().optional().describe(description);
 
@@ -20,11 +20,11 @@ const declaring = {
   keepOptions: flag('Keep the stored protect, ignore, waitFor, drift and deletionPolicy, unless the body sets them.'),
 };
 
-const forcing = { force: flag("Change the resource although it is a CloudFormation stack's.") };
+const forcing = { force: flag('Change the resource even though a CloudFormation stack manages it.') };
 
 const removing = {
-  retain: flag('Forget the objects and leave them in place. Needs no connection.'),
-  allowDataLoss: flag('Consent to deleting objects that hold data.'),
+  retain: flag('Let go of the objects and leave them running. This works even if the target cannot be reached.'),
+  allowDataLoss: flag('Allow deleting objects that hold data.'),
   timeout: durationSchema.optional().describe('Give up after this long, such as 90s or 5m.'),
 };
 
@@ -71,7 +71,7 @@ function removal(action: 'delete' | 'plan', { query }: Call<Query<typeof removin
 export const apply = starting(
   {
     operationId: 'applyResource',
-    summary: 'Apply the resource in the body; with no body or only options, the stored one',
+    summary: 'Apply the declaration in the body. With no body, or only options, apply the stored declaration again',
     query: { ...declaring, ...forcing },
     body: 'Declaration',
   },
@@ -89,7 +89,7 @@ export const plan = starting(
     summary: 'Show what an apply or a delete would change',
     query: {
       ...declaring,
-      delete: flag('Plan the deletion, with retain, allowDataLoss and timeout.'),
+      delete: flag('Plan a delete instead of an apply. retain, allowDataLoss and timeout then apply.'),
       ...removing,
       ...forcing,
     },

@@ -17,7 +17,7 @@ function declarationOf(types: ResourceType[]): z.ZodType {
   );
   const stored = declarationSchema
     .pick({ options: true })
-    .meta({ title: 'stored', description: 'The stored resource, with these options laid over its own.' });
+    .meta({ title: 'stored', description: 'Applies the stored resource again. These options override its own.' });
   return z.union([...declared, stored]);
 }
 

@@ -17,7 +17,11 @@ export const errorCode = z
 
 export const change = z.object({
   id: z.string().describe('The provider ID.'),
-  action: z.enum(changeActions).describe('In a refresh, anything but unchanged is drift.'),
+  action: z
+    .enum(changeActions)
+    .describe(
+      'The action "release" lets go of the object and leaves it running. In a refresh, any action but "unchanged" is drift.',
+    ),
   fields: z.array(
     z.object({
       path: z.string().describe('A JSON pointer.'),
@@ -36,23 +40,23 @@ export const operationSummary = z.object({
   resource: z.string(),
   action: z.enum(actions),
   status: z.enum(operationStatuses),
-  caller: z.string().describe('Who asked for it.'),
-  requestId: z.string().optional().describe("That of the command on the bus, or of CloudFormation's request."),
+  caller: z.string().describe('Who started the operation.'),
+  requestId: z.string().optional().describe("The ID of the command on the bus, or of CloudFormation's request."),
   execution: z.string().describe("The execution's ARN. Empty if there was nothing to run."),
   createdAt: time,
-  deadline: time.describe('When it times out.'),
+  deadline: time.describe('When the operation times out.'),
   finishedAt: time.nullable(),
-  message: z.string().describe('What it is doing, or how it ended.'),
+  message: z.string().describe('What the operation is doing, or how it ended.'),
   summary: z.partialRecord(z.enum(changeActions), z.number()).describe('How many objects each action covers.'),
   waitingOn: z
     .array(z.object({ id: z.string(), reason: z.string() }))
-    .describe('The objects that it waits for, and why.'),
+    .describe('The objects that the operation waits for, and why.'),
   warnings: z.array(z.string()),
   error: z.object({ code: errorCode, message: z.string() }).nullable(),
   rollback: z
     .enum(['running', 'succeeded', 'failed'])
     .nullable()
-    .describe('How the way back went, with onFailure: rollback.'),
+    .describe('The status of the rollback that onFailure: rollback started, if any.'),
   version: z.string().describe('Pass it as ?after= to wait for the next change.'),
 }) satisfies z.ZodType<Omit<Operation, 'changes'>>;
 

@@ -13,7 +13,7 @@ export const resourceSummary = z.object({
   status: z
     .enum(resourceStatuses)
     .describe(
-      "applied means written without waiting for readiness, or with an object that has another resource's content.",
+      '"applied" means that Davit did not wait for readiness, or that another resource holds one of the objects.',
     ),
   objectCount: z.number(),
   updatedAt: time,
@@ -25,7 +25,7 @@ export const resourceSummary = z.object({
   stack: z
     .object({ id: z.string(), logicalId: z.string() })
     .nullable()
-    .describe('The CloudFormation stack that declares it.'),
+    .describe('The CloudFormation stack that declares the resource.'),
 }) satisfies z.ZodType<ResourceSummary>;
 
 const resourceObject = z.object({
@@ -36,9 +36,13 @@ const resourceObject = z.object({
 });
 
 export const resource = resourceSummary.extend({
-  properties: mapping.nullable().describe('Null before the first plan has passed, and when too large for an answer.'),
+  properties: mapping
+    .nullable()
+    .describe('Null until the first apply has passed its plan, and when the properties are too large for a response.'),
   options: optionsSchema.omit(neverStored),
-  outputs: mapping.describe("A single-object type's own; for other types, each object's under its provider ID."),
+  outputs: mapping.describe(
+    "For a type with one object, that object's outputs. For other types, each object's outputs by provider ID.",
+  ),
   objects: z.array(resourceObject),
   warnings: z.array(z.string()),
 }) satisfies z.ZodType<Resource>;
@@ -46,5 +50,5 @@ export const resource = resourceSummary.extend({
 export const objectState = resourceObject.extend({
   connection: z.string(),
   origin: z.enum(['created', 'imported', 'adopted', 'built-in']),
-  claims: z.array(z.object({ resource: z.string() })).describe('Oldest first.'),
+  claims: z.array(z.object({ resource: z.string() })).describe('The resources that declare the object, oldest first.'),
 }) satisfies z.ZodType<ObjectState>;

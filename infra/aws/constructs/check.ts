@@ -23,7 +23,7 @@ function reachesPlaceholder(value: unknown, [step, ...rest]: PropertyKey[]): boo
   return holdsPlaceholder(String(step)) || reachesPlaceholder(Reflect.get(value, step), rest);
 }
 
-/** Throws the problems that no deploy-time value could mend. */
+/** Throws the problems that no deploy-time value could fix. */
 export function checkValue(schema: ZodType, value: Json, root = ''): void {
   if (!holdsPlaceholder(value)) return void readInput(schema, value, root);
   const conformed = conform(schema, value, []);
@@ -38,7 +38,7 @@ export function checkValue(schema: ZodType, value: Json, root = ''): void {
   if (problems.length > 0) throw problemsError(problems);
 }
 
-/** Of an object that holds a deploy-time value, only the outline is checked. */
+/** Checks Kubernetes objects. If one holds a deploy-time value, only its apiVersion, kind and name must be present. */
 export function checkObjects(documents: Document[], namespace: string | undefined): void {
   const settled = documents.filter(({ value }) => !holdsPlaceholder(value));
   if (settled.length > 0 || documents.length === 0) manifestObjects(settled, namespace);

@@ -12,7 +12,10 @@ export interface Given {
   place: string;
 }
 
-/** To YAML, a token's braces and "#" are syntax. Each is a plain word while the text is parsed. */
+/**
+ * Parses text that holds CDK tokens. YAML reads a token's braces and "#" as syntax, so a plain word stands in for each
+ * token.
+ */
 function fromText(text: string, source: string): Document[] {
   const word = `token${randomBytes(6).toString('hex')}x`;
   const tokens: string[] = [];

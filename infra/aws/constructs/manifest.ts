@@ -22,11 +22,11 @@ export interface ManifestProps extends ResourceProps {
   readonly manifest?: ManifestSource | ManifestSource[];
   /** A YAML or JSON file, or a folder of them. */
   readonly path?: string;
-  /** For objects that take a namespace and name none. */
+  /** The namespace for namespaced objects that do not set one. */
   readonly namespace?: string;
 }
 
-/** A template has room for 1 MB, and an Update carries the properties twice. */
+/** A larger manifest becomes an asset: a template is limited to 1 MB, and an Update carries the properties twice. */
 const inlineBytes = 8 * 1024;
 
 const propsSchema = z
@@ -44,7 +44,7 @@ const propsSchema = z
   .refine(({ manifest, path }) => (manifest === undefined) !== (path === undefined), 'needs either manifest or path');
 
 function upload(scope: Construct, text: string): string {
-  // Not a file to remove afterwards: with --no-staging, the CDK command uploads from here.
+  // The file must stay: with --no-staging, the CDK command uploads it from here.
   const folder = join(Stage.of(scope)?.assetOutdir ?? FileSystem.tmpdir, 'davit-manifests');
   const path = join(folder, `${createHash('sha256').update(text).digest('hex')}.json`);
   mkdirSync(folder, { recursive: true });
@@ -53,7 +53,7 @@ function upload(scope: Construct, text: string): string {
 }
 
 const content = (props: ManifestProps) => (scope: Construct, substitutions: Substitutions) => {
-  // A chart is a construct, and so leads to the whole app.
+  // The manifest is kept apart, because a cdk8s chart is a construct and refers to the whole app.
   const { manifest, ...rest } = ownProps(props);
   const { path, namespace } = readInput(
     propsSchema,

@@ -1,10 +1,28 @@
-import { CustomResource, type Duration, Stack } from 'aws-cdk-lib';
-import { Construct } from 'constructs';
+import { CustomResource, type Duration, Stack, Token } from 'aws-cdk-lib';
+import { Construct, type IConstruct } from 'constructs';
 import { optionsSchema } from '../../../shared/model/options.ts';
 import type { ResourceOptions } from '../../../shared/model/schema-types.ts';
 import { at, checkValue } from './check.ts';
-import type { IDavit } from './service.ts';
 import { Substitutions, wireText } from './substitutions.ts';
+
+/** The service, in this app or deployed by another. */
+export interface IDavit extends IConstruct {
+  /** The ARN of the function that answers CloudFormation. */
+  readonly serviceToken: string;
+}
+
+export class ImportedDavit extends Construct implements IDavit {
+  readonly serviceToken: string;
+
+  constructor(scope: Construct, id: string, serviceToken: string) {
+    super(scope, id);
+    if (!Token.isUnresolved(serviceToken) && !/^arn:[^:]+:lambda:/.test(serviceToken)) {
+      const advice = "Pass the ARN of Davit's function, or Fn.importValue('DavitServiceToken').";
+      throw new Error(`${this.node.path}: ${JSON.stringify(serviceToken)} is not a service token. ${advice}`);
+    }
+    this.serviceToken = serviceToken;
+  }
+}
 
 export interface OutputSource {
   /** The object's provider ID, such as `core/Service/shop/api`. Needless if the resource is one object. */
@@ -24,7 +42,7 @@ export interface ResourceProps {
   readonly serviceTimeout?: Duration;
 }
 
-/** Gives the properties of the custom resource that say what it is. */
+/** Gives the custom resource's properties that say what to provision. */
 type Content = (scope: Construct, substitutions: Substitutions) => Record<string, string | undefined>;
 
 function wireOutputs(outputs: Record<string, OutputSource>) {
@@ -44,7 +62,7 @@ function wireOutputs(outputs: Record<string, OutputSource>) {
 
 /** One `Custom::DavitResource`. */
 export abstract class DavitResource extends Construct {
-  /** The name by which the API and the CLI know it. */
+  /** The resource's name in the API and the CLI. */
   readonly resourceName: string;
   readonly #resource: CustomResource;
 
@@ -74,7 +92,8 @@ export abstract class DavitResource extends Construct {
       properties,
     });
     this.resourceName = this.#resource.ref;
-    // The token alone names one function. Deleting takes the steps, their policies and the way into the cluster too.
+    // The service token depends on one function only. A deletion also needs the steps, their policies and access to the
+    // cluster.
     this.#resource.node.addDependency(davit);
     this.node.addValidation({ validate: () => substitutions.problems(Stack.of(this)) });
   }

@@ -14,7 +14,7 @@ const moved = new RegExp([parameter, stringToken, numberToken, String.raw`\{\{da
 
 export const holdsPlaceholder = (value: unknown): boolean => stringifyJson(value ?? null).includes('{{davit:');
 
-/** In ASCII, because CloudFormation shows other characters of a stored template as "?", which `cdk diff` then reports. */
+/** JSON in ASCII. CloudFormation shows other characters of a stored template as "?", which `cdk diff` then reports. */
 export const wireText = (value: Json): string => stringifyJson(value).replace(/[\u007f-\uffff]/g, jsonEscape);
 
 /**
@@ -52,7 +52,7 @@ export class Substitutions {
     throw new Error(`${path}: is not a JSON value. Use text, a finite number, a boolean, an array or a plain object.`);
   }
 
-  /** Lazy values can be judged only once the app is complete. */
+  /** Checks the lazy values, which are known only once the app is complete. */
   problems(stack: Stack): string[] {
     const isScalar = (value: unknown) => typeof value === 'string' || typeof value === 'number';
     const isIntrinsic = (value: unknown) => isObject(value) && /^(?:Ref|Fn::\w+)$/.test(Object.keys(value).join());

@@ -52,14 +52,16 @@ function send(response: ServerResponse, { status, headers, body }: Answer): void
 
 const digest = (text: string) => createHash('sha256').update(text).digest();
 
-/** As API Gateway refuses a caller, with no code of Davit's. */
+/** A refusal in API Gateway's own form, which has no Davit error code. */
 const forbidden = (message: string): Answer => ({
   status: 403,
   headers: { 'content-type': 'application/json' },
   body: Buffer.from(JSON.stringify({ message })),
 });
 
-/** An operation that waits for the disk cannot store that as its message, so the answer about it gets it here. */
+/**
+ * Adds a full disk to an operation's message in the response, because the operation cannot store that message itself.
+ */
 function withDiskProblem(answer: Answer, { problem }: Disk): Answer {
   const operation = problem && parseObject(answer.body.toString());
   if (!operation || operation.finishedAt !== null) return answer;
@@ -67,7 +69,7 @@ function withDiskProblem(answer: Answer, { problem }: Disk): Answer {
   return { ...answer, body: Buffer.from(stringifyJson({ ...operation, message, waitingOn: [] })) };
 }
 
-/** API Gateway. Beside a signature, it takes a bearer token that stands for the operator. */
+/** Emulates API Gateway. It accepts a SigV4 signature, or the operator's bearer token. */
 export function httpApi(
   router: Router,
   functions: Functions,

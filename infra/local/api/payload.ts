@@ -7,7 +7,7 @@ import type { Route } from './routes.ts';
 
 export interface Routed {
   route: Route;
-  /** Decoded: API Gateway does that even to `rawPath`. */
+  /** The decoded path. API Gateway decodes even `rawPath`. */
   path: string;
   query: string;
   caller: string;

@@ -11,7 +11,7 @@ export interface Gateway {
   endpoint: string;
   issue(principal: Principal): Credentials;
   verify: Keyring['verify'];
-  /** `name` is the one that clients sign for. */
+  /** Registers a service under the name that clients put in their signatures. */
   serve(name: string, service: Service): void;
   close(): Promise<void>;
 }
@@ -66,7 +66,7 @@ export async function startGateway(log: (line: string) => void): Promise<Gateway
       (error) => {
         if (error instanceof AwsError) return send(response, failure(error.status, error.name, error.message));
         if (error instanceof StorageError) return send(response, failure(503, storageUnavailable, error.message));
-        // A caller that went away is no fault of ours.
+        // A request that the caller abandoned is not logged as a failure.
         if (request.complete) log(`${request.headers['x-amz-target']} failed: ${error}`);
         send(response, failure(500, 'InternalFailure', String(error)));
       },

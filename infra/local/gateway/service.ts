@@ -5,7 +5,7 @@ import type { Access } from '../iam.ts';
 export interface Call {
   operation: string;
   input: unknown;
-  /** For a service that goes by path and headers. */
+  /** The raw request, for a service that routes by path and headers. */
   request: IncomingMessage;
   body: Buffer;
   /** Throws unless the caller's policies allow it. A service calls this before it acts. */

@@ -76,7 +76,7 @@ export class Backlog {
 
   #failed(id: string, { functionArn, payload, failures }: Deferred, { name, message }: Error): void {
     const pause = retryPausesMs[failures];
-    // A full disk is no fault of the invocation's, so that attempt does not count.
+    // An attempt that failed on a full disk does not count, because the invocation did not cause that.
     if (name === storageUnavailable) this.#after(fullDiskPauseMs, id);
     else if (pause) this.#after(pause, this.#spool.put({ functionArn, payload, failures: failures + 1 }, id));
     else {

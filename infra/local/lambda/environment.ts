@@ -11,8 +11,8 @@ export interface Placement {
 }
 
 /**
- * The host's environment, which exec plugins and `{ env }` credentials need, under Lambda's own. The host's AWS settings
- * would send the handlers' clients elsewhere, so they are set aside where a plugin can be given them back.
+ * Lambda's variables on top of the host's, which exec plugins and `{ env }` credentials need. The host's AWS variables
+ * would send the handlers' clients to real AWS, so they are set aside, and given back only to exec plugins.
  */
 export function environment(host: NodeJS.ProcessEnv, placement: Placement): NodeJS.ProcessEnv {
   const inherited = Object.entries(host);

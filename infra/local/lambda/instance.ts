@@ -55,7 +55,7 @@ export class Instance {
         for (const invocation of this.#pending.values()) invocation.reject(this.#ended);
       });
     });
-    // Whoever needs the instance awaits this and sees the failure; there may be nobody.
+    // Avoids an unhandled rejection. Whoever needs the instance awaits `ready` and sees the failure.
     this.ready.catch(() => {});
   }
 
@@ -69,7 +69,7 @@ export class Instance {
     const ms = this.#timeoutSeconds * 1000;
     const invocation: Invocation = { requestId: randomUUID(), payload, deadline: Date.now() + ms };
     let timedOut = false;
-    // Only ending the thread stops an invocation. Its neighbours did nothing wrong, so theirs is a passing error.
+    // Only ending the thread stops an invocation. The thread's other invocations then fail with a transient error.
     const timer = setTimeout(() => {
       timedOut = true;
       void this.end(invocationError('Lambda.ServiceException', 'Another invocation in this thread timed out.'));

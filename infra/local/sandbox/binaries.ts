@@ -2,8 +2,8 @@ import { join, resolve } from 'node:path';
 import which from 'which';
 import { DavitError } from '../../../shared/model/errors.ts';
 import { cacheRoot, fillEntry, type Staging } from './cache.ts';
-import { condaArguments, condaTools, installWithConda } from './conda.ts';
 import { downloadReleases, makersReleases, type Releases } from './download.ts';
+import { supervise } from './supervise.ts';
 
 export interface Binaries {
   etcd: string;
@@ -86,4 +86,24 @@ function whatToInstall(version: string, entry: string, failures: string[], pinne
     `Put those three programs ${pinned ? '' : 'on PATH or '}in ${join(entry, 'bin')}, or install micromamba and run:`,
     `  micromamba ${condaArguments(version, `"${entry}"`).join(' ')}`,
   ].join('\n');
+}
+
+export const condaTools = ['micromamba', 'mamba', 'conda'];
+
+export function condaArguments(version: string, prefix: string): string[] {
+  const packages = ['etcd', `kubernetes-server=${version}`, `kubernetes-client=${version}`];
+  return ['create', '--yes', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge', ...packages];
+}
+
+export async function installWithConda(
+  tool: string,
+  { prefix, scratch }: Staging,
+  { version, env, signal }: { version: string; env: NodeJS.ProcessEnv; signal?: AbortSignal },
+): Promise<void> {
+  signal?.throwIfAborted();
+  const install = supervise(tool, condaArguments(version, prefix), { logFile: join(scratch, 'install.log'), env });
+  signal?.addEventListener('abort', install.kill);
+  const { succeeded, report } = await install.exited;
+  signal?.removeEventListener('abort', install.kill);
+  if (!succeeded) throw new Error(report);
 }

@@ -10,7 +10,7 @@ export function cacheRoot(env: NodeJS.ProcessEnv): string {
 }
 
 export interface Staging {
-  /** Does not exist yet. What is put here becomes the cache entry. */
+  /** A folder that does not exist yet. What is put there becomes the cache entry. */
   prefix: string;
   /** For files that are not kept. */
   scratch: string;
@@ -40,7 +40,7 @@ export async function fillEntry(
   }
 }
 
-/** An install that was killed outright could not clean up. Only age tells it from one that is still running. */
+/** Removes what a killed install left behind. Only its age tells it from an install that is still running. */
 async function removeAbandoned(root: string): Promise<void> {
   for (const name of await readdir(root)) {
     if (!name.startsWith(stagingPrefix)) continue;

@@ -1,10 +1,11 @@
+import { existsSync } from 'node:fs';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DavitError } from '../../../shared/model/errors.ts';
-import { type Api, connectAsAdmin } from './api.ts';
+import { type Api, connectAsAdmin, writeKubeconfig } from './access.ts';
 import type { Binaries } from './binaries.ts';
-import { apiserverFlags, controllerManagerFlags, etcdFlags, type Layout, loopbackUrl } from './flags.ts';
-import { writeKubeconfig } from './kubeconfig.ts';
+import { apiserverFlags, controllerManagerFlags, etcdDir, etcdFlags, type Layout, loopbackUrl } from './flags.ts';
 import { type Supervised, supervise } from './supervise.ts';
 
 export interface ControlPlane {
@@ -22,7 +23,7 @@ const environment = () => ({
   ...(process.arch === 'arm64' && { ETCD_UNSUPPORTED_ARCH: 'arm64' }),
 });
 
-/** Leaves nothing running if it rejects. */
+/** Starts etcd, the API server and the controllers. If that fails, no process is left running. */
 export async function startControlPlane(bin: Binaries, layout: Layout, signal?: AbortSignal): Promise<ControlPlane> {
   const server = loopbackUrl(layout.ports.api);
   writeKubeconfig(layout.kubeconfig, server, layout.credentials);
@@ -71,11 +72,32 @@ export async function startControlPlane(bin: Binaries, layout: Layout, signal?: 
     run('kube-apiserver', bin.apiserver, apiserverFlags(layout));
     await waitFor('/readyz');
     run('kube-controller-manager', bin.controllerManager, controllerManagerFlags(layout));
-    // Pods are refused until this exists.
+    // The API server refuses pods until the default service account exists.
     await waitFor('/api/v1/namespaces/default/serviceaccounts/default');
     return { api, died, stop };
   } catch (error) {
     await stop();
     throw error;
   }
+}
+
+const portFile = (stateDir: string) => join(stateDir, 'port');
+const unfinishedFile = (stateDir: string) => join(stateDir, 'first-start-unfinished');
+
+/**
+ * Removes etcd's data if the first start never finished, since etcd cannot always recover from that. Nothing was stored
+ * by then.
+ */
+export async function prepareState(stateDir: string): Promise<void> {
+  if (existsSync(unfinishedFile(stateDir))) await rm(etcdDir(stateDir), { recursive: true, force: true });
+  if (!existsSync(etcdDir(stateDir))) await writeFile(unfinishedFile(stateDir), '');
+}
+
+export async function recordStart(stateDir: string, apiPort: number): Promise<void> {
+  await rm(unfinishedFile(stateDir), { force: true });
+  await writeFile(portFile(stateDir), `${apiPort}\n`);
+}
+
+export async function previousPort(stateDir: string): Promise<number | undefined> {
+  return Number(await readFile(portFile(stateDir), 'utf8').catch(() => '')) || undefined;
 }

@@ -25,7 +25,7 @@ export interface Credentials {
   path(file: CredentialFile): string;
 }
 
-/** Made once and then kept, so that a copy of the kubeconfig still works after a restart. */
+/** The credentials are made once and then kept, so that a copy of the kubeconfig still works after a restart. */
 export async function loadCredentials(stateDir: string): Promise<Credentials> {
   const folder = join(stateDir, 'credentials');
   const path = (file: CredentialFile) => join(folder, file);
@@ -40,7 +40,7 @@ export async function loadCredentials(stateDir: string): Promise<Credentials> {
 }
 
 async function generate(): Promise<Record<CredentialFile, string>> {
-  // Slow to load, and needed only on the first start.
+  // The certificate library is slow to load, and needed only on the first start.
   const { issueIdentity } = await import('./certificates.ts');
   const [apiserver, etcd] = await Promise.all([issueIdentity('apiserver'), issueIdentity('etcd')]);
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import type { Credentials } from './credentials.ts';
 import type { Ports } from './ports.ts';
-import { etcdDir } from './state.ts';
 
 export interface Layout {
   stateDir: string;
@@ -9,6 +8,8 @@ export interface Layout {
   credentials: Credentials;
   ports: Ports;
 }
+
+export const etcdDir = (stateDir: string) => join(stateDir, 'etcd');
 
 export const loopbackUrl = (port: number) => `https://127.0.0.1:${port}`;
 
@@ -71,7 +72,7 @@ export function controllerManagerFlags({ stateDir, kubeconfig, credentials: { pa
     'service-account-private-key-file': path('service-account.key'),
     'kube-api-qps': 500,
     'kube-api-burst': 1000,
-    // It creates this folder, by default under /usr.
+    // The controller manager creates this folder, by default under /usr.
     'flex-volume-plugin-dir': join(stateDir, 'volume-plugins'),
   });
 }

@@ -5,8 +5,8 @@ import { connect, createServer } from 'node:net';
 import { DavitError } from '../../../shared/model/errors.ts';
 
 /**
- * Keeps a second sandbox out of a folder, and returns the way to let go. The lock is a listening socket that says
- * nothing, because the kernel ends it with its owner. It lives in /tmp because a socket's path must be short.
+ * Keeps a second sandbox out of a folder, and returns the function that unlocks it. The lock is a listening socket,
+ * because the kernel closes that when its process dies. The socket is in /tmp because its path must be short.
  */
 export async function lockFolder(folder: string): Promise<() => Promise<void>> {
   const digest = createHash('sha256').update(await realpath(folder));

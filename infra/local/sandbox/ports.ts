@@ -18,7 +18,7 @@ export async function pickPorts(previousApi: number | undefined): Promise<Ports>
     return (server.address() as AddressInfo).port;
   }
   async function holdAgain(port: number): Promise<number> {
-    // The API server of an owner that was just killed takes a moment to let go.
+    // The API server of a sandbox that was just killed takes a moment to free its port.
     for (let tries = 0; tries < 20; tries++) {
       if (await hold(port).catch(() => false)) return port;
       await sleep(50);

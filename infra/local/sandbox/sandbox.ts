@@ -1,12 +1,11 @@
 import { chmod, mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { type Binaries, findBinaries } from './binaries.ts';
-import { type ControlPlane, startControlPlane } from './control-plane.ts';
+import { type ControlPlane, prepareState, previousPort, recordStart, startControlPlane } from './control-plane.ts';
 import { loadCredentials } from './credentials.ts';
 import { lockFolder } from './lock.ts';
 import { pickPorts } from './ports.ts';
 import { startStandIn } from './stand-in.ts';
-import { prepareState, previousPort, recordStart } from './state.ts';
 
 export interface Sandbox {
   /** An absolute path. Its contexts are `admin`, the current one, and `limited`, which has no rights. */

@@ -9,7 +9,7 @@ import { watch } from './watch.ts';
 export function startStandIn(http: AxiosInstance, log: (line: string) => void): { stop(): Promise<void> } {
   const stopper = new AbortController();
   const { signal } = stopper;
-  // Every write that waits for a connection listens to it.
+  // Every pending write listens to the signal, so Node's warning about many listeners is turned off.
   setMaxListeners(0, signal);
 
   async function send(write: AxiosRequestConfig): Promise<void> {

@@ -29,7 +29,7 @@ export function supervise(
 ): Supervised {
   const log = openSync(logFile, 'w+', 0o600);
   const child = spawn('/bin/sh', ['-c', watchdog, 'davit-sandbox', program, ...args], {
-    // A group of its own is what makes `kill 0` safe.
+    // The child gets its own process group, so that the watchdog's `kill 0` reaches nothing else.
     detached: true,
     stdio: ['pipe', log, log, 'pipe'],
     env,

@@ -10,7 +10,7 @@ export async function watch<T>(
   signal: AbortSignal,
 ): Promise<void> {
   while (!signal.aborted) {
-    // The server ends every watch sooner or later, and however it does, the remedy is the same.
+    // The server ends every watch sooner or later. Whatever the cause, the watch is simply opened again.
     await watchOnce(http, collection, onObject, signal).catch(() => undefined);
     await sleep(250, undefined, { signal }).catch(() => undefined);
   }

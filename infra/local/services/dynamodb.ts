@@ -16,7 +16,7 @@ interface Input {
   ExpressionAttributeValues?: Item;
 }
 
-/** What the store uses, and ListTables and Scan for an operator who wants to look. */
+/** The operations that the store uses, plus ListTables and Scan for an operator. */
 const operations = new Set([
   'BatchGetItem',
   'DeleteItem',

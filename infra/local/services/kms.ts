@@ -1,11 +1,10 @@
-import { randomBytes } from 'node:crypto';
+import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { DavitError } from '../../../shared/model/errors.ts';
 import { lastingSecret } from '../data-folder.ts';
 import { AwsError, parseInput, type Service, unknownOperation } from '../gateway/service.ts';
-import { seal, unseal } from '../sealing.ts';
 import { account } from '../template/names.ts';
 import { ignored, type Template, unsupported } from '../template/template.ts';
 
@@ -63,4 +62,26 @@ export function kms(template: Template, secret: Buffer): Service {
     }
     throw unknownOperation(operation);
   };
+}
+
+const nonceBytes = 12;
+const tagBytes = 16;
+
+type Context = Record<string, string>;
+const inOrder = (context: Context) => Buffer.from(JSON.stringify(context, Object.keys(context).sort()));
+
+export function seal(secret: Buffer, plaintext: Buffer, context: Context): Buffer {
+  const nonce = randomBytes(nonceBytes);
+  const cipher = createCipheriv('aes-256-gcm', secret, nonce).setAAD(inOrder(context));
+  return Buffer.concat([nonce, cipher.update(plaintext), cipher.final(), cipher.getAuthTag()]);
+}
+
+export function unseal(secret: Buffer, blob: Buffer, context: Context): Buffer {
+  try {
+    const decipher = createDecipheriv('aes-256-gcm', secret, blob.subarray(0, nonceBytes), { authTagLength: tagBytes });
+    decipher.setAAD(inOrder(context)).setAuthTag(blob.subarray(-tagBytes));
+    return Buffer.concat([decipher.update(blob.subarray(nonceBytes, -tagBytes)), decipher.final()]);
+  } catch {
+    throw new AwsError('InvalidCiphertextException', 'The ciphertext, its context or the key does not match.');
+  }
 }

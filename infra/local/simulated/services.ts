@@ -11,7 +11,9 @@ export interface SimulatedServices {
   stop(): Promise<void>;
 }
 
-/** Simulates each service that has no connection yet. Beside a real one, every request would have to name its choice. */
+/**
+ * Simulates each service that has no connection yet. With a real connection too, every request would have to name one.
+ */
 export async function startSimulatedServices(dataDir: string, given: Connections): Promise<SimulatedServices> {
   const folder = privateFolder(dataDir, 'simulated');
   const token = `simulated:${randomUUID()}`;

@@ -8,7 +8,7 @@ export interface Call {
   method: string;
   url: URL;
   headers: IncomingHttpHeaders;
-  /** Undefined if there is none, or if it is not JSON. */
+  /** The request's body. Undefined if there is none, or if it is not JSON. */
   body: unknown;
 }
 
@@ -26,7 +26,10 @@ export interface Simulation<State> {
   answer(call: Call): Reply;
 }
 
-/** Stands before the service like a network. It may answer in its place, or with `lost` break the connection. */
+/**
+ * Sits in front of the service, like a network. It may answer in the service's place, or return `lost` to break the
+ * connection.
+ */
 export type Interference = (call: Call, answer: () => Reply) => Reply | 'lost';
 
 export interface Simulated<State> extends Listening {

@@ -7,7 +7,7 @@ import { privateFolder, writeAtomically } from '../data-folder.ts';
 import type { Definition } from './definition.ts';
 import type { Position } from './run.ts';
 
-/** As DescribeExecution gives it. Dates are in epoch seconds. */
+/** An execution as DescribeExecution gives it. Dates are in epoch seconds. */
 export interface Execution {
   executionArn: string;
   stateMachineArn: string;
@@ -27,10 +27,10 @@ export interface Checkpoint {
   position: Position;
 }
 
-/** Only an operation leads to its execution. */
+/** An execution is kept as long as its operation, because nothing else refers to it. */
 const keptMs = limits.operationDays * 24 * 3600 * 1000;
 
-// Hashed, because names that differ only in case are one file on some systems.
+// The file name is a hash, because some file systems do not tell letter cases apart.
 const fileName = (arn: string) => `${createHash('sha256').update(arn).digest('hex')}.json`;
 
 /** One file for each execution. Closed ones have a folder of their own, which starting up never waits for. */
@@ -62,7 +62,7 @@ export class ExecutionFiles {
   running(): Checkpoint[] {
     return readdirSync(this.#running).flatMap((name) => {
       const file = join(this.#running, name);
-      // A kill can leave half a write, or half a close.
+      // A killed server can leave a temporary file, or an execution that is in both folders.
       if (name.endsWith('.json') && !existsSync(join(this.#closed, name))) return this.#read<Checkpoint>(file) ?? [];
       rmSync(file);
       return [];

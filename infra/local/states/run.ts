@@ -12,13 +12,13 @@ export interface Position {
 export type Outcome = { status: 'SUCCEEDED'; output: string } | { status: 'FAILED'; error: string; cause: string };
 
 export interface Tasks {
-  /** The task starts once this has settled. */
+  /** Called on entering a state. The state's task starts once the promise has settled. */
   entered(position: Position): Promise<void>;
   /** Takes and gives JSON. An error's name and message become `Error` and `Cause`. */
   invoke(functionArn: string, payload: string): Promise<string>;
 }
 
-// The interpreter needs this, and Node 20 lacks it.
+// The interpreter needs Promise.withResolvers, which Node 20 lacks.
 (Promise as { withResolvers?: () => object }).withResolvers ??= () => {
   const settlers = {};
   const promise = new Promise((resolve, reject) => Object.assign(settlers, { resolve, reject }));

@@ -3,7 +3,7 @@ import { AwsError } from '../gateway/service.ts';
 import type { Table } from '../tables.ts';
 
 const expiryEveryMs = 3600 * 1000;
-/** A timer stands still while the machine sleeps, so a short one looks at the clock. */
+/** Timers pause while the machine sleeps, so a short timer checks the clock instead. */
 const tickMs = 1000;
 
 /** DynamoDB's time to live: removes the items whose time is in the past. */

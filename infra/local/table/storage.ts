@@ -7,12 +7,12 @@ import { AwsError } from '../gateway/service.ts';
 import { openLevel, type Store } from './level.ts';
 import { indexRepairs, Writer } from './writes.ts';
 
-/** Beside the size of the log: LevelDB's manifest, and the first writes afterwards. */
+/** The free space needed beyond the size of the log, for LevelDB's manifest and the first writes afterwards. */
 const spareBytes = 128 * 1024;
 /** A compaction rewrites the whole table, so it waits until this share of it has been deleted. */
 const deletedShare = 0.2;
 const leastDeletedBytes = 64 * 1024;
-/** Longer than a query takes as a rule. The files of a slower one go with LevelDB's next compaction. */
+/** Longer than a query usually takes. The files that a slower query holds are removed by LevelDB's next compaction. */
 const queryMs = 500;
 
 /** The table on disk. After a failed write it serves reads only, until it has been opened again with a new log. */
@@ -59,8 +59,8 @@ export class Storage {
 
   async write<Result>(use: (store: Store) => Promise<Result>): Promise<Result> {
     if (this.#writer.failure) await this.#recover();
-    // The last free bytes would be enough to accept a request, and not to carry it out.
-    else if (this.#looksFull()) this.#checkRoom(spareBytes);
+    // A nearly full disk is refused early: its last bytes could accept a request, but not carry it out.
+    else if (this.#looksFull()) this.#checkFreeSpace(spareBytes);
     return this.read(() => use(this.#writer.transaction()));
   }
 
@@ -89,21 +89,24 @@ export class Storage {
       .reduce((sum, name) => sum + (statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0), 0);
   }
 
-  /** Only a hint, as root may write where no block is listed as available. */
+  /** Whether the disk looks full. This is only a hint, because root may write when no block is listed as available. */
   #looksFull(): boolean {
     const { blocks, bavail, bsize } = statfsSync(this.#dataDir);
     return blocks > 0 && bavail * bsize < spareBytes;
   }
 
-  /** Opening rewrites the log as a table file. Without room for that, closing would only lose the reads as well. */
+  /**
+   * Reopens the table, which rewrites the log as a table file. Without free space for that, the table stays open for
+   * reads.
+   */
   #recover(): Promise<void> {
     if (this.#reopening) return this.#reopening;
-    this.#checkRoom(this.#size('.log') + spareBytes);
+    this.#checkFreeSpace(this.#size('.log') + spareBytes);
     this.#reopening = this.#reopen().finally(() => (this.#reopening = undefined));
     return this.#reopening;
   }
 
-  #checkRoom(bytes: number): void {
+  #checkFreeSpace(bytes: number): void {
     const file = join(this.#dataDir, 'room.tmp');
     try {
       writeFileSync(file, randomBytes(bytes), { mode: 0o600 });

@@ -98,7 +98,7 @@ export class Writer {
 
 const rebuiltKey = 'davit~indexes-rebuilt';
 
-/** Release 0.1 wrote an item and its index entry separately, so a table that it left is indexed afresh, once. */
+/** Davit 0.1 wrote an item and its index entry separately, so the index of a table that it left is rebuilt, once. */
 export async function indexRepairs(db: Level): Promise<Write[]> {
   if (db.getSync(rebuiltKey)) return [];
   const writes: Write[] = [];

@@ -1,9 +1,9 @@
 import { limits } from '../limits.ts';
 import { tooDeep } from './text-problem.ts';
 
-/** What a text may still grow into. Each reader counts down, and stops before the memory is spent. */
+/** What is left of the limits while a text is parsed. Each parser counts down, and stops before memory runs out. */
 export interface Budget {
-  /** For aliases. */
+  /** The bytes that YAML aliases may still expand to. */
   spareBytes: number;
   spareValues: number;
   spareDocuments: number;
@@ -15,7 +15,7 @@ export const budgetFor = (text: string): Budget => ({
   spareDocuments: limits.documents,
 });
 
-/** Whether a global pattern matches more often than this. */
+/** Whether a global pattern matches more than `limit` times. */
 export function hasMore(text: string, pattern: RegExp, limit: number): boolean {
   if (text.length <= limit) return false;
   let found = 0;
@@ -36,7 +36,10 @@ export const tooMany = {
   checkedValues: `has ${moreThan(limits.checkedValues)} keys and values. Put large objects in a manifest's text.`,
 };
 
-/** Why a value is too much for a schema to check, if it is. An event's detail and a stack's properties arrive parsed. */
+/**
+ * Says why a value is too large or deep to check, if it is. Events and stacks give parsed values, which no parser has
+ * limited.
+ */
 export function sizeProblem(root: unknown): string | undefined {
   let spare: number = limits.checkedValues;
 

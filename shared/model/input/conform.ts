@@ -9,11 +9,11 @@ type Path = PropertyKey[];
 
 export interface Conformed {
   value: unknown;
-  /** Only those of keys. Whatever else does not fit is left as it is, for the schema to refuse. */
+  /** Only problems with keys. A value that does not fit is left as it is, for the schema to refuse. */
   problems: Problem[];
 }
 
-/** Respells a value the way its schema has it. */
+/** Rewrites a value's keys and scalars in the spelling that its schema uses. */
 export function conform(schema: Schema, value: unknown, path: Path): Conformed {
   if (value === undefined || value === null) return clean(value === null && takesNull(schema) ? null : undefined);
   const form = formOf(schema);
@@ -108,7 +108,7 @@ function conformUnion(form: z.core.$ZodUnionDef, value: unknown, path: Path): Co
     const foreign = issues.some((issue) => issue.path.length === 1 && issue.path[0] === discriminator);
     const misshapen = issues.some((issue) => issue.path.length === 0 && issue.code === 'invalid_type');
     const distance = issues.length + result.problems.length + (misshapen ? 2e9 : foreign ? 1e9 : 0);
-    // Without a known discriminator there is no telling which keys belong.
+    // Without a known discriminator, the valid keys are unknown, so no key is reported.
     return { result: foreign ? clean(result.value) : result, distance };
   });
   return tries.toSorted((a, b) => a.distance - b.distance)[0]?.result ?? clean(value);

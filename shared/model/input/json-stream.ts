@@ -31,7 +31,7 @@ export function readLeadingJson(
     line += countLineBreaks(text.slice(offset, end));
     offset = opening.lastIndex = end;
   }
-  // Blanks stand in for what was read of the line, so that columns stay true.
+  // Spaces replace the part of the line that was already read, so that column numbers stay right.
   const taken = offset === 0 ? 0 : offset - text.lastIndexOf('\n', offset - 1) - 1;
   const rest = text.slice(offset);
   return { values, rest: rest.trim() === '' ? '' : ' '.repeat(taken) + rest, restLine: line };

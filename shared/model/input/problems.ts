@@ -23,7 +23,7 @@ function aboutKey({ path, message }: Problem): Problem {
   return { path, message: `the key ${message}` };
 }
 
-/** The problems of the nearest option that has the value's form, or else the forms to choose from. */
+/** The problems of the union's closest option. If no option has the value's type, lists the types that are accepted. */
 function unionProblems(path: PropertyKey[], options: z.core.$ZodIssue[][]): Problem[] {
   const isAboutForm = (issue: z.core.$ZodIssue) =>
     issue.path.length === 0 &&

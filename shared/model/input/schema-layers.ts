@@ -2,7 +2,7 @@ import type * as z from 'zod';
 
 export type Schema = z.core.$ZodType;
 
-/** A schema, then each that it wraps, down to the one that says what form its input has. */
+/** A schema and the schemas that it wraps (`optional`, say), down to the one that gives the input's type. */
 export function layersOf(schema: Schema): Schema[] {
   const inner = wrappedBy(schema);
   return inner ? [schema, ...layersOf(inner)] : [schema];

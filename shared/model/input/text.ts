@@ -1,6 +1,9 @@
 import { DavitError } from '../errors.ts';
 
-/** Text as editors and shells save it. Any other encoding would be a guess, and a wrong guess changes values. */
+/**
+ * Decodes UTF-8, or UTF-16 with a byte-order mark. Any other encoding would be a guess, and a wrong guess changes
+ * values.
+ */
 export function decodeText(bytes: Uint8Array, source: string): string {
   const encoding = encodingOf(bytes);
   const refusal = (cause: string) => new DavitError('InvalidRequest', `${source}: ${cause}. Save it as UTF-8.`);
@@ -26,7 +29,7 @@ function encodingOf([first, second]: Uint8Array): string {
   return 'utf-8';
 }
 
-/** As Go decodes it: padded, and with line breaks ignored. `Buffer` would skip whatever it does not understand. */
+/** Whether Go would decode the text: padded, with line breaks ignored. `Buffer` would skip invalid characters. */
 export function isBase64(text: string): boolean {
   const joined = text.replace(/[\r\n]/g, '');
   return joined.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(joined);

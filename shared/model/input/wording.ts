@@ -64,5 +64,5 @@ export function either(choices: readonly unknown[]): string {
   return words.length > 1 ? `${words.slice(0, -1).join(', ')} or ${words.at(-1)}` : words.join('');
 }
 
-/** With the space after its colon missing, a key holds its value, which may be a secret. */
+/** Cuts a key at its colon. In `password:hunter2`, the missing space makes the secret value part of the key. */
 export const withoutValue = (key: string): string => key.replace(/([:=]).+/s, '$1...');

@@ -11,7 +11,7 @@ export interface RancherOptions extends Partial<Pick<RancherState, 'version' | '
   stateFile?: string;
 }
 
-/** The part of Rancher's v3 API that has to do with node templates, awkwardness included. It makes no machines. */
+/** Simulates the node template part of Rancher's v3 API, with its quirks. It makes no machines. */
 export function startSimulatedRancher(options: RancherOptions): Promise<Simulated<RancherState>> {
   const { token, stateFile, ...settings } = options;
   const state = { ...initialState(), ...settings };

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 export type Values = Record<string, unknown>;
 
 export interface StoredTemplate {
-  /** With the passwords. */
+  /** The template's values, including its passwords. */
   values: Values;
   createdAt: number;
   writtenAt: number;
@@ -12,9 +12,9 @@ export interface StoredTemplate {
 
 export interface StoredDriver {
   name: string;
-  /** When it was switched on. Without this, it is inactive. */
+  /** When the driver was activated. Absent if the driver is inactive. */
   activatedAt?: number;
-  /** Why its download fails. */
+  /** Why the driver's download fails. */
   failure?: string;
 }
 
@@ -64,7 +64,7 @@ export function initialState(): RancherState {
   };
 }
 
-/** Whether that many slow changes have had their time since the moment. */
+/** Whether enough time has passed since `moment` for that many slow changes. */
 export const hasPassed = ({ seconds }: RancherState, moment: number | undefined, changes = 1): boolean =>
   moment !== undefined && Date.now() >= moment + changes * seconds * 1000;
 

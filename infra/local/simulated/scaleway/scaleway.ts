@@ -36,7 +36,7 @@ export async function startSimulatedScaleway(settings: ScalewaySettings): Promis
   function answer(call: Call): Reply {
     const second = Math.floor(Date.now() / 1000);
     window = { second, requests: window.second === second ? window.requests + 1 : 1 };
-    // A proxy turns these away, with no body and no Retry-After.
+    // Scaleway's proxy throttles requests, with no body and no Retry-After.
     if (window.requests > behaviour.requestsPerSecond)
       return { status: 429, headers: { 'x-envoy-ratelimited': 'true' } };
     if (call.headers['x-auth-token'] !== secretKey) {

@@ -19,13 +19,16 @@ import { jsonScalar, keyText, plainScalar, type Scalar, shortTag, taggedScalar }
 interface Node {
   value: Scalar | Json[] | JsonObject;
   offset: number;
-  /** With aliases expanded. Until the end they share their values, so a bomb is measured without being built. */
+  /**
+   * The size with aliases expanded. Aliases share their values until the end, so an alias bomb is measured without
+   * being built.
+   */
   bytes: number;
   levels: number;
   role?: 'alias' | 'merge';
 }
 
-// A rough price in memory, so that a bomb of empty lists counts too.
+// A rough memory cost for each node, so that an alias bomb of empty lists counts too.
 const bytesPerNode = 16;
 
 /** js-yaml's own constructor has other rules than Go's for merges, keys and tags, and cannot measure aliases. */
@@ -129,7 +132,7 @@ export function put(target: JsonObject, key: string, value: Json | undefined): v
   else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-/** `structuredClone` would keep shared nodes shared. */
+/** A deep copy in which no two places share a node. `structuredClone` would keep them shared. */
 export function unshared(value: Json): Json {
   if (Array.isArray(value)) return value.map(unshared);
   if (!isObject(value)) return value;

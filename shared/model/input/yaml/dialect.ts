@@ -1,10 +1,13 @@
 // js-yaml parses YAML 1.2 and kubectl YAML 1.1. These two functions bridge the syntax in which they differ.
 
-/** The same text at the same offsets, with stand-ins for the parser. Values are read from the real text. */
+/**
+ * Replaces what js-yaml would misread with harmless characters, at the same offsets. Values are read from the real
+ * text.
+ */
 export function disguised(text: string): string {
   // In 1.1 the items of `[cat, -]` and `[host:]` are plain text.
   const plain = text.replace(/-(?=[,\]}])|:(?=[,\]}])(?<=[^\s"'[\]{},][ \t\n]*:)/g, 'x');
-  // In 1.1 these break lines.
+  // In YAML 1.1, U+2028 and U+2029 break lines.
   const broken = plain.replace(/[\u2028\u2029]/g, '\n');
   // Inside brackets, js-yaml takes a tab anywhere in the line for indentation.
   return broken.includes('\t') ? broken.replace(/(?<=\S) *\t[ \t]*/g, (gap) => ' '.repeat(gap.length)) : broken;
@@ -36,7 +39,7 @@ export function repairFor(text: string, offset: number, reason: string): Repair 
   return touchingComment || blockUnderItsKey ? { offset, removed: 0, added: ' ' } : undefined;
 }
 
-/** Only up to the depth of the line above, so that repeating the repair comes to an end. */
+/** A line is indented only up to the depth of the line above, so that repeated repairs come to an end. */
 function startsShallowLine(before: string, lineStart: number): boolean {
   const above = before.trimEnd();
   return above.length < lineStart && before.length - lineStart < above.length - above.lastIndexOf('\n');

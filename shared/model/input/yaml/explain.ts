@@ -2,7 +2,9 @@ import { type Position, sizeLimit, TextProblem, tooDeep } from '../text-problem.
 
 export const leftOpen = 'a quote or bracket is never closed';
 
-/** The first rows also replace every reason in which the parser quotes its input. */
+/**
+ * Plain words for js-yaml's reasons. The first rows replace every reason that quotes the input, which may be secret.
+ */
 const explanations: [RegExp, string][] = [
   [
     /directive|declared suffix/i,
@@ -38,7 +40,7 @@ export function explain(reason: string, position: Position, runOns: Position[]):
   return new TextProblem(`a quote or bracket above this line may be left open. ${stop}`, first);
 }
 
-/** Why YAML can have no value, beyond what the parser says. */
+/** Messages for YAML that is refused for a reason that the parser does not give. */
 export const refusals = {
   anchorName: 'an anchor is named with letters, digits, - and _. Quote a value that starts with & or *.',
   noAnchor: 'this alias has no anchor above it in its document. Quote a value that starts with *.',
@@ -57,10 +59,10 @@ export const refusals = {
   afterEnd: 'kubectl would ignore what follows this end mark. Put --- after it.',
 };
 
-/** Indentation, a list's dash or a key: what only a plain space can follow. */
+/** Indentation, a list's dash or a key. Only a plain space can follow these. */
 const syntaxOnly = /^[ -]*(?:\w[\w./-]*:)?$/;
 
-/** What copying from a web page has left on the line where the parser stumbled, or on the one above. */
+/** Finds what copying from a web page has left on the line where parsing failed, or on the line above. */
 export function pastedProblem(text: string, firstLine: number, stop: Position): TextProblem | undefined {
   if (text.startsWith('//')) return new TextProblem(refusals.slashes, { line: firstLine, column: 1 });
   const lines = text.split('\n', stop.line - firstLine + 1);

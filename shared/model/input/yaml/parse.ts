@@ -7,7 +7,7 @@ import { explain, leftOpen, pastedProblem } from './explain.ts';
 
 export interface Parsed {
   events: Event[];
-  /** What the offsets of the events refer to. */
+  /** The text that the events' offsets refer to. */
   text: string;
   problemAt(offset: number, message: string): TextProblem;
 }
@@ -17,15 +17,16 @@ export interface RepairBudget {
   characters: number;
 }
 
-// The parser also counts scalars and its own tries. The exact limit is applied to the value.
+// js-yaml's depth also counts scalars and its own backtracking, so it gets a margin. The exact limit is applied to the
+// value.
 const maxDepth = limits.nesting + 10;
 const costOfFailing = 500;
 
 const tooLong = (line: number) => new TextProblem(tooMany.valuesInYaml, { line, column: 1 });
 
 /**
- * The parser has no limit on the events that it collects, and no callback. It does compare its depth with this at every
- * node that it tries, so that is where it is stopped.
+ * A depth limit that also counts nodes. js-yaml has no limit on its events and no callback, but it reads the depth
+ * limit at every node, so reading the limit is what throws when there are too many.
  */
 function metered(line: number): number {
   let spare: number = limits.valuesInYaml;
@@ -37,7 +38,7 @@ function metered(line: number): number {
 }
 
 export function parseDocument(original: string, firstLine: number, repairBudget: RepairBudget): Parsed {
-  // Disguising these comes before parsing, and has a price for each.
+  // `disguised` uses memory for each of these matches before the parser counts anything, so they are limited first.
   if (hasMore(original, /[-:][,\]}]/g, limits.valuesInYaml)) throw tooLong(firstLine);
   const repairs: Repair[] = [];
   const runOns: Position[] = [];

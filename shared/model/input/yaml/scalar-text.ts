@@ -1,7 +1,7 @@
 import { getScalarValue, SCALAR_STYLE, type ScalarEvent } from 'js-yaml';
 
 const separator = /[\u2028\u2029]/;
-/** js-yaml drops such a line, where Go and the specification keep it. */
+/** js-yaml drops a blank line after an escaped line break. Go and the specification keep it. */
 const blankLineAfterEscape = /\\\n[ \t]*\n/;
 
 /**

@@ -11,7 +11,7 @@ interface Piece {
 }
 
 const preamble = /(?:[ \t]*(?:#[^\n]*)?\n)?/y;
-/** A scalar is put together from the pieces between these, and each piece costs memory. */
+/** js-yaml builds a scalar from the pieces between these characters, and each piece costs memory. */
 const seam = /\r\n?|[\n\t\u0085\u2028\u2029]|\\.|''/g;
 
 export function readYaml(text: string, firstLine: number, budget: Budget): ValueAtLine[] {
@@ -57,7 +57,7 @@ function* split(text: string, firstLine: number): Generator<Piece> {
   yield { text: text.slice(start), line };
 }
 
-/** Undefined if there is nothing but blank lines and comments. */
+/** The number of blank and comment lines before the content. Undefined if there is no content. */
 function linesBeforeContent(text: string): number | undefined {
   for (let lines = 0, offset = 0; offset < text.length; lines++, offset = preamble.lastIndex) {
     preamble.lastIndex = offset;
