@@ -27,7 +27,7 @@ export interface DavitSettings {
             clusterName: string;
             /** Default: Davit's own. */
             region?: string;
-            /** The role to describe and enter the cluster as. Default: each function's own. */
+            /** The IAM role to assume, both to describe the cluster and to sign in to it. Default: each function's own. */
             roleArn?: string;
           };
           /** The names of the resources that may use this; * matches anything. Default: all. */
@@ -37,7 +37,7 @@ export interface DavitSettings {
           provider: 'rancher';
           /** The server's address. */
           url: string;
-          /** Holds ACCESS:SECRET. It wins over the pair of keys. */
+          /** An API token, as ACCESS:SECRET. If given, accessKey and secretKey are ignored. */
           token?:
             | {
                 secret: string;
@@ -102,9 +102,9 @@ export interface DavitSettings {
             | {
                 file: string;
               };
-          /** For pools that name none. */
+          /** Used for pools that do not set their own. */
           region?: string;
-          /** For pools that name none. */
+          /** Used for pools that do not set their own. */
           zone?: string;
           /** Default: Scaleway's own API. */
           url?: string;
@@ -208,9 +208,9 @@ export interface ResourceOptions {
 export interface ManifestProperties {
   /** YAML or JSON text: one object, many documents, or a List. */
   manifest: string;
-  /** For objects that take a namespace and name none. */
+  /** The namespace for namespaced objects that do not set one. */
   namespace?: string;
-  /** Sets the option of the same name. */
+  /** The same as the option wait. */
   wait?: boolean;
 }
 
@@ -228,7 +228,7 @@ export interface ClusterRoleProperties {
     };
   };
   /**
-   * Without these or an aggregation rule, live rules are left alone.
+   * The rules of the role. If you give neither rules nor aggregationRule, the live rules are left alone.
    *
    * @minItems 1
    */
@@ -248,7 +248,7 @@ export interface ClusterRoleProperties {
     /** Paths such as /healthz, in place of groups and resources. */
     nonResourceURLs?: string[];
   }[];
-  /** The cluster then gathers the rules from other roles, and they are an output. */
+  /** Has the cluster gather the rules from other roles. The gathered rules are an output. */
   aggregationRule?: {
     /**
      * A role that matches any of these contributes its rules.
@@ -270,7 +270,7 @@ export interface ClusterRoleProperties {
       }[];
     }[];
   };
-  /** Sets the option of the same name. */
+  /** The same as the option wait. */
   wait?: boolean;
 }
 
@@ -312,7 +312,7 @@ export interface CsiDriverProperties {
     /** Whether the driver can mount with an SELinux context. */
     seLinuxMount?: boolean;
   };
-  /** Sets the option of the same name. */
+  /** The same as the option wait. */
   wait?: boolean;
 }
 
@@ -358,9 +358,9 @@ export interface NodeTemplateProperties {
     /** Such as 2025-01-31T12:00:00Z. */
     timeAdded?: string;
   }[];
-  /** Left out, it keeps its live value. Forces replacement. Default: true. */
+  /** If left out, the live value is kept. Forces replacement. Default: true. */
   useInternalIpAddress?: boolean;
-  /** Keys with cattle.io/ are never removed, and those with rancher.io/ only if Davit set them. */
+  /** Davit never removes a key with cattle.io/, and removes a key with rancher.io/ only if Davit set it. */
   labels?: {
     [k: string]: string;
   };
@@ -368,7 +368,7 @@ export interface NodeTemplateProperties {
   annotations?: {
     [k: string]: string;
   };
-  /** Sets the option of the same name. */
+  /** The same as the option wait. */
   wait?: boolean;
   amazonec2Config?: {
     ami: string;
@@ -752,17 +752,17 @@ export interface NodeTemplateProperties {
 export interface PoolProperties {
   /** A UUID, or REGION/UUID. Forces replacement. */
   clusterId: string;
-  /** Left out, a replacement can create first. Forces replacement. Default: generated. */
+  /** If left out, a replacement can create the new pool before deleting the old one. Forces replacement. Default: generated. */
   name?: string;
   /** Such as DEV1-M; case and "-" or "_" do not matter. Forces replacement. */
   nodeType: string;
-  /** The number of nodes, from minSize to maxSize; 0 is a value. With autoscaling, it is sent at creation only and is never drift. */
+  /** The number of nodes, from minSize to maxSize, and 0 is allowed. With autoscaling, it is sent at creation only and is never drift. */
   size: number;
   /** The fewest nodes. Default: 1, or 0 when size is 0. */
   minSize?: number;
   /** The most nodes. Default: size. */
   maxSize?: number;
-  /** Turning it off sends the declared size. Default: false. */
+  /** Whether Scaleway resizes the pool. Turning this off resets the pool to the declared size. Default: false. */
   autoscaling?: boolean;
   /** Whether Scaleway repairs failing nodes. Default: false. */
   autohealing?: boolean;
@@ -774,13 +774,13 @@ export interface PoolProperties {
   placementGroupId?: string;
   /** Default: that of clusterId, then the connection's. */
   region?: string;
-  /** Forces replacement. Default: that of a group's ID, then the connection's, then the region's first. */
+  /** Forces replacement. Default: the zone in the ID of a placement or security group, else the connection's zone, else the region's first zone. */
   zone?: string;
   /** Forces replacement. Default: Scaleway's. */
   rootVolumeType?: 'default_volume_type' | 'l_ssd' | 'b_ssd' | 'sbs_5k' | 'sbs_15k';
   /** At least 20. Forces replacement. Default: Scaleway's. */
   rootVolumeSizeInGb?: number;
-  /** It needs a Public Gateway. Forces replacement. Default: false. */
+  /** Gives the nodes no public IP address. This needs a Public Gateway. Forces replacement. Default: false. */
   publicIpDisabled?: boolean;
   /** For every node's kubelet. */
   kubeletArgs?: {
@@ -811,7 +811,7 @@ export interface PoolProperties {
     value?: string;
     effect: 'NoSchedule' | 'PreferNoSchedule' | 'NoExecute';
   }[];
-  /** Sets the option of the same name. */
+  /** The same as the option wait. */
   wait?: boolean;
   /** The same as wait. */
   waitForPoolReady?: boolean;

@@ -35,7 +35,7 @@ export function idIn({ id }: JsonObject): string {
   );
 }
 
-export const waitProperty = { wait: z.boolean().optional().describe('Sets the option of the same name.') };
+export const waitProperty = { wait: z.boolean().optional().describe('The same as the option wait.') };
 
 export function waitOption({ wait }: { wait?: boolean }): Options {
   return wait === undefined ? {} : { wait };

@@ -15,7 +15,9 @@ const eksSchema = z.strictObject({
     .string()
     .regex(/^arn:[a-z-]+:iam::\d{12}:role\/\S+$/, 'must be an ARN such as arn:aws:iam::111122223333:role/davit')
     .optional()
-    .describe("The role to describe and enter the cluster as. Default: each function's own."),
+    .describe(
+      "The IAM role to assume, both to describe the cluster and to sign in to it. Default: each function's own.",
+    ),
 });
 
 export type Eks = z.infer<typeof eksSchema>;

@@ -9,7 +9,9 @@ const connectionSchema = z
   .strictObject({
     provider: z.literal('rancher'),
     url: urlSchema.describe("The server's address."),
-    token: credentialSchema.optional().describe('Holds ACCESS:SECRET. It wins over the pair of keys.'),
+    token: credentialSchema
+      .optional()
+      .describe('An API token, as ACCESS:SECRET. If given, accessKey and secretKey are ignored.'),
     accessKey: credentialSchema.optional().describe('With secretKey, in place of token.'),
     secretKey: credentialSchema.optional().describe('With accessKey, in place of token.'),
     caCerts: z

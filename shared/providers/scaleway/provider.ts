@@ -12,12 +12,12 @@ const connectionSchema = z.strictObject({
     .string()
     .regex(new RegExp(`^${regionPattern}$`), 'must be a region such as fr-par')
     .optional()
-    .describe('For pools that name none.'),
+    .describe('Used for pools that do not set their own.'),
   zone: z
     .string()
     .regex(new RegExp(`^${zonePattern}$`), 'must be a zone such as fr-par-1')
     .optional()
-    .describe('For pools that name none.'),
+    .describe('Used for pools that do not set their own.'),
   url: urlSchema.optional().describe("Default: Scaleway's own API."),
   ...connectionKeys,
 });

@@ -54,7 +54,11 @@ export const clusterRoleSchema = z.strictObject({
     .array(rule)
     .min(1)
     .optional()
-    .meta({ aliases: ['rule'], description: 'Without these or an aggregation rule, live rules are left alone.' }),
+    .meta({
+      aliases: ['rule'],
+      description:
+        'The rules of the role. If you give neither rules nor aggregationRule, the live rules are left alone.',
+    }),
   aggregationRule: z
     .strictObject({
       clusterRoleSelectors: z
@@ -63,6 +67,6 @@ export const clusterRoleSchema = z.strictObject({
         .describe('A role that matches any of these contributes its rules.'),
     })
     .optional()
-    .describe('The cluster then gathers the rules from other roles, and they are an output.'),
+    .describe('Has the cluster gather the rules from other roles. The gathered rules are an output.'),
   ...waitProperty,
 });

@@ -24,7 +24,7 @@ const fields = z.strictObject({
     .string()
     .regex(dnsLabel, 'must be up to 63 lower-case letters, digits and "-", with no "-" at either end')
     .optional()
-    .describe('For objects that take a namespace and name none.'),
+    .describe('The namespace for namespaced objects that do not set one.'),
   ...waitProperty,
 });
 

@@ -51,10 +51,10 @@ const common = z.strictObject({
   useInternalIpAddress: z
     .boolean()
     .optional()
-    .describe('Left out, it keeps its live value. Forces replacement. Default: true.'),
+    .describe('If left out, the live value is kept. Forces replacement. Default: true.'),
   labels: textMap
     .optional()
-    .describe('Keys with cattle.io/ are never removed, and those with rancher.io/ only if Davit set them.'),
+    .describe('Davit never removes a key with cattle.io/, and removes a key with rancher.io/ only if Davit set it.'),
   annotations: textMap.optional().describe('As for labels. Davit adds davit/mark.'),
   ...waitProperty,
 });

@@ -34,16 +34,25 @@ const fields = z.strictObject({
   clusterId: matching(`(?:${regionPattern}/)?${uuidPattern}`, 'a UUID, or REGION/UUID').describe(
     'A UUID, or REGION/UUID. Forces replacement.',
   ),
-  name: name.optional().describe('Left out, a replacement can create first. Forces replacement. Default: generated.'),
+  name: name
+    .optional()
+    .describe(
+      'If left out, a replacement can create the new pool before deleting the old one. Forces replacement. Default: generated.',
+    ),
   nodeType: matching('[A-Za-z\\d][\\w.-]{0,63}', 'a node type such as DEV1-M').describe(
     'Such as DEV1-M; case and "-" or "_" do not matter. Forces replacement.',
   ),
   size: count.describe(
-    'The number of nodes, from minSize to maxSize; 0 is a value. With autoscaling, it is sent at creation only and is never drift.',
+    'The number of nodes, from minSize to maxSize, and 0 is allowed. With autoscaling, it is sent at creation only and is never drift.',
   ),
   minSize: count.optional().describe('The fewest nodes. Default: 1, or 0 when size is 0.'),
   maxSize: count.optional().describe('The most nodes. Default: size.'),
-  autoscaling: z.boolean().optional().describe('Turning it off sends the declared size. Default: false.'),
+  autoscaling: z
+    .boolean()
+    .optional()
+    .describe(
+      'Whether Scaleway resizes the pool. Turning this off resets the pool to the declared size. Default: false.',
+    ),
   autohealing: z.boolean().optional().describe('Whether Scaleway repairs failing nodes. Default: false.'),
   tags: z.array(tag).optional().describe('Davit adds a tag davit-mark=..., which only Scaleway shows.'),
   containerRuntime: z
@@ -58,7 +67,9 @@ const fields = z.strictObject({
     .describe("Default: that of clusterId, then the connection's."),
   zone: matching(zonePattern, 'a zone such as fr-par-1')
     .optional()
-    .describe("Forces replacement. Default: that of a group's ID, then the connection's, then the region's first."),
+    .describe(
+      "Forces replacement. Default: the zone in the ID of a placement or security group, else the connection's zone, else the region's first zone.",
+    ),
   rootVolumeType: z
     .enum(['default_volume_type', 'l_ssd', 'b_ssd', 'sbs_5k', 'sbs_15k'])
     .optional()
@@ -69,7 +80,10 @@ const fields = z.strictObject({
     .max(1e6)
     .optional()
     .describe("At least 20. Forces replacement. Default: Scaleway's."),
-  publicIpDisabled: z.boolean().optional().describe('It needs a Public Gateway. Forces replacement. Default: false.'),
+  publicIpDisabled: z
+    .boolean()
+    .optional()
+    .describe('Gives the nodes no public IP address. This needs a Public Gateway. Forces replacement. Default: false.'),
   kubeletArgs: map.optional().describe("For every node's kubelet."),
   upgradePolicy: z
     .strictObject({
