@@ -8,7 +8,10 @@ export const handler = lambda((event: CommandEvent) =>
   receiveCommand({ ...services, flows, notifier, deadLetter }, event),
 );
 
-/** Keeps the event in the form that Lambda and EventBridge give their own dead letters, so that one tool reads all. */
+/**
+ * Sends an event to the dead-letter queue in the format that Lambda and EventBridge use, so that one tool can read all
+ * dead letters.
+ */
 async function deadLetter(event: unknown, reason: string): Promise<void> {
   const { SendMessageCommand, SQSClient } = await import('@aws-sdk/client-sqs');
   const client = new SQSClient({ ...clientSettings, useQueueUrlAsEndpoint: false });

@@ -15,7 +15,7 @@ const heading = {
   requestId: z.union([z.string().min(1).max(256), z.int()]).optional(),
 };
 
-/** Without this much, there is no operation to record a failure on. */
+/** The least that a command must have for its failure to be recorded on an operation. */
 export const headingSchema = z.object(heading);
 
 const commandSchema = z.strictObject({
@@ -38,7 +38,8 @@ export function readCommand(detail: unknown): { command: Command; sequence?: str
   const { action, type, connection, properties, ids, options, force, retain = false, keepOptions = false } = given;
   const removes = action === 'delete' || (action === 'plan' && given.delete === true);
 
-  // An apply that ignored `retain` or `delete` would do something else than what was meant.
+  // These keys are refused on other actions: an apply that ignored `retain` or `delete` would not do what the sender
+  // meant.
   const misplaced = [
     given.delete && !removes && 'delete: is for the action plan',
     retain && !removes && 'retain: is for a deletion',

@@ -14,7 +14,10 @@ export interface BusServices extends EntranceServices, FinishServices {
 
 const dayMs = 24 * 3600 * 1000;
 
-/** Makes an operation of a command. If this throws, Lambda tries again and in the end keeps it as a dead letter. */
+/**
+ * Turns a command from the bus into an operation. If this throws, Lambda retries and finally sends the event to the
+ * dead-letter queue.
+ */
 export async function receiveCommand(services: BusServices, event: CommandEvent): Promise<void> {
   const caller = `events:${event.source}`;
   const heading = tryInput(headingSchema, event.detail, 'detail');
@@ -44,7 +47,7 @@ export async function receiveCommand(services: BusServices, event: CommandEvent)
   const idempotency = { key: requestId ?? event.id, label: requestId ? 'requestId' : 'event', content };
   try {
     const { input, order, force } = parsed;
-    // No sender is there to be refused, so a command for a busy resource waits.
+    // A command for a busy resource is queued, because the bus has no caller who could be told to retry.
     const policy = { whenBusy: 'queue', whenGuarded: 'refuse', force } as const;
     await enqueue(services, {
       name,
@@ -62,7 +65,7 @@ export async function receiveCommand(services: BusServices, event: CommandEvent)
   }
 }
 
-/** The failure event of a command that has no operation. */
+/** Publishes a failure event for a command that was refused before it became an operation. */
 function refuse({ notifier }: BusServices, event: CommandEvent, caller: string, error: Failure): Promise<void> {
   const { name, requestId } = isObject(event.detail) ? event.detail : {};
   const text = (value: Json | undefined) => (typeof value === 'string' ? clip(value, 256) : undefined);

@@ -7,7 +7,7 @@ import type { OperationRecord } from '../../shared/store/records.ts';
 import type { Answer } from './response.ts';
 import { sendAnswer } from './send.ts';
 
-/** By then no stack waits any more. */
+/** After two hours CloudFormation has stopped waiting, so there is no point in answering. */
 const answerableMs = 2 * 3600 * 1000;
 
 /** Tells CloudFormation how an operation ended. */
@@ -30,7 +30,10 @@ async function answerOf(services: Services, operation: OperationRecord, failure?
   return { operation: id, error: { ...failure, message: failure.message + advice } };
 }
 
-/** The requested outputs come first, as the rest is dropped where the answer is too large. */
+/**
+ * The attributes for `Fn::GetAtt`. Requested outputs come first, because a response that is too large is cut from the
+ * end.
+ */
 async function dataOf({ store }: Services, { resource: name, outputs }: OperationRecord): Promise<Answer['data']> {
   const { value: resource } = await store.resources.get(name);
   const [only, another] = await inventoryOf(store, resource);

@@ -52,7 +52,10 @@ const propertiesSchema = z
     if (given.Namespace !== undefined) problem('is for Manifest and ManifestS3Uri', 'Namespace');
   }, despiteProblems);
 
-/** A mapping may come as one string, which is the only way to keep its numbers and booleans what they are. */
+/**
+ * Reads a mapping, or a JSON string that holds one. CloudFormation turns numbers and booleans into text, so only the
+ * string keeps their types.
+ */
 function mappingIn(value: unknown, source: string): Json {
   if (typeof value !== 'string') return (value ?? {}) as Json;
   const [only, another] = readDocuments(value, source);
@@ -91,7 +94,10 @@ export async function readDeclaration(
   return { command: { kind: 'declare', action: 'apply', body, keepOptions: false }, requestedOutputs: given.Outputs };
 }
 
-/** A Delete repeats the properties, which may be the very ones that were refused. What cannot be read does not count. */
+/**
+ * Reads the options of a Delete, and ignores them if they are invalid. CloudFormation also sends a Delete after a
+ * refused Create, with the same bad properties.
+ */
 export function readRemoval({ Options, Substitutions }: JsonObject): Command {
   const removal = { kind: 'remove', action: 'delete', retain: false } as const;
   try {

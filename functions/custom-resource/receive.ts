@@ -21,10 +21,16 @@ function failureOf(error: unknown): Failure {
   return { code: 'InternalFailure', message: `Davit could not take the request (${shown.name}). ${advice}` };
 }
 
-/** Calls that hang must leave the function time to say so. */
+/**
+ * The limit for submitting a request. It is below the function's timeout, so that a hung AWS call can still be reported
+ * to the stack.
+ */
 const timeoutMs = 35_000;
 
-/** Makes an operation of the request, whose end is the answer. Only if there can be none does it answer itself. */
+/**
+ * Turns CloudFormation's request into an operation, which answers the stack when it finishes. This function answers
+ * only if no operation could be made.
+ */
 export async function receiveRequest(services: StackServices, event: unknown): Promise<void> {
   const request = readRequest(event);
   const { stackId, logicalId, requestId } = request.to;
@@ -64,7 +70,8 @@ async function submit(services: StackServices, request: StackRequest): Promise<v
     const update = { own: await digest(oldProperties, properties), reverse: await digest(properties, oldProperties) };
     return enqueue(services, { ...submission, update });
   };
-  // A write that failed may have been made all the same. The second try finds it, and so no second answer is sent.
+  // A write that reported a failure may still have been stored. The retry then finds the operation, so the stack is not
+  // answered twice.
   await attempt().catch(attempt);
 }
 

@@ -33,7 +33,10 @@ export interface StackRequest {
 
 const longestName = 128;
 
-/** It depends on nothing that CloudFormation invents, so a Delete finds what its Create made under any physical ID. */
+/**
+ * The name comes only from the stack's ID and the logical ID, so a Delete finds its resource whatever physical ID
+ * CloudFormation sends.
+ */
 export function resourceName(stackId: string, logicalId: string): string {
   const stack = stackId.split('/')[1] ?? stackId;
   const hash = createHash('sha256').update(`${stackId}/${logicalId}`).digest('hex').slice(0, 8);
@@ -41,7 +44,7 @@ export function resourceName(stackId: string, logicalId: string): string {
   return name.length > longestName ? `${name.slice(0, 63)}--${name.slice(-63)}` : name;
 }
 
-/** Throws only if there is no way to answer. */
+/** Reads CloudFormation's request. It throws only if the fields that are needed for a response are missing or wrong. */
 export function readRequest(event: unknown): StackRequest {
   const { data, error } = envelopeSchema.safeParse(event);
   if (error) {
@@ -50,7 +53,7 @@ export function readRequest(event: unknown): StackRequest {
   }
   const { StackId: stackId, LogicalResourceId: logicalId } = data;
   const name = resourceName(stackId, logicalId);
-  // Any other ID than the given one would be taken for a replacement, and bring a Delete.
+  // The physical ID is sent back unchanged: CloudFormation takes a new ID for a replacement, and then sends a Delete.
   const physicalId = (data.RequestType !== 'Create' && data.PhysicalResourceId) || name;
   return {
     type: data.RequestType,
@@ -61,7 +64,10 @@ export function readRequest(event: unknown): StackRequest {
   };
 }
 
-/** When CloudFormation made the request, going by its URL's signature. Lambda may deliver it after a later one. */
+/**
+ * When CloudFormation sent the request, read from the response URL's signature. Lambda may deliver requests out of
+ * order.
+ */
 export function sentAt({ to }: StackRequest): number | undefined {
   const stamp = new URL(to.url).searchParams.get('X-Amz-Date') ?? '';
   return signatureTime(stamp) || undefined;

@@ -1,7 +1,7 @@
 import type { Failure } from '../../shared/model/errors.ts';
 import type { ReturnAddress } from '../../shared/model/stack.ts';
 
-/** How an operation ended, as a stack is told. */
+/** The result of an operation, as it is reported to CloudFormation. */
 export interface Answer {
   operation?: string;
   error?: Failure;
@@ -10,12 +10,12 @@ export interface Answer {
   data?: Record<string, string>;
 }
 
-/** One byte more, and CloudFormation shows an error of its own in place of ours. */
+/** CloudFormation's limit for a response. Above it, the stack shows a generic error in place of ours. */
 const maxBytes = 4096;
 
 const fits = (body: object) => Buffer.byteLength(JSON.stringify(body)) <= maxBytes;
 
-/** The body of the answer. What has to go for it to fit goes from the end. */
+/** The response's JSON. To fit the size limit, attributes are dropped from the end and the reason is shortened. */
 export function responseBody(to: ReturnAddress, { operation, error, warnings = [], data }: Answer): string {
   const head = {
     Status: error ? 'FAILED' : 'SUCCESS',

@@ -9,7 +9,7 @@ const attemptMs = 5000;
 
 /** Gives the status, or the code of the failure. It throws no error of axios, as those hold the presigned URL. */
 async function put(url: string, body: Buffer): Promise<number | string> {
-  // Loaded on first use, as most operations have no stack to answer.
+  // axios is loaded on first use, because most operations have no stack to answer.
   const { default: axios } = await import('axios');
   const { request } = url.startsWith('https:')
     ? process.getBuiltinModule('node:https')
@@ -36,7 +36,10 @@ async function put(url: string, body: Buffer): Promise<number | string> {
   }
 }
 
-/** Gives the reason if the answer is refused for good, and throws if sending it again later may help. */
+/**
+ * Sends the response to CloudFormation. Returns the reason if it is refused for good, and throws if a later retry may
+ * help.
+ */
 export async function sendAnswer(to: ReturnAddress, answer: Answer): Promise<string | undefined> {
   const body = Buffer.from(responseBody(to, answer));
   for (let attempt = 0; ; attempt++) {

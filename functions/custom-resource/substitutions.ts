@@ -7,10 +7,16 @@ export type Substitutions = Record<string, string | string[]>;
 export const placeholderStart = '{{davit:';
 const placeholder = /\{\{davit:([^{}]{0,255}?)(:number)?\}\}/g;
 const alone = new RegExp(`^${placeholder.source}$`);
-/** In bytes, so that even empty substitutions come to an end. */
+/**
+ * Each placeholder counts this many bytes against the size limit, so that empty values also limit how many there can
+ * be.
+ */
 const bytesPerPlaceholder = 100;
 
-/** Fills the placeholders in strings and keys. It works on parsed values, so no text can change their structure. */
+/**
+ * Fills the placeholders in strings and keys. It works on parsed values, so a substituted value cannot change the
+ * document's structure.
+ */
 export function substitute(root: Json, substitutions: Substitutions): Json {
   const problems = new Set<string>();
   let bytesLeft: number = limits.unpackedBytes;
@@ -24,7 +30,10 @@ export function substitute(root: Json, substitutions: Substitutions): Json {
     return value ?? '';
   }
 
-  /** One match at a time: `replace` would first collect them all. */
+  /**
+   * Handles one match at a time, because `replace` would collect all matches in memory before the size limit is
+   * checked.
+   */
   function inText(text: string): string {
     if (!text.includes(placeholderStart)) return text;
     let filled = '';

@@ -14,7 +14,7 @@ const tooLarge = (limit: number, rest: string) =>
   new DavitError('ServiceLimitExceeded', `body: is over the limit of ${limit / 2 ** 20} MiB ${rest}`);
 
 function bytesOf({ body = '', isBase64Encoded }: Carrier): Buffer {
-  // API Gateway decodes JSON and text types as UTF-8, and puts this character in the place of whatever is not.
+  // API Gateway decodes JSON and text bodies as UTF-8, and replaces invalid bytes with U+FFFD.
   if (!isBase64Encoded && body.includes('\uFFFD')) {
     throw refusal(
       'is not UTF-8, so its Content-Type has damaged it on the way. ' +
@@ -40,7 +40,7 @@ function unpack(bytes: Buffer, contentEncoding = 'identity'): Buffer {
   }
 }
 
-/** The one mapping in a body of JSON or YAML, gzipped or not. Undefined only if there are no bytes at all. */
+/** Parses a body of JSON or YAML, gzipped or not, which must hold one mapping. Returns undefined for an empty body. */
 export function readBody(request: Carrier): JsonObject | undefined {
   const bytes = bytesOf(request);
   if (bytes.length === 0) return undefined;

@@ -13,7 +13,7 @@ export interface Catalogue extends Page<TypeDescription> {
   options: Record<string, unknown>;
 }
 
-/** What a user may send, which is the side before any transform. */
+/** Options for `z.toJSONSchema` that describe the input as a user writes it, before any transform. */
 export const asWritten = {
   io: 'input',
   unrepresentable: 'any',

@@ -6,7 +6,9 @@ import type { Answers } from './openapi/answers.ts';
 
 export type ApiServices = EntranceServices & Catalog;
 
-/** A request, free of API Gateway's format. `name` and `id` are the path's parameters, and empty if it has none. */
+/**
+ * A request without API Gateway's envelope. `name` and `id` are path parameters, and are empty if the route has none.
+ */
 export interface Call<Query = unknown> {
   name: string;
   id: string;
@@ -29,7 +31,7 @@ export interface Description {
   body?: 'Declaration' | 'Import';
   /** The schema of a successful answer. */
   answer?: keyof Answers;
-  /** It answers 202 with a `Location`, and honours `Idempotency-Key`. */
+  /** The route starts an operation: it answers 202 with a `Location`, and honours `Idempotency-Key`. */
   starts?: true;
 }
 
@@ -46,7 +48,10 @@ interface Definition<Shape extends z.ZodRawShape, Name extends keyof Answers> ex
   handle(services: ApiServices, call: Call<Query<Shape>>): Promise<Answers[Name] | undefined>;
 }
 
-/** The query is strict, because an ignored `?retian=true` would delete what was meant to stay. */
+/**
+ * Defines a route that answers 200. Unknown query parameters are refused, because ignoring the typo `?retian=true`
+ * would delete objects meant to stay.
+ */
 export function endpoint<Shape extends z.ZodRawShape, Name extends keyof Answers = never>({
   handle,
   ...description

@@ -44,7 +44,7 @@ function unexpected(error: unknown, requestId: string): Failure {
   if (shown.name === storageUnavailable) {
     return { code: 'ServiceInternalError', message: `${shown.message} Then send the request again.` };
   }
-  // The function's own role lacks the grant, not the caller, so this is no 403.
+  // An AccessDeniedException is about the function's role and not the caller, so it becomes a 500 and not a 403.
   const message =
     shown.name === 'AccessDeniedException'
       ? `Davit's role lacks a grant. ${shown.message}`

@@ -57,7 +57,7 @@ export async function showResource(services: Services & Catalog, name: string): 
     const record = recordOf(id).value;
     return record && claimOf(record, name) ? objectOf(id, record) : [];
   });
-  // Until the successor of a replaced object exists, the outputs are still those of the old one.
+  // During a replacement, the outputs stay those of the old object until the new one exists.
   const outputs: JsonObject = type.single
     ? ((objects.find(({ uid }) => uid !== null) ?? objects[0])?.outputs ?? {})
     : Object.fromEntries(objects.map((object) => [object.id, object.outputs]));

@@ -8,7 +8,7 @@ import { clientSettings } from './services.ts';
 
 async function fromSecretsManager(id: string, { stage, version }: SecretVersion): Promise<SecretValue> {
   const { GetSecretValueCommand, SecretsManagerClient } = await import('@aws-sdk/client-secrets-manager');
-  // An ARN is known only in its own region.
+  // A secret that is named by ARN must be read in the ARN's region.
   const client = new SecretsManagerClient({ ...clientSettings, region: id.split(':')[3] });
   const { SecretString, SecretBinary, ARN } = await client
     .send(new GetSecretValueCommand({ SecretId: id, VersionStage: stage, VersionId: version }))
@@ -69,7 +69,10 @@ async function readCredential(source: Credential): Promise<string> {
   }
 }
 
-/** Kept briefly, so that the steps of one operation share a read and a rotation still shows soon. */
+/**
+ * Secrets are cached for 15 seconds, so that the steps of one operation share a read and a rotation still takes effect
+ * soon.
+ */
 const kept = new LRUCache<string, string>({
   max: 100,
   ttl: 15_000,

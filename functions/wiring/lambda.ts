@@ -5,10 +5,13 @@ import type { Context } from 'aws-lambda';
 import { DavitError } from '../../shared/model/errors.ts';
 import { jsonEscape } from '../../shared/model/json.ts';
 
-/** Time to save progress and answer after the signal has ended the requests in flight. */
+/** The time that a handler has to save its progress and return, after the signal has aborted its requests. */
 const marginMs = 8000;
 
-/** A handler whose signal fires before Lambda would end it. Middy's own early timeout would abandon work instead. */
+/**
+ * Wraps a handler, and gives it a signal that fires before Lambda's timeout. Middy's early timeout is off, as it would
+ * abandon unsaved work.
+ */
 export function lambda<Event, Result>(handle: (event: Event, signal: AbortSignal) => Promise<Result>) {
   return middy<Event, Result>({ timeoutEarlyInMillis: 0 })
     .use(logCrashes<Event, Result>())
@@ -17,7 +20,9 @@ export function lambda<Event, Result>(handle: (event: Event, signal: AbortSignal
     );
 }
 
-/** JSON leaves these as they are, and they would steer the terminal of whoever reads the log. */
+/**
+ * Control characters that JSON does not escape, and that could manipulate the terminal of someone who reads the log.
+ */
 const controlCharacters = /[\u007f-\u009f\p{Bidi_Control}]/gu;
 
 export const logger = new Logger({
@@ -25,8 +30,8 @@ export const logger = new Logger({
 });
 
 /**
- * An error as it may be logged, or kept in an execution's history. Only our own messages and those of AWS are known to
- * hold no user's value: a parser's, for one, quotes its input.
+ * Makes an error safe for logs and execution histories. Only messages from Davit and AWS are kept, because others may
+ * hold a user's value: a parser quotes its input, for example.
  */
 export function withoutValues(error: unknown): Error {
   if (!(error instanceof Error)) return new Error('Something other than an error was thrown.');

@@ -22,7 +22,7 @@ export const notifier: Notifier = {
       DetailType: detailTypes[kind],
       Detail: stringifyJson(detail),
     }));
-    // The call succeeds even when its entries do not.
+    // PutEvents succeeds even when single entries fail, so each entry is checked.
     const answer = await client.send(new PutEventsCommand({ Entries }));
     const code = answer.Entries?.find((entry) => entry.ErrorCode)?.ErrorCode;
     if (code) throw new DavitError('ServiceInternalError', `EventBridge did not take an event: ${code}.`);
@@ -33,7 +33,7 @@ export const notifier: Notifier = {
 const metrics = new Metrics({ namespace: 'Davit' });
 const names = { succeeded: 'OperationsSucceeded', failed: 'OperationsFailed', drift: 'DriftedResources' };
 
-/** Counts and logs what an event tells. CloudWatch reads the metrics from the log. */
+/** Records the metrics and the log line for an event. CloudWatch extracts the metrics from the log. */
 function measure({ kind, detail }: Notice): void {
   const { id, resource, action, status, caller, error, createdAt, finishedAt } = detail;
   metrics.addMetric(names[kind], MetricUnit.Count, 1);

@@ -6,9 +6,9 @@ import { Store } from '../../shared/store/store.ts';
 
 export const clientSettings = {
   maxAttempts: 5,
-  // Otherwise the SDK sorts its middleware anew for every call.
+  // Without this cache, the SDK sorts its middleware again for every call.
   cacheMiddleware: true,
-  // The SDK waits for ever by default, which would turn one lost packet into a function's timeout.
+  // The SDK has no timeouts by default, so one lost packet would hang the function until Lambda ends it.
   requestHandler: { connectionTimeout: 3000, requestTimeout: 10_000, throwOnRequestTimeout: true },
 };
 
@@ -20,7 +20,7 @@ export function setting(name: string): string {
 }
 
 const dynamodb = new DynamoDBClient(clientSettings);
-// The table is called twice for each object, and has no use for these.
+// DynamoDB is called twice for each object, so middleware that those calls do not need is removed to save time.
 for (const name of ['logger', 'getUserAgent', 'recursionDetection'])
   dynamodb.middlewareStack.remove(`${name}Middleware`);
 

@@ -5,7 +5,10 @@ import { conform } from '../model/input/conform.ts';
 import { isObject, type Json, type JsonObject } from '../model/json.ts';
 import type { Options } from '../model/options.ts';
 
-/** The attributes that are properties, in the schema's spelling. Terraform writes an empty value for each unset one. */
+/**
+ * Converts attributes from Terraform's state to properties. Empty values are dropped, because Terraform writes one for
+ * each unset attribute.
+ */
 export function propertiesIn(schema: ZodType, attributes: JsonObject): JsonObject {
   const { value } = conform(schema, attributes, []);
   return isObject(value) ? withoutUnset(value) : {};
@@ -14,7 +17,7 @@ export function propertiesIn(schema: ZodType, attributes: JsonObject): JsonObjec
 const isUnset = (value: Json | undefined) =>
   value === undefined || value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
 
-/** In users' maps, an empty string is a value like any other. */
+/** The maps whose keys a user chooses. In those, an empty string is a real value and is kept. */
 const usersMap = /labels?$|annotations$|^engine(Env|Opt)$|^kubeletArgs$/i;
 
 function withoutUnset(block: JsonObject): JsonObject {

@@ -3,7 +3,9 @@ import { cancelOperation, listOperations, watchOperation } from '../../../shared
 import { checkName } from '../../../shared/model/names.ts';
 import { endpoint, paging } from '../endpoint.ts';
 
-/** The function has 29 seconds, of which `lambda` keeps the last 8 for answering. */
+/**
+ * The longest that a request is held open. The function has 29 seconds, and `lambda` reserves the last 8 for answering.
+ */
 const longestWaitSeconds = 20;
 
 export const list = endpoint({

@@ -26,7 +26,7 @@ export const exists = endpoint({
   handle: (services, { name }) => findResource(services, checkName(name)).then(() => undefined),
 });
 
-/** Leaves room for the connection's name in DynamoDB's key of 2,048 bytes. */
+/** An object's ID shares DynamoDB's key of 2,048 bytes with the connection's name. */
 const fitsKey = (id: string) => Buffer.byteLength(id) <= 1800;
 
 export const object = endpoint({

@@ -30,7 +30,7 @@ export const endpoints: Record<Route, Endpoint> = {
     summary: 'Describe the API as an OpenAPI document',
     query: {},
     answer: 'OpenApi',
-    // Loaded late, so that no other request pays for building the schemas of answers.
+    // The OpenAPI code is loaded on first use, so that other requests do not pay for building its schemas.
     handle: async ({ types }) => (await import('../openapi/document.ts')).openApiDocument(endpoints, types),
   }),
 };

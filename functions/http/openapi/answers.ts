@@ -9,7 +9,10 @@ import { objectState, resource, resourceSummary } from './resource-schemas.ts';
 /** RFC 9457, with two members of our own. */
 export type Problem = z.infer<typeof problem>;
 
-/** Every answer, by its name in the OpenAPI document. The type checker holds handlers and schemas to this. */
+/**
+ * Every response body, by its name in the OpenAPI document. The type checker makes handlers and schemas agree with this
+ * list.
+ */
 export interface Answers {
   Operation: Operation;
   OperationPage: Page<Omit<Operation, 'changes'>>;

@@ -21,7 +21,7 @@ function declarationOf(types: ResourceType[]): z.ZodType {
   return z.union([...declared, stored]);
 }
 
-/** The named schemas, each referring to the others. A type's properties go by the type's name. */
+/** The `components.schemas` of the OpenAPI document. The schema of a type's properties has the type's name. */
 export function componentSchemas(types: ResourceType[]) {
   const named: Record<string, z.ZodType> = {
     Declaration: declarationOf(types),
@@ -37,6 +37,6 @@ export function componentSchemas(types: ResourceType[]) {
   const registry = z.registry<{ id: string }>();
   for (const [id, schema] of Object.entries(named)) registry.add(schema, { id });
   const { schemas } = z.toJSONSchema(registry, { ...asWritten, uri: schemaUri });
-  // An $id would make each schema a document of its own, in which the references lead nowhere.
+  // `$id` is removed, because it would make each schema a separate document, in which `$ref` no longer resolves.
   return Object.fromEntries(Object.entries(schemas).map(([name, { $id, $schema, ...schema }]) => [name, schema]));
 }

@@ -14,7 +14,7 @@ export interface Tls {
   insecure?: boolean;
 }
 
-/** Agents outlive an invocation, and so do their open connections. */
+/** Agents are cached across invocations, so that their open connections are reused. */
 const agents = new LRUCache<string, Promise<Agent>>({ max: 50 });
 
 /** The agent for a server, directly or through a proxy. Throws OpenSSL's error if a certificate or key is unusable. */
@@ -28,9 +28,9 @@ export function agentFor(server: URL, tls: Tls, proxy?: URL): Promise<Agent> {
 async function createAgent(secure: boolean, { ca, cert, key, servername, insecure }: Tls, proxy?: URL): Promise<Agent> {
   const options: AgentOptions = {
     keepAlive: true,
-    // Idle connections go before a load balancer drops them unannounced.
+    // Idle connections are closed after 30 s, before a load balancer drops them without notice.
     timeout: 30_000,
-    // Otherwise each connection parses the certificates again.
+    // One TLS context is shared, so that each connection does not parse the certificates again.
     secureContext: createSecureContext({ ca, cert, key }),
     ...(servername && { servername }),
     ...(insecure && { rejectUnauthorized: false }),
@@ -43,7 +43,10 @@ async function createAgent(secure: boolean, { ca, cert, key, servername, insecur
   return proxy ? Object.assign(agent, { createConnection: await socksConnector(proxy, secure) }) : agent;
 }
 
-/** The package socks-proxy-agent would check the certificate of a server at an IP address against "localhost". */
+/**
+ * Connects through a SOCKS proxy. The package socks-proxy-agent is not used, because it checks the certificate of a
+ * server at an IP address against "localhost".
+ */
 async function socksConnector(url: URL, secure: boolean) {
   const { SocksClient } = (await import('socks')).default;
   const proxy = {

@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 
-/** More than a step ever sends at once. */
+/** The limit at the start, which is more requests than a step ever sends at once. */
 const unlimited = 256;
 
 /** One request's place among those in flight. */
 export interface Slot {
-  /** `pauseMs` is set if the server turned the request away, and is how long it asked to be left alone. */
+  /** Frees the slot. If the server throttled the request, `pauseMs` is how long it asked us to wait. */
   release(outcome?: { admitted: true } | { admitted: false; pauseMs: number }): void;
 }
 
@@ -16,12 +16,12 @@ export interface Slot {
 export class ConcurrencyLimit {
   #limit = unlimited;
   #inFlight = 0;
-  /** Counts the halvings. Requests that were sent together and turned away together halve the limit only once. */
+  /** How often the limit has been halved. It lets requests that were throttled together halve the limit only once. */
   #halvings = 0;
   #growsFrom = 0;
   readonly #queue = new Set<() => void>();
 
-  /** Waits for a free slot, first come first served. Gives none if the signal fires first. */
+  /** Waits for a free slot, in order of arrival. Returns undefined if the signal fires first. */
   acquire(signal: AbortSignal): Promise<Slot | undefined> {
     if (this.#queue.size === 0 && this.#hasFreeSlot()) return Promise.resolve(this.#take());
     if (signal.aborted) return Promise.resolve(undefined);

@@ -6,7 +6,7 @@ import { DavitError } from '../../model/errors.ts';
 import { type JsonObject, parseObject } from '../../model/json.ts';
 import { redacted } from '../../model/redaction.ts';
 
-/** A list is sent as one header for each of its values. */
+/** A header with a list of values is sent once for each value. */
 export type Headers = Record<string, string | string[]>;
 
 export interface Outgoing {

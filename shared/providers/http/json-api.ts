@@ -17,11 +17,11 @@ import {
 } from './exchange.ts';
 
 export interface Service {
-  /** For messages, such as "Rancher". */
+  /** The service's name in messages, such as "Rancher". */
   name: string;
-  /** Without a slash at its end. */
+  /** The base URL, with no trailing slash. */
   baseUrl: string;
-  /** With the credential. */
+  /** The headers of every request, including the credential. */
   headers: Record<string, string>;
   /** `ca` replaces the system's roots. */
   tls?: { ca?: string; insecure?: boolean };
@@ -36,14 +36,15 @@ export interface Answer {
   body: JsonObject;
 }
 
-/** They outlive an invocation, and so do their open connections. */
+/** Agents are cached across invocations, so that their open connections are reused. */
 const agents = new LRUCache<string, http.Agent>({ max: 50 });
 
 const pauseSeconds = 2;
 
 /**
- * A service that speaks JSON. It throws for what means the same everywhere, and gives back any other answer, which is
- * then known to be the service's own: a proxy's 404 page must not pass for an object's absence.
+ * A client for a JSON API. It throws for failures that mean the same at every service: 401, 429, 5xx, a redirect, or a
+ * body that is not JSON. Any answer that it returns therefore came from the service itself, so a proxy's 404 page is
+ * never taken for a missing object.
  */
 export class JsonApi {
   readonly #service: Service;
@@ -55,13 +56,13 @@ export class JsonApi {
     this.#access = access;
     const { baseUrl, tls } = service;
     const key = JSON.stringify([baseUrl, tls]);
-    // Idle connections go before a load balancer drops them unannounced.
+    // Idle connections are closed after 30 s, before a load balancer drops them without notice.
     const options = { keepAlive: true, timeout: 30_000, ca: tls?.ca, rejectUnauthorized: !tls?.insecure };
     this.#agent = agents.get(key) ?? new (baseUrl.startsWith('https:') ? https : http).Agent(options);
     agents.set(key, this.#agent);
   }
 
-  /** `path` has its query, and every part of it escaped. */
+  /** `path` includes the query, and must already be escaped. */
   async send(method: Method, path: string, sent?: JsonObject): Promise<Answer> {
     const { connection, readOnly, signal } = this.#access;
     if (readOnly && method !== 'GET') {

@@ -3,12 +3,12 @@ import { BlockList, isIP } from 'node:net';
 /** The proxy for one server, if any, and what an error should say about it. */
 export interface Route {
   proxy?: URL;
-  /** Whole sentences, or empty. It never holds the proxy's password. */
+  /** Sentences to add to a network error, or an empty string. They never hold the proxy's password. */
   note: string;
 }
 
 export interface ProxySettings {
-  /** Wins over the environment. */
+  /** The kubeconfig's `proxy-url`, which takes precedence over the environment. */
   proxyUrl?: string;
   fromEnvironment?: boolean;
 }
@@ -18,12 +18,12 @@ export const proxyRule = 'must be an http, https or socks5 URL';
 export const isProxyUrl = (text: string): boolean =>
   /^(https?|socks(4a?|5h?)?):\/\/./i.test(text) && URL.canParse(text);
 
-/** Without the brackets of an IPv6 address. */
+/** The URL's host name, without the brackets of an IPv6 address. */
 export const hostOf = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
 
 const variable = (env: NodeJS.ProcessEnv, name: string) => (env[name] || env[name.toLowerCase()] || '').trim();
 
-/** Gives `problem` if the variable that applies holds no proxy's URL. */
+/** Chooses the proxy for a server. Returns `problem` if the proxy variable that applies is not a valid URL. */
 export function routeTo(
   server: URL,
   { proxyUrl, fromEnvironment }: ProxySettings,

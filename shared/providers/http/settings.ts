@@ -8,7 +8,7 @@ export const urlSchema = z.string().refine((text) => {
   return url !== undefined && /^https?:$/.test(url.protocol) && !url.username && !url.password;
 }, 'must be an http or https URL with no credentials in it');
 
-/** A credential that goes into a header. Files end with a line break, which is no part of it. */
+/** Reads a credential for use in a header. It is trimmed, because a file usually ends with a line break. */
 export async function tokenFrom(access: Access, source: Credential): Promise<string> {
   const token = (await access.credential(source)).trim();
   if (/^[\x21-\x7e]+$/.test(token)) return token;

@@ -26,7 +26,10 @@ export async function declarationOf(cluster: Cluster, id: string): Promise<KubeO
   return { apiVersion, kind, metadata: { ...rest, name, ...(namespace && { namespace }) }, ...content };
 }
 
-/** Only if it describes this very object: controllers copy annotations to their children. */
+/**
+ * The last-applied annotation, provided that it describes this object. Controllers copy annotations to the objects that
+ * they create.
+ */
 function lastApplied(live: LiveObject): KubeObject | undefined {
   const { annotations = {}, name } = live.metadata;
   try {
@@ -42,7 +45,10 @@ function lastApplied(live: LiveObject): KubeObject | undefined {
   }
 }
 
-/** Flux and Argo CD, which declare whole objects, go by controllers' names too. */
+/**
+ * Whether a controller wrote the entry. A name ending in `-controller` counts only if the entry holds nothing but
+ * metadata, because Flux and Argo CD have such names and apply whole objects.
+ */
 function isController(entry: ManagedEntry): boolean {
   const annotates =
     /-controller$/.test(entry.manager ?? '') && fieldsOf(entry).every(([root]) => root === 'f:metadata');
@@ -56,7 +62,7 @@ const neverDeclared = [
   '/spec/template/metadata/annotations/kubectl.kubernetes.io~1restartedAt',
 ].map(pathIn);
 
-/** The fields that somebody chose, without those that the server allocated or a controller keeps. */
+/** The fields that a person or a deployment tool set, without those that the server or a controller set. */
 function derived(live: LiveObject): JsonObject {
   const entries = live.metadata.managedFields ?? [];
   const pathsOf = (entry: ManagedEntry) => fieldsOf(entry).flatMap((field): Path[] => [find(live, field) ?? []]);

@@ -17,7 +17,7 @@ import { assignWaves } from './waves.ts';
 
 /** One object as the engine stores it between planning and writing. */
 export interface Declared {
-  /** With its namespace settled, and without our mark. */
+  /** The object with its final namespace, and without Davit's mark. */
   object: KubeObject;
   /** JSON pointers to the fields that are set at creation, then left to others. */
   ignored: string[];
@@ -28,7 +28,7 @@ export interface Declared {
 }
 
 export interface Placement {
-  /** For objects that take one and name none. */
+  /** The default namespace, for namespaced objects that name none. */
   namespace?: string;
   ignore: IgnoreRule[];
   waitFor?: WaitRule[];
@@ -85,7 +85,10 @@ export async function expandObjects(
   return [...desired.values()];
 }
 
-/** With `unknown`, someone else may yet define the kind. Its namespace is then taken on trust until it is created. */
+/**
+ * `unknown` is for a kind whose CRD may be installed later. The object's namespace is then accepted as declared until
+ * the create.
+ */
 type Scope = 'namespaced' | 'cluster' | 'unknown' | { problem: string };
 
 async function scopeOf(
@@ -126,7 +129,8 @@ function desiredOf(given: KubeObject, { ignore, waitFor = [] }: Placement, defin
     )
     .map(({ path }) => path);
 
-  // A controller owns the rules of an aggregated role, and sending any would wipe them for a moment.
+  // An aggregated ClusterRole is sent without rules: a controller owns them, and sending any would wipe them for a
+  // moment.
   const aggregated = key === 'rbac.authorization.k8s.io/ClusterRole' && given.aggregationRule;
   const { rules: _rules, ...ruleless } = given;
   const definedBy = definition && formatId({ ...identityOf(definition), namespace: '' });

@@ -24,12 +24,15 @@ const builtInGroups = new Set(
   ].map((name) => `${name}.k8s.io`),
 );
 
-/** A CRD's group must hold a dot. Some that end in k8s.io, such as the Gateway API's, do come from CRDs. */
+/**
+ * A group without a dot is built in, since a CRD's group must have one. The rest are listed, because some k8s.io
+ * groups, such as the Gateway API's, come from CRDs.
+ */
 export function isBuiltInGroup(group: string): boolean {
   return !group.includes('.') || builtInGroups.has(group);
 }
 
-/** What a cluster has without anyone declaring it, and puts back or refuses to delete. */
+/** Whether Kubernetes creates the object by itself, and recreates it or refuses to delete it. */
 export function isMadeByKubernetes(identity: Identity): boolean {
   const names: Record<string, string[]> = {
     '_/Namespace': ['default', 'kube-system', 'kube-public', 'kube-node-lease'],
@@ -39,7 +42,10 @@ export function isMadeByKubernetes(identity: Identity): boolean {
   return names[kindKey(identity)]?.includes(identity.name) ?? false;
 }
 
-/** Inventories store these numbers, so they are spaced out and never change their meaning. */
+/**
+ * The order of writes within a wave. These numbers are stored, so they must keep their meaning; the gaps allow for new
+ * stages.
+ */
 const stages = { foundations: 10, identities: 20, configuration: 30, workloads: 40, custom: 50, interceptors: 60 };
 
 const workloads = new Set([

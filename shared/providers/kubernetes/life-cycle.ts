@@ -21,7 +21,10 @@ export type KubernetesType<Properties> = ResourceType<Properties, Cluster, Decla
 type Shared =
   'provider' | 'read' | 'readMany' | 'readiness' | 'diff' | 'deletionCheck' | 'create' | 'update' | 'delete';
 
-/** All that the Kubernetes types share: they differ only in how properties become objects, and in their outputs. */
+/**
+ * The operations that all Kubernetes types share. The types differ only in how properties become objects, and in their
+ * outputs.
+ */
 export function lifeCycle<Properties>(
   outputsOf: (live: LiveObject) => JsonObject,
   importing: Omit<NonNullable<KubernetesType<Properties>['importing']>, 'import'>,
@@ -29,7 +32,8 @@ export function lifeCycle<Properties>(
   function written<Other extends { state: string }>(result: Applied | Other, declared?: Declared): Written | Other {
     if (!('live' in result)) return result;
     const { live } = result;
-    // A person may have added a field between the read and the write.
+    // The version is reported only if the object now equals the declaration. Someone may have added a field between the
+    // read and the write.
     const exact = declared && strayFields(live, { ...declared, foreign: false }).length === 0;
     return {
       state: 'written',

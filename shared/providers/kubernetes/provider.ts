@@ -13,7 +13,7 @@ export const kubernetes: Provider<KubernetesConnection, Cluster> = {
   name: 'kubernetes',
   schema: connectionSchema,
   async connect(settings, access) {
-    // Loaded on first use: the API needs this provider's schemas, but never a cluster.
+    // The client is loaded on first use, because the API function needs this provider's schemas but never connects.
     const [{ Client }, { endpointOf }] = await Promise.all([import('./api/client.ts'), import('./api/endpoint.ts')]);
     const endpoint = await endpointOf(settings, access);
     return new Cluster(new Client(endpoint, access), access.warn, locationOf(endpoint));
@@ -31,7 +31,10 @@ function locationOf({ arn, server, ca }: Endpoint): Cluster['location'] {
 
 const namespacesTried = 3;
 
-/** A cluster is known by the UID of `kube-system`, or for a credential that may not read that, by its own namespaces. */
+/**
+ * Identifies a cluster by the UID of `kube-system`. If the credential may not read that, the UIDs in the resource's own
+ * namespaces are used.
+ */
 async function targetOf(cluster: Cluster, ids: string[]): Promise<Target> {
   const id = await uidAt(cluster, 'kube-system');
   if (id) return { id, ...cluster.location };
@@ -41,7 +44,10 @@ async function targetOf(cluster: Cluster, ids: string[]): Promise<Target> {
   return { ...cluster.location, evidence: evidence.length > 0 ? Object.fromEntries(evidence) : undefined };
 }
 
-/** The first that the credential may read, of the objects that come and go with the namespace. */
+/**
+ * The UID of the namespace, or else of an object that Kubernetes creates with it: the first that the credential may
+ * read.
+ */
 async function evidenceIn(cluster: Cluster, namespace: string): Promise<[string, string][]> {
   const candidates = {
     [`_/Namespace/_/${namespace}`]: namespace,
@@ -55,7 +61,7 @@ async function evidenceIn(cluster: Cluster, namespace: string): Promise<[string,
   return [];
 }
 
-/** A refusal means that the UID is unknown. A failing server is an error, as it could hide another cluster. */
+/** Undefined if the read is refused. A server error is thrown, because it could hide that this is another cluster. */
 async function uidAt({ client }: Cluster, path: string): Promise<string | undefined> {
   const answer = await client.send({ method: 'GET', path: `/api/v1/namespaces/${path}` });
   if (answer.status >= 500) throw refusal("Reading the cluster's identity", answer);

@@ -12,7 +12,10 @@ export const absent: Absent = { state: 'absent' };
 
 const resourcePolicy = 'helm.sh/resource-policy';
 
-/** Only metadata may have been read, in which `managedFields` still shows the rule. */
+/**
+ * Whether a ClusterRole has an aggregation rule. It looks in `managedFields`, because only the metadata may have been
+ * read.
+ */
 const isAggregated = ({ kind, metadata }: LiveObject) =>
   kind === 'ClusterRole' && metadata.managedFields?.some(({ fieldsV1 }) => fieldsV1?.['f:aggregationRule']);
 
@@ -33,8 +36,9 @@ export function presenceOf(live: LiveObject): Present {
 }
 
 /**
- * `resourceVersion` moves with every change of status. Where there is a generation, that covers the spec, and any edit
- * of metadata shows in who manages it. Annotations themselves are left out, as controllers rewrite them.
+ * A version that changes with the declared fields but not with the status, as `resourceVersion` would. The generation
+ * covers the spec, and the labels and `managedFields` cover the metadata. Annotation values are left out, because
+ * controllers rewrite them.
  */
 export function versionOf({ metadata }: LiveObject): string {
   const { generation, managedFields, labels, resourceVersion } = metadata;
@@ -61,17 +65,20 @@ export async function read(cluster: Cluster, { id }: ObjectReference): Promise<A
     : present;
 }
 
-/** What keeps a Namespace is not among its own finalizers, but in its conditions. */
+/** What blocks a Namespace's deletion. Its conditions say that, and its finalizers do not. */
 function obstaclesIn(namespace: LiveObject): string[] {
   const conditions = (valueAt(namespace, ['status', 'conditions']) ?? []) as { status: string; message: string }[];
   const obstacles = conditions.filter(({ status }) => status === 'True').map(({ message }) => message);
   return obstacles.length > 0 ? [obstacles.join('; ')] : [];
 }
 
-/** Fewer objects than this are read faster one by one, all at once. */
+/** Below this many objects, parallel GETs are faster than a list. */
 const worthListing = 12;
 
-/** Lists each kind and namespace that has many of the objects. One page only: the others may be far more numerous. */
+/**
+ * Reads many objects with one list for each kind and namespace. Only the first page is read, because the kind may have
+ * far more objects than the resource does.
+ */
 export async function readMany(cluster: Cluster, ids: string[]): Promise<Map<string, Absent | Present>> {
   const groups = new Map<string, Identity[]>();
   for (const identity of ids.map(parseId)) {
@@ -90,7 +97,8 @@ export async function readMany(cluster: Cluster, ids: string[]): Promise<Map<str
     for (const live of page?.objects ?? []) found.set(idOf(live), presenceOf(live));
   }
 
-  // A user may be allowed to get but not to list. Any other cause shows when the objects are read singly.
+  // A failed list is ignored, since the credential may be allowed to get but not to list. Any other cause shows when
+  // the objects are read singly.
   const tolerate = (error: unknown) => {
     if (!(error instanceof DavitError) || error.code === 'NetworkFailure') throw error;
   };

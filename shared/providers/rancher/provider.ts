@@ -32,7 +32,8 @@ export const rancher: Provider<RancherConnection, Rancher> = {
   name: 'rancher',
   schema: connectionSchema,
   async connect(settings, access) {
-    // Loaded on first use: the API needs this provider's schemas, but never a server.
+    // The client and axios are loaded on first use, so that functions which never connect to this service do not pay
+    // for them.
     const { JsonApi } = await import('../http/json-api.ts');
     const { url, caCerts, insecure } = settings;
     const service = {

@@ -36,13 +36,14 @@ export const scaleway: Provider<ScalewayConnection, Account> = {
   name: 'scaleway',
   schema: connectionSchema,
   async connect({ url = 'https://api.scaleway.com', secretKey, region, zone }, access) {
-    // Loaded on first use: the API needs this provider's schemas, but never Scaleway.
+    // The client and axios are loaded on first use, so that functions which never connect to this service do not pay
+    // for them.
     const { JsonApi } = await import('../http/json-api.ts');
     const headers = { 'X-Auth-Token': await tokenFrom(access, secretKey) };
     const address = url.replace(/\/+$/, '');
     const json = new JsonApi({ name: 'Scaleway', baseUrl: address, headers }, access);
     return { api: new Kapsule(json, access.connection), address, region, zone, warn: access.warn };
   },
-  // Scaleway's IDs are unique across its accounts, so the API's address is identity enough.
+  // The API's address identifies the target, because Scaleway's IDs are unique across accounts.
   target: async ({ address }) => ({ id: address, address }),
 };

@@ -9,7 +9,7 @@ import { sendWithRetries } from './throttling.ts';
 
 export interface Request {
   method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
-  /** With every segment escaped. */
+  /** The URL's path, with every segment already escaped. */
   path: string;
   query?: Record<string, string>;
   body?: JsonObject;
@@ -24,14 +24,20 @@ export interface Answer {
   /** Empty unless the server sent a JSON object. */
   body: JsonObject;
   warnings: string[];
-  /** What must be masked in the server's words before they are shown. */
+  /** Secret values to mask before the server's message or warnings are shown. */
   secrets?: string[];
 }
 
-/** The server ends a write after 34 s and any request after 60 s. Its answer then says why, so ours is the later limit. */
+/**
+ * The API server times out a write after 34 s and any request after 60 s, and says why. Our limit is longer, so that
+ * its explanation arrives.
+ */
 const answerSeconds = 65;
 
-/** Sends requests as untouched JSON. It throws only for what concerns the whole connection. */
+/**
+ * Sends raw JSON to the API server. It throws only for failures of the connection as a whole, and returns every other
+ * response.
+ */
 export class Client {
   #endpoint: Endpoint;
   readonly #access: Access;
@@ -66,7 +72,10 @@ export class Client {
     return writesSecret(request) ? withQuotedSecrets(request, answer, (read) => this.send(read)) : answer;
   }
 
-  /** The server did nothing with a request that got a 401, so even a write can go again with a new credential. */
+  /**
+   * Retries once with a renewed credential after a 401. That is safe for a write too, because the server did not
+   * process the request.
+   */
   async #exchangeRenewing(request: Request): Promise<Response> {
     const used = this.#endpoint;
     const response = await this.#exchange(used, request);
@@ -109,13 +118,13 @@ export class Client {
 
   #outOfTime(request: string): DavitError {
     const cause = `The cluster of connection ${this.#access.connection} had not answered ${request} when the step's time was up.`;
-    // With a delay, the engine tries again even before the first write.
+    // An error with a delay makes the engine retry, even if nothing has been written yet.
     const delay = this.#slowDryRuns.handOver() ? 1 : undefined;
     return new DavitError('NetworkFailure', `${cause} Look for a slow admission webhook or proxy.`, delay);
   }
 }
 
-/** An apply's body is parsed as YAML, which changes or refuses these characters unless they are escaped. */
+/** The server parses an apply's body as YAML, which changes or refuses these characters unless they are escaped. */
 function encode(body: JsonObject): string {
   return stringifyJson(body).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, jsonEscape);
 }

@@ -25,7 +25,7 @@ export type LiveObject = KubeObject & {
   };
 };
 
-/** With `metadata`, the server leaves out everything else, which is much cheaper. */
+/** How much of an object to read. `metadata` is much cheaper than `whole`. */
 export type Form = 'whole' | 'metadata';
 
 export interface ListOptions {
@@ -45,7 +45,7 @@ export class Cluster {
   readonly discovery: Discovery;
   readonly warn: Access['warn'];
   readonly location: Pick<Target, 'address' | 'authority'>;
-  /** Those that a dry run has found missing. The server pauses before each such answer, so asking again is slow. */
+  /** The namespaces that a dry run found missing. They are remembered because the server delays each such answer. */
   readonly missingNamespaces = new Set<string>();
   readonly #definitions = new Definitions(this);
 
@@ -56,7 +56,10 @@ export class Cluster {
     this.warn = warn;
   }
 
-  /** Where such an object would be. Undefined only if it is proven that there can be none. */
+  /**
+   * Finds the API resource for an object. Returns undefined only if the cluster certainly serves no such kind in that
+   * scope.
+   */
   async locate({ group, kind, namespace }: Omit<Identity, 'name'>): Promise<Served | undefined> {
     const served = (await this.discovery.any(group, kind)) ?? (await this.#definitions.undiscovered(group, kind));
     return served?.namespaced === (namespace !== '') ? served : undefined;
@@ -72,7 +75,7 @@ export class Cluster {
     if (answer.status !== 404) throw refusal(formatId(identity), answer);
     if (statusOf(answer).details?.name) return undefined;
 
-    // It is the path that is unknown: the kind has gone, or only this version has.
+    // A 404 that names no object means that the path is unknown: either the kind or only this version has been removed.
     this.discovery.forget();
     if (!(await this.locate(identity))) return undefined;
     throw new DavitError('ServiceInternalError', `${formatId(identity)}: ${served.apiVersion} is not served just now.`);

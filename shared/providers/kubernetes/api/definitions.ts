@@ -12,7 +12,10 @@ const definitions: Served = {
   listable: true,
 };
 
-/** The parts of a CRD that say which kind it defines. A declared one may lack any of them. */
+/**
+ * The fields of a CRD that say which kind it defines. All are optional, because a declared CRD has not been validated
+ * yet.
+ */
 export interface Definition {
   spec?: {
     group?: string;
@@ -23,7 +26,7 @@ export interface Definition {
   status?: { acceptedNames?: { kind?: string }; conditions?: { type: string; status: string }[] };
 }
 
-/** Where a live CRD's instances are. Undefined if it was never established, and so has none. */
+/** The API resource of a live CRD's instances. Undefined if the CRD was never established, and so has no instances. */
 export function servedBy(definition: KubeObject): Served | undefined {
   const { spec, status } = definition as Definition;
   if (!status?.conditions?.some((condition) => condition.type === 'Established' && condition.status === 'True')) return;
@@ -45,7 +48,10 @@ interface Lister {
   list(served: Served, options: { form?: 'metadata'; query?: Record<string, string> }): Promise<KubeObject[]>;
 }
 
-/** Discovery lags behind CRDs and leaves out those that serve no version, so alone it proves no kind gone. */
+/**
+ * Looks for a kind among the CRDs themselves. Discovery alone cannot prove that a kind is gone, because it lags behind
+ * new CRDs and omits those that serve no version.
+ */
 export class Definitions {
   readonly #cluster: Lister;
   readonly #underWay = new Map<string, Promise<KubeObject[]>>();
@@ -69,7 +75,7 @@ export class Definitions {
         this.#cluster.list(definitions, { query: { fieldSelector: `metadata.name=${name}` } });
       return (await Promise.all(names.filter((name) => name.slice(name.indexOf('.') + 1) === group).map(named))).flat();
     } catch (error) {
-      // A user who may not read CRDs has only discovery to go by.
+      // If the credential may not read CRDs, discovery is trusted alone.
       if (hasCode(error, 'AccessDenied')) return [];
       throw error;
     }

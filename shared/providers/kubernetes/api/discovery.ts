@@ -10,7 +10,7 @@ export interface Served {
   plural: string;
   namespaced: boolean;
   listable: boolean;
-  /** It has a status subresource, so a controller is meant to report on its objects. */
+  /** The kind has a status subresource, so a controller is expected to report on its objects. */
   hasStatus?: boolean;
 }
 
@@ -27,7 +27,7 @@ interface ApiResource {
   verbs?: string[];
 }
 
-/** A whole API group fails, as an aggregated one does without its server. */
+/** A whole API group is unavailable, as an aggregated API is when its server is down. */
 export class ApiDownError extends DavitError {}
 
 export function pathOf({ apiVersion, plural }: Served, namespace = '', name = ''): string {
@@ -40,8 +40,8 @@ function rootOf(apiVersion: string): string {
 }
 
 /**
- * Asks only about the groups in use, so one that is down hinders no other. What it finds holds for one invocation;
- * what it does not find is asked for again, since it may be on its way.
+ * Discovers only the API groups in use, so that an unavailable group does not block the others. What it finds is cached
+ * for one invocation. A missing kind is looked up again each time, since its CRD may just have been created.
  */
 export class Discovery {
   readonly #client: Client;
@@ -58,7 +58,7 @@ export class Discovery {
     return found;
   }
 
-  /** The kind in any version, the preferred one if it can. */
+  /** The kind in the preferred version, or else in any other. */
   async any(group: string, kind: string): Promise<Served | undefined> {
     const versions = await this.versionsOf(group);
     const failures: unknown[] = [];
@@ -93,11 +93,11 @@ export class Discovery {
     return ['', ...(((await this.#read('/apis'))?.groups ?? []) as unknown as Group[]).map(({ name }) => name)];
   }
 
-  /** The preferred one first. */
+  /** The API versions of a group, with the preferred version first. */
   async versionsOf(group: string): Promise<string[]> {
     if (group === '') return ['v1'];
     const found = (await this.#read(`/apis/${group}`)) as Group | undefined;
-    // A gateway in front of a cluster that is gone answers 404 to everything, which proves nothing.
+    // A gateway whose cluster is gone answers 404 to everything, so a 404 counts only if the core API is there.
     if (!found) await this.kindsIn('v1');
     const versions = [found?.preferredVersion ?? [], found?.versions ?? []].flat();
     return [...new Set(versions.map(({ groupVersion }) => groupVersion))];

@@ -8,27 +8,27 @@ import type { KubernetesConnection } from '../connection.ts';
 import { impersonationHeaders, loginOf, refusalAdvice, tlsOf } from './kubeconfig/credentials.ts';
 import { type Kubeconfig, type Login, loadKubeconfig, unusable } from './kubeconfig/load.ts';
 
-/** Where a cluster is, and what proves who we are. */
+/** A cluster's address, and the credentials for it. */
 export interface Endpoint {
   server: string;
-  /** An EKS cluster keeps its ARN when it is rebuilt, but not its URL. */
+  /** The ARN of an EKS cluster. Unlike the URL, it stays the same when the cluster is rebuilt. */
   arn?: string;
   /** The certificate authority that is trusted, in PEM. */
   ca?: string;
   agent: Agent;
   headers: Headers;
   disableCompression?: boolean;
-  /** After a 401: the endpoint with another credential, if there is one to be had. */
+  /** Called after a 401. Returns the endpoint with a new credential, or undefined if there is none. */
   renew?(): Promise<Endpoint | undefined>;
   /** The error for a 401. */
   unauthorized(): DavitError;
-  /** The error for a request that got no answer, where there is more to say. */
+  /** Adds advice to the error for a request that got no answer. */
   unreachable?(error: DavitError): DavitError;
 }
 
 export async function endpointOf(connection: KubernetesConnection, access: Access): Promise<Endpoint> {
   const { eks, kubeconfig: source } = connection;
-  // Loaded on first use, as the AWS clients add to a cold start.
+  // The EKS code is loaded on first use, because its AWS clients add to a cold start.
   if (eks) return (await import('../eks/endpoint.ts')).eksEndpoint(eks, access);
   if (!source) throw new DavitError('InvalidRequest', `Connection ${access.connection} needs kubeconfig or eks.`);
 
@@ -46,7 +46,7 @@ async function endpointWith(login: Login, kubeconfig: Kubeconfig, access: Access
     const next = await loginOf(kubeconfig, access, login);
     return JSON.stringify(next) === JSON.stringify(login) ? undefined : endpointWith(next, kubeconfig, access);
   }
-  // Requests that are refused together share one renewal.
+  // Requests that get a 401 at the same time share one renewal.
   let renewal: Promise<Endpoint | undefined> | undefined;
   const refused = `The cluster of connection ${access.connection} refused its credential.`;
   return {

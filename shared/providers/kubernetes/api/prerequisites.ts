@@ -16,11 +16,13 @@ export function lacksNamespace(answer: Answer): boolean {
   return answer.status === 404 && statusOf(answer).details?.kind === 'namespaces';
 }
 
-/** If a write was refused only for want of something that may yet come: what that is. */
+/**
+ * Says what a refused write is waiting for, such as its namespace or a webhook. Undefined if waiting would not help.
+ */
 export function missingPrerequisite(answer: Answer): string | undefined {
   const message = messageOf(answer);
   if (lacksNamespace(answer)) return `the namespace ${statusOf(answer).details?.name} does not exist yet`;
-  // A kind that has just been defined, or a role that a binding refers to.
+  // A 404 means that the kind's CRD is very new, or that a binding refers to a role that does not exist yet.
   if (answer.status === 404)
     return statusOf(answer).details?.name ? fitToShow(message, answer.secrets) : 'its kind is not served yet';
   const denied = /denied the request|denied request/.test(message);
@@ -29,7 +31,7 @@ export function missingPrerequisite(answer: Answer): string | undefined {
     : undefined;
 }
 
-/** Why the server cannot judge this request as a dry run, if it cannot. */
+/** The reason why a dry run could not validate the request. Undefined if it succeeded or was really refused. */
 export function whyUnchecked(answer: Answer): string | undefined {
   const message = messageOf(answer);
   return /does not support dry run/.test(message) ? fitToShow(message, answer.secrets) : missingPrerequisite(answer);

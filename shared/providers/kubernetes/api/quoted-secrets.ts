@@ -10,8 +10,8 @@ function valuesOf(secret: JsonObject | undefined): string[] {
 }
 
 /**
- * The answer to a write of a Secret, with the values that its words may quote. A webhook or a policy also sees the old
- * ones, so those are read when one has spoken.
+ * Adds to the answer the Secret's values, so that they can be masked in its message. Webhooks and admission policies
+ * also see the old values, so those are read if the message may come from one.
  */
 export async function withQuotedSecrets(
   { method, path, body, dryRun }: Request,
@@ -20,12 +20,13 @@ export async function withQuotedSecrets(
 ): Promise<Answer> {
   const sent = valuesOf(body);
   if (method === 'POST' || answer.status === 201) return { ...answer, secrets: sent };
-  // The old values are gone by now. The dry run has had the same warnings.
+  // After a real write the old values cannot be read, so the warnings are dropped. The plan's dry run has already shown
+  // them.
   if (answer.ok && !dryRun) return { ...answer, warnings: [] };
 
   const said = [...answer.warnings, String(answer.body.message ?? '')];
   if (answer.warnings.length === 0 && !/webhook|policy/i.test(said.join())) return { ...answer, secrets: sent };
   const live = await send({ method: 'GET', path });
-  // If they cannot be read, any of the words may be one.
+  // If the old values cannot be read, the whole message is masked.
   return { ...answer, secrets: live.ok || live.status === 404 ? [...sent, ...valuesOf(live.body)] : said };
 }

@@ -4,12 +4,13 @@ import type { Outgoing, Response } from '../../http/exchange.ts';
 
 const slowMs = 5000;
 
-/** Left by invocations that ran out of time, each for one use by the invocation that carries on. */
+/** Dry-run responses left by an invocation that ran out of time. The next invocation uses each once. */
 const handedOver = new LRUCache<string, Response>({ max: 200, ttl: 2 * 60_000 });
 
 /**
- * One invocation's answers to slow dry runs. Checking one object can take four dry runs in turn, and a webhook may hold
- * each for 30 s. That is more than an invocation has, so starting over each time would never end.
+ * Keeps the responses to slow dry runs for the next invocation. Planning one object can take four dry runs in a row,
+ * and a webhook may hold each for 30 s. That is longer than an invocation, so starting over each time would never
+ * finish.
  */
 export class SlowDryRuns {
   readonly #connection: string;
@@ -33,7 +34,10 @@ export class SlowDryRuns {
     return response;
   }
 
-  /** Leaves the answers for the next invocation. Returns whether that one will get further than this one did. */
+  /**
+   * Leaves the responses for the next invocation. Returns whether this invocation added any, so that a retry will get
+   * further.
+   */
   handOver(): boolean {
     for (const [key, response] of this.#answers) handedOver.set(key, response);
     return this.#progressed;

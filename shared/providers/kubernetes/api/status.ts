@@ -31,7 +31,10 @@ export const nullFields = (answer: Answer): string[] =>
     field && /^Invalid value: "null": .* must be of type /.test(message) ? field : [],
   );
 
-/** An apply converts the object to each version that `managedFields` names, and one is gone or lacks a field. */
+/**
+ * Whether an apply failed on an older API version. The server converts the object to each version in `managedFields`,
+ * which fails if that version is gone or lacks a field.
+ */
 export function breaksOlderSchema(answer: Answer): boolean {
   const message = messageOf(answer);
   const unconvertible =
@@ -71,7 +74,7 @@ export function refusal(subject: string, answer: Answer): DavitError {
   return new DavitError(code, `${subject}: ${cause}. ${advice[code] ?? ''}`.trim());
 }
 
-/** A server's words without the values that it echoes: whole specs with their `env`, and anything from a Secret. */
+/** A server's message without the values that it quotes: whole specs with their `env`, and anything from a Secret. */
 export function fitToShow(text: string, secrets: string[] = []): string {
   const brief = text
     .replace(/invalid character '.{1,12}?'/g, (quoting) => (secrets.length > 0 ? 'invalid character' : quoting))
@@ -83,7 +86,10 @@ export function fitToShow(text: string, secrets: string[] = []): string {
   return shown.length > 1000 ? `${shown.slice(0, 1000)}…` : shown;
 }
 
-/** The verdict is sought from the end, as one pattern for the whole line would backtrack through the user's text. */
+/**
+ * Drops a large quoted value from `Invalid value: {...}: detail`. The detail is found from the end, because one pattern
+ * for the whole line could backtrack badly on a user's text.
+ */
 function withoutStructure(line: string): string {
   const head = /^.{0,500}?Invalid value: (?=&?[\w.]*\{|\[)/.exec(line)?.[0];
   const end = Math.max(line.lastIndexOf('}: '), line.lastIndexOf(']: '));

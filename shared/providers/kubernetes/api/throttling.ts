@@ -5,26 +5,35 @@ import type { Access } from '../../../model/provider.ts';
 import { ConcurrencyLimit } from '../../http/concurrency-limit.ts';
 import { type Response, retryAfter } from '../../http/exchange.ts';
 
-/** As in client-go. */
+/** A throttled request is retried as often as client-go retries it. */
 const maxRetries = 10;
-/** For one request. The server asks for up to 32 s at a time; anything longer is left to a Wait state. */
+/**
+ * The longest total wait for one request. The server asks for up to 32 s at a time, and anything longer is left to a
+ * Wait state.
+ */
 const maxWaitSeconds = 35;
 
-/** By server. A limit outlives an invocation, and is forgotten after some minutes without a request. */
+/**
+ * The concurrency limit of each server. It is kept across invocations, and forgotten after five minutes without a
+ * request.
+ */
 const limits = new LRUCache<string, ConcurrencyLimit>({ max: 50, ttl: 5 * 60_000 });
 
-/** The seconds to wait before sending a request again, or undefined if the answer stands. */
+/** The seconds to wait before a retry, or undefined if the response is final. */
 function pauseAfter(response: Response, retries: number): number | undefined {
   if (response.status === 429) return retryAfter(response) ?? Math.min(0.25 * 2 ** retries, 2);
   return response.status >= 500 ? retryAfter(response) : undefined;
 }
 
-/** A kind whose cache is still filling, as just after its CRD was made, also answers 429. That says nothing of load. */
+/**
+ * The server also answers 429 while a kind's watch cache is filling, as just after its CRD was created. That does not
+ * mean overload.
+ */
 const isOverloaded = ({ status, body }: Response) => status === 429 && !/initializing/.test(String(body?.message));
 
 /**
- * Sends a request within the server's concurrency limit, and again for as long as the server says "later". Waiting
- * here, and not between steps, lets a check that takes many requests keep the answers that it already has.
+ * Sends a request within the server's concurrency limit, and retries while the server throttles it. The wait is here
+ * and not in a Wait state, so that a plan of many requests keeps the responses that it already has.
  */
 export async function sendWithRetries(
   server: string,
@@ -51,7 +60,7 @@ export async function sendWithRetries(
 
     waited += seconds;
     if (retries === maxRetries || waited > maxWaitSeconds) throw throttled(response.status, seconds);
-    // Requests that were turned away together should not come back together.
+    // The jitter keeps requests that were throttled together from retrying together.
     await sleep(seconds * 1000 + 10 + Math.random() * 100, undefined, { signal }).catch(() => {
       throw throttled(response.status, seconds);
     });

@@ -10,7 +10,10 @@ import { fitToShow, nullFields } from './status.ts';
 
 export const markKey = 'davit/mark';
 
-/** Sent as a `resourceVersion`, it makes an apply create the object or fail with 409. No live object is that old. */
+/**
+ * A precondition that makes an apply create-only. No live object has this `resourceVersion`, so the apply fails with
+ * 409 if the object exists.
+ */
 export const createOnly = { resourceVersion: '1' };
 
 /** The object with our mark, and with the preconditions of the write. */
@@ -19,7 +22,7 @@ export function marked(object: KubeObject, mark: string, preconditions: JsonObje
   return { ...object, metadata: { ...object.metadata, annotations, ...preconditions } };
 }
 
-/** Writes to one object, or only rehearses them. */
+/** Sends the writes for one kind, for real or as dry runs. */
 export class Writes {
   readonly cluster: Cluster;
   readonly served: Served;
@@ -31,11 +34,12 @@ export class Writes {
     this.#dryRun = mode === 'dry run';
   }
 
-  /** With `quiet`, the server's warnings are not passed on. */
+  /** A server-side apply. With `quiet`, the server's warnings are not passed on to the user. */
   async apply(object: KubeObject, quiet = false): Promise<Answer> {
     const send = (body: JsonObject) => this.#patch(object, body, 'application/apply-patch+yaml', { force: 'true' });
     const first = await send(object);
-    // Any other write drops a null that a CRD does not allow. Only the server knows where a null is a value.
+    // A server-side apply refuses a null that a CRD does not allow, where other writes drop it. Only the server knows
+    // which nulls those are, so the apply is sent again without the refused ones.
     const nulls = refusedNulls(first, object);
     const answer = nulls.length > 0 ? await send(without(object, nulls) as JsonObject) : first;
     for (const warning of quiet ? [] : answer.warnings)
@@ -65,7 +69,10 @@ export class Writes {
   }
 }
 
-/** Indexes are left out of the comparison, as the server counts the items of the merged list. */
+/**
+ * The nulls that the server refused. List indexes are ignored, because the server's are those of the merged list and
+ * not of the declared one.
+ */
 function refusedNulls(answer: Answer, object: KubeObject): Path[] {
   const refused = nullFields(answer).map((field) => field.replace(/\[\d+\]/g, ''));
   const nameOf = (path: Path) => path.filter((step) => typeof step === 'string').join('.');

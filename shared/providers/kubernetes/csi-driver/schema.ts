@@ -7,14 +7,17 @@ import { waitProperty } from '../../terraform-attributes.ts';
 import { parseId } from '../object-id.ts';
 import { metadataMaps } from '../typed/fields.ts';
 
-/** The same form as the API server's own, so that an imported object's name is known by its prefix too. */
+/**
+ * The suffix has the form that the API server uses for `generateName`, so that an imported object's name is recognized
+ * too.
+ */
 const alphabet = 'bcdfghjklmnpqrstvwxz2456789';
 const suffixLength = 5;
 const suffix = new RegExp(`^[${alphabet}]{${suffixLength}}$`);
 
 export const longestPrefix = 63 - suffixLength;
 
-/** The server is not left to choose, since a name must be on record before the object is made. */
+/** Davit generates the name itself, because the name must be stored before the object is created. */
 export function generatedName(prefix: string, { existing, seed }: Expansion): string {
   const names = existing.map(({ id }) => parseId(id).name);
   const kept = names.find((name) => name.startsWith(prefix) && suffix.test(name.slice(prefix.length)));

@@ -17,7 +17,8 @@ export const csiDriverType = typedKind({
   },
 
   propertiesOf({ spec, ...rest }) {
-    // A newer server sets each switch that it has gained to false, which is nobody's choice and no reason to refuse.
+    // A newer server defaults its new boolean fields to false. Those are dropped, so that the schema does not refuse
+    // the import.
     const chosen = Object.entries(isObject(spec) ? spec : {}).filter(
       ([key, value]) => value !== false || specKeys.includes(key),
     );

@@ -8,9 +8,9 @@ import { clientSettings } from './identity.ts';
 export interface Description {
   server: string;
   arn?: string;
-  /** In PEM. During a rotation it holds two certificates. */
+  /** The cluster's CA, in PEM. During a rotation it holds two certificates. */
   ca: string;
-  /** What a token must name. */
+  /** The value of the token's `x-k8s-aws-id` header. */
   clusterId: string;
 }
 
@@ -33,7 +33,7 @@ export async function describe(place: Place, credentials: AwsCredentials, access
     throw new DavitError('NetworkFailure', `${cluster} is ${status} and has no endpoint. See its health in EKS.`);
   }
   const ca = Buffer.from(certificateAuthority.data, 'base64').toString();
-  // A local cluster on Outposts goes by its ID.
+  // A token names a local cluster on Outposts by its ID, and any other cluster by its name.
   return { server: endpoint, arn, ca, clusterId: (outpostConfig && id) || place.clusterName };
 }
 
@@ -47,7 +47,7 @@ async function ask(place: Place, credentials: AwsCredentials, access: Access): P
     const cluster = clusterText(place, access);
     if (!refusal) throw awsOutage(`EKS in ${region}, which connection ${access.connection} needs,`, error);
     if (refusal === 'ResourceNotFoundException') {
-      // A wrong region or account looks the same, so this never proves that the objects are gone.
+      // A wrong region or account gives the same error, so a missing cluster never proves that its objects are gone.
       const advice = 'Check its name, region and account. If it is gone for good, delete with retain (--retain).';
       throw new DavitError('NetworkFailure', `${cluster} was not found. ${advice}`);
     }

@@ -7,10 +7,13 @@ import { clusterText, type Description, describe } from './describe.ts';
 import { identityOf } from './identity.ts';
 import { mintToken } from './token.ts';
 
-/** A cluster's CA can be rotated, and a cluster made again under its name. */
+/**
+ * A cluster is described again after this long, because its CA may be rotated, or the cluster rebuilt under the same
+ * name.
+ */
 const describedMs = 3 * 60_000;
 
-/** These outlive an invocation. A token never does. */
+/** Descriptions are cached across invocations. Tokens are not. */
 const described = new Map<string, Description & { agent: Agent; until: number }>();
 
 export async function eksEndpoint(eks: Eks, access: Access): Promise<Endpoint> {
@@ -23,7 +26,7 @@ export async function eksEndpoint(eks: Eks, access: Access): Promise<Endpoint> {
   let cluster = described.get(key);
   if (!cluster || cluster.until <= access.now()) {
     const description = await describe(place, credentials, access);
-    // Idle connections go before a load balancer drops them unannounced.
+    // Idle connections are closed after 30 s, before a load balancer drops them without notice.
     const agent = new Agent({ ca: description.ca, keepAlive: true, timeout: 30_000 });
     cluster = { ...description, agent, until: access.now() + describedMs };
     described.set(key, cluster);
@@ -39,7 +42,7 @@ export async function eksEndpoint(eks: Eks, access: Access): Promise<Endpoint> {
     unauthorized() {
       const who = eks.roleArn ?? "the role of each of Davit's functions that connects";
       const advice = `It needs an access entry for ${who}, and an authentication mode other than CONFIG_MAP.`;
-      // A new access entry takes some seconds to work.
+      // The error has a retry delay, because a new access entry takes some seconds to work.
       return new DavitError('InvalidCredentials', `${clusterText(place, access)} refused Davit's token. ${advice}`, 2);
     },
     unreachable({ code, message }) {

@@ -3,7 +3,10 @@ import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { awsOutage, awsRefusal, DavitError } from '../../../model/errors.ts';
 import type { Access } from '../../../model/provider.ts';
 
-/** The engine tries again by itself, and a function with no route to a service should say so soon. */
+/**
+ * Few attempts and short timeouts: the engine retries anyway, and a function with no route to a service should fail
+ * fast.
+ */
 export const clientSettings = {
   maxAttempts: 2,
   requestHandler: { connectionTimeout: 3000, requestTimeout: 10_000, throwOnRequestTimeout: true },
@@ -19,10 +22,12 @@ export interface AwsCredentials {
 const ownCredentials = defaultProvider();
 const sessions = new Map<string, AwsCredentials>();
 
-/** A token dies with its session, so a session must have a token's lifetime left. */
+/**
+ * A token stops working when its STS session ends, so a session is reused only while it has a token's lifetime left.
+ */
 const marginMs = 15 * 60_000;
 
-/** Who the function is to a cluster: the given role, or else its own. */
+/** The AWS credentials to use for a cluster: those of the given role, or else the function's own. */
 export async function identityOf(roleArn: string | undefined, region: string, access: Access): Promise<AwsCredentials> {
   if (!roleArn) return ownCredentials();
   const key = `${region} ${roleArn}`;

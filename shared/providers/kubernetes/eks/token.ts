@@ -14,7 +14,10 @@ export interface TokenRequest {
 
 const longestToken = 4096;
 
-/** The SDK's own rules know each partition's host. Asked directly, they ignore endpoint settings, as EKS does. */
+/**
+ * The SDK's endpoint rules give the STS host of each partition. Called directly, they ignore endpoint overrides, which
+ * EKS would not accept.
+ */
 const { endpointProvider } = new STSClient({}).config;
 
 /** A presigned GetCallerIdentity, which the cluster sends to STS to learn who we are. Nothing is sent from here. */

@@ -5,7 +5,7 @@ import { kindOf } from '../object-id.ts';
 import { declaredAt, type Field, find, isOurs } from './managed-fields.ts';
 import { valueAt, without } from './paths.ts';
 
-/** Where the kinds that injectors fill have their bundles. */
+/** The `caBundle` fields that a CA injector, such as cert-manager's, fills in. */
 function bundlesIn(live: LiveObject): Field[] {
   const kind = kindOf(live);
   if (kind === 'apiregistration.k8s.io/APIService') return [['f:spec', 'f:caBundle']];
@@ -24,8 +24,9 @@ const holdsCertificate = (bundle: Json | undefined) =>
   typeof bundle === 'string' && /-----BEGIN CERTIFICATE-----\s+MI/.test(Buffer.from(bundle, 'base64').toString());
 
 /**
- * The object without each empty or placeholder `caBundle`, such as `Cg==`, that an injector has since filled, and where
- * those are in the live object. A bundle that only Davit has set is not an injector's, so a placeholder replaces it.
+ * Drops each empty or placeholder `caBundle`, such as `Cg==`, that an injector has since filled, so that an apply keeps
+ * the certificate. `filled` has their pointers in the live object. A bundle that only Davit has set is overwritten as
+ * declared.
  */
 export function withoutFilledBundles(object: KubeObject, live: LiveObject): { object: KubeObject; filled: string[] } {
   const filled = bundlesIn(live).flatMap((field) => {

@@ -8,15 +8,16 @@ import { type Field, fieldsOf, find, keyOf } from './managed-fields.ts';
 import { valueAt } from './paths.ts';
 
 /**
- * Fields that the server derived from `source`, and that no longer follow from the declaration. The server defaults
- * only what is missing and an apply removes only what it owns, so they would outlive their source.
+ * Fields that the server defaulted from `source`, and that no longer fit the declaration, such as `rollingUpdate` after
+ * a change to `Recreate`. The server defaults only missing fields and an apply removes only its own, so Davit has to
+ * remove these.
  */
 export interface StaleDefault {
   source: Field;
   fields: Field[];
 }
 
-/** One block of an object, such as a container, as it is and as it is declared. */
+/** One part of an object, such as a container, in its live and its declared form. */
 interface Block {
   field: Field;
   live: JsonObject;
@@ -30,7 +31,7 @@ function blockIn(block: Block, ...names: string[]): Block {
   return { field: named(block, ...names), live: at(block.live), declared: at(block.declared) };
 }
 
-/** The items of a list that stay. `keys` identify an item, as they do in `managedFields`. */
+/** The items of a live list that are still declared. `keys` identify an item, as they do in `managedFields`. */
 function itemsIn(block: Block, list: string, ...keys: string[]): Block[] {
   const items = block.live[list];
   return (Array.isArray(items) ? items : []).filter(isObject).flatMap((live) => {
@@ -47,7 +48,10 @@ const staleIf = (stale: unknown, block: Block, source: string, ...names: string[
 /** An image with the tag `latest`, or with neither tag nor digest, is always pulled. */
 const isAlwaysPulled = (image: Json | undefined) => /:latest(@|$)|(^|\/)[^:@/]*$/.test(String(image));
 
-/** Each of the two fields is filled from the other, and `serviceAccountName` wins. */
+/**
+ * The server fills `serviceAccountName` and the older `serviceAccount` from each other, so both must be removed
+ * together.
+ */
 function inAccount(pod: Block): StaleDefault[] {
   const { serviceAccountName, serviceAccount } = pod.declared;
   const differs = !serviceAccountName && (serviceAccount || undefined) !== pod.live.serviceAccountName;
@@ -89,7 +93,7 @@ function inSpec(kind: string, spec: Block, isOwned: (field: Field) => boolean): 
       return staleIf(turns, strategy, 'type', 'rollingUpdate');
     }
     case 'apps/StatefulSet': {
-      // The settings are defaulted only along with the type.
+      // The server defaults a StatefulSet's `rollingUpdate` only when it also defaults the strategy's `type`.
       const strategy = blockIn(spec, 'updateStrategy');
       const { type, rollingUpdate } = strategy.declared;
       const partition = named(strategy, 'rollingUpdate', 'partition');
@@ -128,7 +132,8 @@ export function staleDefaults(live: LiveObject, declared: KubeObject): StaleDefa
   const path = podSpecPath(live);
   if (!path) return stale;
 
-  // A Pod or a Job cannot change in place, and admission may have chosen its account.
+  // The account of a Pod or Job is immutable and may have been set by admission, so it counts as stale only if a
+  // manager owns it.
   const pod = blockIn(root, ...path);
   const isFixed = kind === '_/Pod' || kind === 'batch/Job';
   const account = inAccount(pod).filter(({ fields }) => !isFixed || fields.some(isOwned));

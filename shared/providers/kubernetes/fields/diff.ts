@@ -14,7 +14,7 @@ export function changesTo(live: LiveObject, after: JsonObject): FieldChange[] {
   const managerOf = managersOf(live);
   const isSecret = kindOf(live) === '_/Secret';
   return changes.map(({ path, before, after }) => {
-    // Tools other than kubectl also keep a copy of what they applied in an annotation.
+    // A Secret's annotations are masked too, because kubectl and other tools keep a copy of the applied object there.
     const hidden = isSecret && (isWithin(path, '/data') || isWithin(path, '/metadata/annotations'));
     const shown = (value?: Json) => (hidden && value !== undefined ? masked : value);
     const manager = before === undefined ? undefined : managerOf(path);

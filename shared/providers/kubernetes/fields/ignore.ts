@@ -5,8 +5,8 @@ import { fieldsOf, find, isOurs } from './managed-fields.ts';
 import { childOf, type Path, valueAt, withValue } from './paths.ts';
 
 /**
- * The object with live values in its ignored fields, and where those are in the live one. Leaving such a field out
- * would not do: if nobody else owned it, the server would remove it.
+ * Copies the live values of ignored fields into the object, and gives their pointers in the live object. Leaving the
+ * fields out would not do, because the server removes a field that loses its only owner.
  */
 export function withLiveValues(
   declared: KubeObject,
@@ -34,7 +34,10 @@ export function withLiveValues(
   return { object, ignored };
 }
 
-/** An index means the declared item, which the live list may have elsewhere, as when a sidecar was put before it. */
+/**
+ * Translates a declared path to the live object. List items are matched by name, because an injected sidecar may have
+ * shifted the indexes.
+ */
 function counterpart(declared: Json | undefined, live: Json | undefined, [step, ...rest]: string[]): Path | undefined {
   if (step === undefined) return [];
   let liveStep: string | number = step;

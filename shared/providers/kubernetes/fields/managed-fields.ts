@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { isObject, type Json, type JsonObject, parseJson } from '../../../model/json.ts';
 import { childOf, type Path, valueAt } from './paths.ts';
 
-/** One manager for every resource, so that an object changes hands without leaving fields behind. */
+/**
+ * All resources share one field manager, so that an object can move between resources without leaving fields behind.
+ */
 export const fieldManager = 'davit';
 
 export type FieldSet = { [step: string]: FieldSet };
@@ -65,7 +67,7 @@ export function find(object: JsonObject, field: Field): Path | undefined {
   return path;
 }
 
-/** The value of a named field. Unlike `find`, this tells a null from nothing. */
+/** The value of a named field. Unlike `find`, this tells a null from a missing field. */
 export function declaredAt(object: JsonObject, field: Field): Json | undefined {
   const [name = ''] = field.slice(-1);
   const parent = name.startsWith('f:') ? find(object, field.slice(0, -1)) : undefined;
@@ -81,7 +83,8 @@ export function indexIn(list: Json | undefined, step: string): number {
   const matches = (item: Json, lenient: boolean) =>
     Object.entries(wanted).every(([key, value]) => {
       const own = childOf(item, key);
-      // A declaration may leave a key to its default. The only built-in one that has alternatives is a port's protocol.
+      // A declaration may omit a list key that has a default. The only built-in key with several possible values is a
+      // port's `protocol`.
       return own === value || (lenient && own === undefined && (key !== 'protocol' || value === 'TCP'));
     });
   const exact = list.findIndex((item) => matches(item, false));

@@ -1,4 +1,4 @@
-// An apply worked out without the server, for when the server's own goes wrong.
+// Computes the result of an apply locally, for the cases where the server cannot be asked or gets it wrong.
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import type { KubeObject } from '../manifest/objects.ts';
@@ -11,8 +11,8 @@ const isEmpty = (value: Json | undefined) =>
   typeof value === 'object' && Object.values(value ?? {}).every((member) => member == null);
 
 /**
- * Whether the update takes the last members out of a map or list that is still declared, as `{}`, `[]` or null. An
- * apply turns that into null, which a CRD refuses, or leaves the defaults in it, such as a probe with no handler.
+ * Whether the update empties a map or list that is still declared, as `{}`, `[]` or null. A server-side apply gets that
+ * wrong: it leaves a null, which a CRD refuses, or only defaults, such as a probe with no handler.
  */
 export function emptiesBlock(live: LiveObject, object: KubeObject, stray: Field[]): boolean {
   return [...stray, ...droppedFields(live, object)].some(
@@ -27,7 +27,10 @@ export function merged(live: LiveObject, object: KubeObject, stray: Field[]): Js
   return mergedValue(without(live, gone), object, fieldSet(entries.flatMap(fieldsOf))) as JsonObject;
 }
 
-/** `owned` stands in for the schema: what is owned with nothing owned below it is replaced whole. */
+/**
+ * Merges like a server-side apply, with `managedFields` in place of the schema: a field with no owned field below it is
+ * atomic, and is replaced whole.
+ */
 function mergedValue(live: Json | undefined, declared: Json | undefined, owned?: FieldSet): Json | undefined {
   if (declared === undefined) return live;
   if (declared === null) return isEmpty(live) ? undefined : live;
@@ -56,12 +59,15 @@ function mergedList(live: Json[], declared: Json[], owned: FieldSet): Json[] {
   return items;
 }
 
-/** What applying `object` would give once the stray fields are ours, worked out without the server. It is for showing, so it keeps the defaults in lists. */
+/**
+ * Estimates the result of applying `object`, for when the server cannot say. The result is only shown in a plan, so it
+ * keeps the defaults inside list items.
+ */
 export function estimate(live: LiveObject, object: KubeObject, stray: Field[]): JsonObject {
   const entries = live.metadata.managedFields ?? [];
   const gone = removals(live, entries, [...stray, ...droppedFields(live, object)], object);
 
-  // A field that is owned with no owned field below it is sent whole, as a selector is.
+  // A field with no owned field below it is atomic, as a selector is, so the apply replaces it whole.
   const owned = entries.flatMap(fieldsOf);
   const parents = new Set(owned.flatMap((field) => field.map((_step, at) => keyOf(field.slice(0, at)))));
   const replaced = owned.flatMap((field) => {

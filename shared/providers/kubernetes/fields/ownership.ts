@@ -13,7 +13,7 @@ import {
 } from './managed-fields.ts';
 import { type Path, valueAt } from './paths.ts';
 
-/** `managedFields` in which we own these fields too: alone, or with `shared` beside whoever owns them now. */
+/** The `managedFields` that make Davit an owner of these fields: the only owner, or with `shared` an additional one. */
 export function owning(live: LiveObject, fields: Field[], shared = false): ManagedEntry[] {
   const entries = live.metadata.managedFields ?? [];
   const taken = new Set(shared ? [] : fields.map(keyOf));
@@ -32,7 +32,10 @@ export function droppedFields(live: LiveObject, object: KubeObject): Field[] {
   return fieldsOf(live.metadata.managedFields?.find(isOurs)).filter((field) => !find(object, field));
 }
 
-/** What goes from `object` once these fields are given up, following the server: a map stays if any field in it does. */
+/**
+ * The paths that the server removes from `object` when these fields lose their owner. A map stays as long as any field
+ * in it does.
+ */
 export function removals(object: JsonObject, entries: ManagedEntry[], fields: Field[], wanted: KubeObject): Path[] {
   const givenUp = new Set(fields.map(keyOf));
   const staying = entries.flatMap((entry) =>

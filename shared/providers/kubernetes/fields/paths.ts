@@ -12,7 +12,9 @@ export function valueAt(value: Json | undefined, path: Path): Json | undefined {
   return path.reduce(childOf, value);
 }
 
-/** A copy with `leaf` at the path, or without anything there. It shares whatever did not change. */
+/**
+ * A copy with `leaf` at the path. An undefined `leaf` removes the field. Unchanged parts are shared with the original.
+ */
 export function withValue(value: Json | undefined, [step, ...rest]: Path, leaf: Json | undefined): Json | undefined {
   if (step === undefined) return leaf;
   const before = childOf(value, step);

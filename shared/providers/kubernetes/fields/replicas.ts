@@ -18,7 +18,10 @@ export function scaleTargetOf({ spec, metadata }: KubeObject): string | undefine
   return formatId({ group: group === 'extensions' ? 'apps' : group, kind, namespace, name: target.name });
 }
 
-/** A connection needs no rights beyond its own objects. Any other failure must not pass for "no autoscaler". */
+/**
+ * AccessDenied counts as "no autoscaler", because a connection needs no rights beyond its own objects. Any other
+ * failure is thrown.
+ */
 function unlessDenied(error: unknown): undefined {
   if (!hasCode(error, 'AccessDenied')) throw error;
 }
@@ -28,7 +31,7 @@ async function autoscalersIn(cluster: Cluster, namespace: string): Promise<LiveO
   return (served && (await cluster.list(served, { namespace }).catch(unlessDenied))) ?? [];
 }
 
-/** One listing serves all the workloads of a namespace that an invocation writes. */
+/** The autoscalers of a namespace are listed once for each invocation, and shared by its workloads. */
 const listings = new WeakMap<Cluster, Map<string, Promise<LiveObject[]>>>();
 
 async function autoscalerOf(cluster: Cluster, live: LiveObject): Promise<string | undefined> {
@@ -41,7 +44,10 @@ async function autoscalerOf(cluster: Cluster, live: LiveObject): Promise<string 
   return found && idOf(found);
 }
 
-/** A CRD says where its kind has the count. Without the right to read that, the usual place is assumed. */
+/**
+ * The pointer to a kind's replica count. A CRD states it in `specReplicasPath`; if the CRD cannot be read,
+ * `/spec/replicas` is assumed.
+ */
 async function replicasPointer(cluster: Cluster, { apiVersion, plural }: Served): Promise<string> {
   const group = groupOf(apiVersion);
   const identity = { group: 'apiextensions.k8s.io', kind: 'CustomResourceDefinition', namespace: '' };
@@ -56,7 +62,10 @@ async function replicasPointer(cluster: Cluster, { apiVersion, plural }: Served)
 
 const scalable = /^(apps\/(Deployment|StatefulSet|ReplicaSet)|_\/ReplicationController)$/;
 
-/** The numbers that an apply may change or remove, one of which may be the count. Most updates have none. */
+/**
+ * The numeric fields that the apply would change or remove, any of which may be the replica count. Most updates have
+ * none, and skip the search for an autoscaler.
+ */
 function changingNumbers({ object, ignored }: Declared, live: LiveObject): string[] {
   const isCustom = !isBuiltInGroup(groupOf(live.apiVersion));
   if (!isCustom && !scalable.test(kindOf(live))) return [];
@@ -73,8 +82,8 @@ function changingNumbers({ object, ignored }: Declared, live: LiveObject): strin
 }
 
 /**
- * The declaration with its replica count ignored, if it states none and an autoscaler targets the object: to drop the
- * field would reset it to 1. A stated count is applied as declared, with a warning if that undoes an autoscaler's work.
+ * Ignores the replica count if the declaration has none and an autoscaler targets the object, because dropping the
+ * field would reset it to 1. A declared count is applied, with a warning if it overrides the autoscaler.
  */
 export async function withAutoscaling(
   cluster: Cluster,

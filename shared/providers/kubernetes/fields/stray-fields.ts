@@ -20,7 +20,10 @@ import { droppedFields } from './ownership.ts';
 import { valueAt } from './paths.ts';
 import { isSetByCluster, isUnattributed } from './tracking.ts';
 
-/** What people's tools set, but as bookkeeping or as an action rather than as configuration. */
+/**
+ * Fields that tools such as kubectl set for bookkeeping or to trigger an action. They are not configuration, so an
+ * apply leaves them.
+ */
 const neverRemoved = [
   '/status',
   '/metadata/annotations/davit~1mark',
@@ -37,24 +40,28 @@ const isPerson = ({ manager = '' }: ManagedEntry) => /^kubectl(-|$)/.test(manage
 export interface Wanted {
   /** What the apply sends. */
   object: KubeObject;
-  /** JSON pointers into the live object. */
+  /** The ignored fields, as JSON pointers into the live object. */
   ignored: string[];
   /** Someone other than Davit made the object. */
   foreign: boolean;
-  /** JSON pointers to the parts in which the server refuses what others have set beside what is declared. */
+  /** JSON pointers to the parts where the server refuses another manager's fields alongside the declared ones. */
   contested?: string[];
 }
 
-/** An apply removes only what we alone own. These are the fields that it should remove too, and would not. */
+/**
+ * Stray fields are undeclared fields that an update should remove, such as those added with `kubectl edit`. A
+ * server-side apply would leave them, because it removes only fields that Davit alone owns.
+ */
 export function strayFields(live: LiveObject, { object, ignored, foreign, contested = [] }: Wanted): Field[] {
   const entries = live.metadata.managedFields ?? [];
   const others = entries.filter((entry) => !entry.subresource && !isOurs(entry));
   const ours = entries.find(isOurs);
-  // To declare an empty map, such as `data: {}`, is no claim to what others put in it.
+  // Declaring an empty map, such as `data: {}`, does not remove what others put in it.
   const dropped = droppedFields(live, object).filter(
     (field) => !isMap(live, field) || (foreign && declaredAt(object, field) !== null),
   );
-  // Declaring such an object takes no consent, so it must not undo what an administrator has set on it.
+  // A built-in object, such as the `default` ServiceAccount, can be declared without `adopt`, so an administrator's
+  // fields on it are kept.
   const builtIn = isMadeByKubernetes(identityOf(live));
   const predecessor = foreign && !ours ? mainAuthor(others, object) : undefined;
   const pointerTo = (field: Field) => pointerOf(find(live, field) ?? []);
@@ -64,11 +71,12 @@ export function strayFields(live: LiveObject, { object, ignored, foreign, contes
     const fields = fieldsOf(entry);
     if (!builtIn && isUnattributed(entry)) return fields.filter((field) => !isSetByCluster(live, pointerTo(field)));
     if (!builtIn && (isPerson(entry) || entry === predecessor)) return fields;
-    // Whoever wrote a declared field before us shares it with us, and alone owns the defaults around it.
+    // A manager that wrote a field before Davit did still co-owns it, and is the only owner of the defaults around it.
+    // Those go when the field is dropped.
     const owned = new Set(fields.map(keyOf));
     const roots = dropped.filter((field) => owned.has(keyOf(field))).map((field) => droppedBlock(object, field));
     const goes = (field: Field) => roots.some((root) => startsWith(field, root)) || isContested(field);
-    // A map that the entry would be left owning with nothing in it would turn into null.
+    // An emptied map is removed too, because the server would turn it into null.
     const isEmptied = (map: Field) =>
       roots.some((root) => startsWith(root, map)) &&
       fields.every((field) => !startsWith(field, map) || goes(field) || isMap(live, field));
@@ -87,7 +95,7 @@ export function strayFields(live: LiveObject, { object, ignored, foreign, contes
   return [...candidates, ...defaults].filter((field) => {
     const path = !find(object, field) && find(live, field);
     const pointer = path && pointerOf(path);
-    // A list item goes even if a field in it is ignored. A map stays for the sake of such a field.
+    // An ignored field keeps the map that holds it, but not the list item that holds it.
     const holds = (other: string) =>
       pointer && field.at(-1)?.startsWith('f:') && isWithin(other, pointer) && present(live, other);
     return pointer && !spared.some((other) => isWithin(pointer, other) || holds(other));
@@ -95,8 +103,8 @@ export function strayFields(live: LiveObject, { object, ignored, foreign, contes
 }
 
 /**
- * Whoever owns most of what is declared. A controller that added a field to one list item shares that item too. If
- * nobody owns any of it, the earliest writer made the object.
+ * The manager that created the object: the one that owns the most declared fields, or the earliest if none owns any.
+ * Owning just some is not enough, since a controller that adds a field to a list item co-owns that item.
  */
 function mainAuthor(entries: ManagedEntry[], object: KubeObject): ManagedEntry | undefined {
   const shareOf = (entry: ManagedEntry) =>
@@ -110,7 +118,10 @@ function mainAuthor(entries: ManagedEntry[], object: KubeObject): ManagedEntry |
     : first?.entry;
 }
 
-/** The server records defaults under whoever wrote the object. Anyone else who owns such a field has chosen its value. */
+/**
+ * Whether the manager also wrote declared fields. If so, a default in its entry was filled in by the server; otherwise
+ * the manager chose that value.
+ */
 const isCoauthor = (entry: ManagedEntry, object: KubeObject) =>
   fieldsOf(entry).some(
     (field) => field[0] !== 'f:metadata' && /^f:(?!name$)/.test(field.at(-1) ?? '') && find(object, field),
@@ -124,7 +135,10 @@ const isMap = (live: LiveObject, field: Field) =>
   field.at(-1)?.startsWith('f:') &&
   live.metadata.managedFields?.some(({ fieldsV1 }) => Object.keys(valueAt(fieldsV1, field) ?? {}).length > 0);
 
-/** The outermost block that went with a field, such as a whole probe. Shared maps like `data` and `labels` never are. */
+/**
+ * The outermost block that was dropped along with a field, such as a whole probe. It is never a shared map such as
+ * `data` or `labels`.
+ */
 function droppedBlock(object: KubeObject, field: Field): Field {
   for (let length = 3; length < field.length; length++) {
     const block = field.slice(0, length);

@@ -1,17 +1,20 @@
-// What `managedFields` must say before an apply can be trusted to remove a field.
+// Repairs `managedFields`, so that a server-side apply removes the fields that it should.
 
 import type { LiveObject } from '../api/cluster.ts';
 import { markKey, type Writes } from '../api/writes.ts';
 import { kindOf } from '../object-id.ts';
 import { type Field, fieldSet, fieldsOf, type ManagedEntry } from './managed-fields.ts';
 
-/** The entry in which the server puts all that an object had before it tracked any manager. */
+/** The entry to which the server assigns the fields that an object had before any manager was tracked. */
 export const isUnattributed = ({ manager }: ManagedEntry): boolean => manager === 'before-first-apply';
 
 const withEntries = (live: LiveObject, managedFields?: ManagedEntry[]): LiveObject =>
   ({ ...live, metadata: { ...live.metadata, managedFields } }) as LiveObject;
 
-/** An object with no `managedFields` gets the entry that its first apply would make, by a dry run of an empty one. */
+/**
+ * Fills in missing `managedFields`. A dry run of an empty apply shows the entry that the object's first apply would
+ * create.
+ */
 export async function tracked(dryRuns: Writes, live: LiveObject): Promise<LiveObject> {
   const { apiVersion, kind, metadata } = live;
   if (metadata.managedFields?.length) return withStringDataTracked(live);
@@ -21,8 +24,8 @@ export async function tracked(dryRuns: Writes, live: LiveObject): Promise<LiveOb
 }
 
 /**
- * Whoever applied a Secret's `stringData` is on record for that field, which is never stored, and not for the `data`
- * that it became. This holds only for taking a Secret over, as earlier imports left such keys undeclared.
+ * Moves the ownership of a Secret's `stringData`, which the server never stores, to the `data` that it became. This is
+ * done only when a Secret is first taken over, because earlier imports left such keys undeclared.
  */
 export function withStringDataTracked(live: LiveObject): LiveObject {
   if (kindOf(live) !== '_/Secret' || live.metadata.annotations?.[markKey]) return live;
@@ -46,7 +49,7 @@ const setByCluster: Record<string, RegExp> = {
   'batch/Job': /^\/spec\/selector\b|\/labels\/(batch\.kubernetes\.io~1)?(controller-uid|job-name)$/,
 };
 
-/** With no manager on record, only its place tells that a field is a controller's or an injector's. */
+/** Whether a controller or an injector set a field that has no recorded manager. Only the field's path can tell. */
 export function isSetByCluster(live: LiveObject, pointer: string): boolean {
   if (clusterKeys.test(pointer) || pointer.endsWith('/caBundle')) return true;
   if (live.type === 'kubernetes.io/service-account-token') return /^\/data\b/.test(pointer);
@@ -58,7 +61,10 @@ export const otherVersionsIn = ({ apiVersion, metadata }: LiveObject): string[] 
   ...new Set(metadata.managedFields?.flatMap((entry) => entry.apiVersion ?? []).filter((one) => one !== apiVersion)),
 ];
 
-/** The object with the entries of these versions moved to its own, which joins a manager's entries in several. */
+/**
+ * Moves the `managedFields` entries of these API versions to the object's own version, and merges entries that then
+ * have the same manager.
+ */
 export function inOwnVersion(live: LiveObject, versions: string[]): LiveObject {
   const entries = new Map<string, ManagedEntry>();
   for (const entry of live.metadata.managedFields ?? []) {

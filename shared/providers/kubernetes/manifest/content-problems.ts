@@ -35,7 +35,10 @@ export function step(key: string): string {
   return /^[\w-]{1,320}$/.test(key) ? `.${key}` : `[${JSON.stringify(clip(withoutValue(key), 320))}]`;
 }
 
-/** Nearly every object has no reference, and this finds that out without building anything. */
+/**
+ * Whether a value holds a secret reference. It is a fast check that allocates nothing, since nearly all objects have
+ * none.
+ */
 function refers(value: Json | undefined): boolean {
   if (typeof value === 'string') return holdsReference(value);
   if (Array.isArray(value)) return value.some(refers);
@@ -46,7 +49,7 @@ function refers(value: Json | undefined): boolean {
 const enoughProblems = 20;
 const longestProblem = 2000;
 
-/** Paths are put together on the way back, since nearly every manifest has none. */
+/** Paths are built only as the recursion returns with a problem, because nearly all manifests have none. */
 function referenceProblems(value: Json | undefined, problemOf: (text: string) => string | undefined): string[] {
   const own = typeof value === 'string' && problemOf(value);
   if (own) return [` ${own}`];

@@ -17,7 +17,10 @@ export function isIdleHook(object: KubeObject): boolean {
   return events.some(isIdle) && !events.some(isInstalling);
 }
 
-/** `helm template` prints hooks among the objects. To make a `pre-delete` Job would run the chart's uninstall. */
+/**
+ * Leaves out Helm's delete, rollback and test hooks. `helm template` prints them among the objects, and creating a
+ * `pre-delete` Job would run the chart's uninstall.
+ */
 export function withoutIdleHooks(objects: KubeObject[], warn: (warning: string) => void): KubeObject[] {
   const hooks = objects.filter(isIdleHook);
   if (hooks.length === objects.length) {

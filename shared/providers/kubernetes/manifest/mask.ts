@@ -10,7 +10,10 @@ export function manifestText(items: Json[]): string {
 
 const isSecret = (value: Json): value is JsonObject => isObject(value) && value.kind === 'Secret';
 
-/** The text itself if it has no Secret. Otherwise it is written anew, as comments and anchors may hold values too. */
+/**
+ * Masks the Secrets in a manifest. A manifest that has any is serialized again, because its comments and anchors may
+ * hold secret values too.
+ */
 export function maskedManifest(text: string): string {
   const items = readDocuments(text, 'manifest')
     .flatMap(flattenLists)
@@ -26,7 +29,7 @@ function maskedSecret(secret: JsonObject): JsonObject {
   const hide = (map: Json | undefined) =>
     isObject(map) ? Object.fromEntries(Object.keys(map).map((key) => [key, masked])) : undefined;
   const { metadata, ...rest } = withoutServerFields(secret);
-  // Tools other than kubectl also keep a copy of what they applied in an annotation.
+  // A Secret's annotations are masked too, because kubectl and other tools keep a copy of the applied object there.
   const shown = isObject(metadata) ? { ...metadata, annotations: hide(metadata.annotations) } : undefined;
   return { ...rest, metadata: shown, data: hide(secret.data), stringData: hide(secret.stringData) };
 }

@@ -17,7 +17,10 @@ export interface KubeObject extends JsonObject {
 /** From this size on, reading a manifest's YAML is most of the time that an unchanged apply takes. */
 export const largeManifestBytes = 256 * 1024;
 
-/** The objects that documents declare. Only discovery knows which take a namespace, so the default is not filled in. */
+/**
+ * The objects that the documents declare. The default namespace is not filled in yet, because only discovery knows
+ * which kinds are namespaced.
+ */
 export function manifestObjects(documents: Document[], defaultNamespace?: string): KubeObject[] {
   const entries = documents.flatMap(flattenLists);
   if (entries.length === 0) {
@@ -72,7 +75,7 @@ export function flattenLists({ value, place }: Document): Document[] {
 }
 
 /**
- * kubectl takes whatever has `items` for a list. A named object of a kind such as `Menu` is spared that here, since
+ * kubectl treats anything with `items` as a list. Here a named object of another kind, such as a `Menu`, is not one:
  * its items would be applied in its place, and an empty `items` would prune it.
  */
 function isList({ kind, items, metadata }: JsonObject): boolean {

@@ -9,7 +9,7 @@ import type { KubeObject } from './objects.ts';
 interface KeyedList {
   noun: string;
   keyOf(item: JsonObject): string;
-  /** One item with the effect of both, if there is one. */
+  /** Merges two items with the same key. Returns undefined if they conflict. */
   join(earlier: JsonObject, later: JsonObject): JsonObject | undefined;
 }
 
@@ -49,7 +49,9 @@ function listsIn(object: KubeObject): [Path, KeyedList][] {
   ];
 }
 
-/** The object with each key once, in the place of its last mention. Without repeats, it is the very same object. */
+/**
+ * Merges list items that repeat a key, at the position of the last one. An object without repeats is returned as it is.
+ */
 export function withoutRepeatedItems(given: KubeObject): {
   object: KubeObject;
   warnings: string[];
@@ -90,8 +92,8 @@ const unfillable = (variable: string) =>
   `${variable} refers to a variable that has valueFrom and is then set again. Give the two different names.`;
 
 /**
- * `$(NAME)` means the latest value above it, so a reference to a variable that is about to be left out gets that value.
- * Undefined if the value is known only in the pod. `$$` is an escape.
+ * Expands each `$(NAME)` that refers to a variable whose earlier definition is about to be dropped. Returns undefined
+ * if that definition uses `valueFrom`, whose value only the pod knows. `$$` is an escape.
  */
 function withReferencesFilled(variable: JsonObject, overridden: Map<string, JsonObject>): JsonObject | undefined {
   if (typeof variable.value !== 'string') return variable;

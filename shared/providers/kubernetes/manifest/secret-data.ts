@@ -6,10 +6,10 @@ import type { KubeObject } from './objects.ts';
 
 const encode = (text: string) => Buffer.from(text).toString('base64');
 
-/** Checked here because the server's own refusal would quote the value. */
+/** Validates a Secret's data here, because the server's own error would quote the value. */
 export function secretProblems(object: JsonObject): string[] {
   if (!isSecret(object)) return [];
-  // A key that cannot be one is never quoted: with the space after its colon missing, it holds the value.
+  // An invalid key is never quoted: if the space after its colon is missing, the key holds the secret value.
   const misnamed = ['data', 'stringData'].filter((map) => {
     const entries = object[map];
     return isObject(entries) && Object.keys(entries).some((key) => !/^[\w.-]+$/.test(key));
@@ -30,8 +30,8 @@ export function secretProblems(object: JsonObject): string[] {
 }
 
 /**
- * The server never stores `stringData`, so a key applied through it could be neither compared nor removed. A value with
- * a reference is encoded once that is resolved.
+ * Moves a Secret's `stringData` into `data`. The server never stores `stringData`, so its keys could be neither
+ * compared nor removed. A value with a secret reference is encoded later, once it is resolved.
  */
 export function foldStringData<Declared extends JsonObject>(object: Declared): Declared {
   if (!isSecret(object) || !('stringData' in object)) return object;
@@ -44,7 +44,7 @@ export function foldStringData<Declared extends JsonObject>(object: Declared): D
   return folded;
 }
 
-/** Takes objects whose `stringData` is folded. */
+/** Resolves the secret references in Secrets. The objects must have been through `foldStringData`. */
 export async function withSecretsResolved(objects: KubeObject[], resolve: ResolveReferences): Promise<KubeObject[]> {
   const copies = objects.map((object) =>
     isSecret(object) && isObject(object.data) ? { ...object, data: { ...object.data } } : object,

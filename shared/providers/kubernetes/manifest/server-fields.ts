@@ -19,7 +19,10 @@ const bookkeeping = [
   'davit/mark',
 ];
 
-/** What is left of `kubectl get -o yaml` as a declaration. The given object is not changed. */
+/**
+ * Turns the output of `kubectl get -o yaml` into a declaration, by removing the fields that the server sets. It returns
+ * a copy.
+ */
 export function withoutServerFields(object: JsonObject): JsonObject {
   const declared = without(object, ['status']);
   if (!isObject(object.metadata)) return declared;

@@ -7,7 +7,7 @@ import { identityProblems } from './identity-problems.ts';
 import type { KubeObject } from './objects.ts';
 import { withoutServerFields } from './server-fields.ts';
 
-/** Terraform stores a value of no fixed type beside a description of that type, with null for all that is unset. */
+/** Terraform's state has null for every unset field of a manifest, so nulls are dropped. */
 function withoutNulls(value: Json): Json {
   if (Array.isArray(value)) return value.map(withoutNulls);
   if (!isObject(value)) return value;
@@ -30,7 +30,10 @@ function objectIn({ manifest, object }: JsonObject): KubeObject {
   );
 }
 
-/** Tools keep copies of a Secret in its annotations. Those of Kubernetes itself only name things. */
+/**
+ * Masks a Secret's data, and its annotations too, where tools keep copies of it. Keys under `kubernetes.io/` hold only
+ * names, and stay.
+ */
 function withSecretsMasked(object: KubeObject): KubeObject {
   if (object.kind !== 'Secret') return object;
   const hide = (map: Json | undefined) =>

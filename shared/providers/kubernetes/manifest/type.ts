@@ -33,12 +33,17 @@ type Properties = z.infer<typeof fields>;
 const objectsIn = ({ manifest, namespace }: Properties) =>
   manifestObjects(readDocuments(manifest, 'manifest'), namespace);
 
-/** A warm function is handed the very same properties for as long as the revision stays. Sized by their text. */
+/**
+ * Parsed manifests, cached across invocations. A warm function gets the same properties object for the same revision,
+ * so that object is the key.
+ */
 const expanded = new LRUCache<Properties, KubeObject[]>({ maxSize: 8 * 1024 * 1024 });
-/** From the check to `compacted`. */
+/** Hands the objects that validation parsed to `compacted`, so that the manifest is parsed only once. */
 const parsed = new WeakMap<Properties, KubeObject[]>();
 
-/** Every plan reads the stored text, and JSON is read several times as fast as YAML. */
+/**
+ * Stores a large manifest as JSON. Every plan parses the stored text, and JSON parses several times as fast as YAML.
+ */
 function compacted(properties: Properties): Properties {
   const objects = properties.manifest.length > largeManifestBytes ? parsed.get(properties) : undefined;
   const manifest = objects?.map((object) => stringifyJson(object)).join('\n');
@@ -46,7 +51,7 @@ function compacted(properties: Properties): Properties {
   return manifest && manifest.length < properties.manifest.length ? { ...properties, manifest } : properties;
 }
 
-/** A broken manifest is refused with the request, rather than by an operation. */
+/** The schema parses the manifest, so that a broken one is refused with the request and starts no operation. */
 const schema = fields
   .superRefine((properties, context) => {
     try {

@@ -12,9 +12,9 @@ const volumeClaims = { group: '', kind: 'PersistentVolumeClaim' };
 const volumes = { group: '', kind: 'PersistentVolume' };
 
 /**
- * Finds what each deletion takes along. An object goes with its Namespace, with its CRD, and with the last of its
- * owners. No API lists an object's dependents, so this goes upward from all that would be missed: volume claims,
- * volumes, the instances of a deleted CRD, and the objects that resources claim.
+ * Finds the objects that each deletion cascades to. An object is deleted with its Namespace, with its CRD, and with the
+ * last of its owners. No API lists an object's dependents, so the search goes upward from the objects that matter:
+ * volume claims, volumes, the instances of a deleted CRD, and the objects that resources claim.
  */
 export async function findCascades(
   cluster: Cluster,
@@ -51,7 +51,8 @@ export async function findCascades(
         !isUnreadable(candidate) &&
         candidate.live.metadata.ownerReferences?.some(({ uid }) => kept.get(cause)?.uid === uid);
       if (direct && kindOf(candidate.live) === kindKey(volumeClaims)) {
-        // A replacement keeps these claims, and the set's own check has reported their loss on removal.
+        // A StatefulSet's replacement keeps its volume claims. For a removal, `deletionCheck` has already reported the
+        // loss of their data.
         if (kept.get(cause)?.purpose === 'remove') add(cause, { id, holdsData: false });
         continue;
       }

@@ -29,7 +29,10 @@ export async function deletionCheck(
   return kind === '_/Namespace' || kind === definitionKind ? [itself] : [];
 }
 
-/** A claim that a pod has mounted would stay marked for deletion for good, and that cannot be taken back. */
+/**
+ * Refuses to replace a volume claim that a pod has mounted. The claim would stay terminating while the pod runs, and a
+ * deletion cannot be undone.
+ */
 async function checkUnused(cluster: Cluster, claim: Identity): Promise<void> {
   const pods = await someOfKind(cluster, ['v1', 'Pod'], { namespace: claim.namespace });
   const user = pods.find(

@@ -42,17 +42,21 @@ export async function diffCreate(cluster: Cluster, proposal: Proposal<Declared>)
     cluster.missingNamespaces.add(namespace);
   }
 
-  // Most of what makes an object invalid does so in any namespace, and must be found before the first write.
+  // The namespace does not exist yet, so the dry run is repeated in `default`. That finds most invalid objects before
+  // the first write.
   const elsewhere = await dryRuns.apply({ ...object, metadata: { ...object.metadata, namespace: 'default' } }, true);
   if (!redefined && isInvalidAnywhere(elsewhere)) {
-    // A node port is taken in every namespace.
+    // The refusal may be about a node port, which is cluster-wide and which the same apply may free.
     return { ...planned(), ...(await unlessEnabled(cluster, proposal, elsewhere)) };
   }
   const own = await changes(`_/Namespace/_/${namespace}`);
   return planned(own ? 'its namespace comes first' : `the namespace ${namespace} does not exist yet`);
 }
 
-/** A webhook is written last in its wave, as it would block writes until its server runs. It never sees what comes before. */
+/**
+ * Warns of objects that a new mutating webhook will miss. A webhook is written last in its wave, because it would block
+ * writes until its server runs.
+ */
 async function warnOfUnmutated(cluster: Cluster, { desired, staying }: Proposal<Declared>): Promise<void> {
   if (desired.body.object.kind !== 'MutatingWebhookConfiguration') return;
   const earlier = staying.filter((other) => byPosition(other, desired) < 0);
@@ -62,7 +66,7 @@ async function warnOfUnmutated(cluster: Cluster, { desired, staying }: Proposal<
   cluster.warn(`${someOf(ids, 5)} is written first, before the webhook ${desired.id} that would mutate it. ${advice}`);
 }
 
-/** Throws the refusal, unless the same apply may lift it. */
+/** Throws the server's refusal, unless another change in the same apply may remove its cause. */
 async function unlessEnabled(cluster: Cluster, proposal: Proposal<Declared>, answer: Answer) {
   const enabled = await enabledByApply(cluster, proposal, answer);
   if (enabled) return enabled;
@@ -70,13 +74,19 @@ async function unlessEnabled(cluster: Cluster, proposal: Proposal<Declared>, ans
   throw new DavitError(code, message + (await pruningAdvice(cluster, proposal, answer)));
 }
 
-/** Admission is left out of account, as its rules differ from one namespace to the next. */
+/**
+ * Whether the refusal would hold in any namespace. Admission's refusals do not count, because its rules differ between
+ * namespaces.
+ */
 function isInvalidAnywhere(answer: Answer): boolean {
   if (/admission ?(webhook|policy)|namespace/i.test(messageOf(answer)) && !breaksSchema(answer)) return false;
   return breaksSchema(answer) || [400, 413, 422].includes(answer.status);
 }
 
-/** An export from another cluster names owners by UIDs that mean nothing here. */
+/**
+ * Refuses an object whose owners are all missing, as in an export from another cluster. The garbage collector would
+ * delete it at once.
+ */
 async function checkOwners(cluster: Cluster, id: string, { metadata }: LiveObject): Promise<void> {
   const exists = async (reference: JsonObject) => {
     const [apiVersion = '', kind = '', name = ''] = ['apiVersion', 'kind', 'name'].map((key) => textAt(reference, key));

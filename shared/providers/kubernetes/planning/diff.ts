@@ -18,7 +18,7 @@ import { type Update, updateOf } from './update-steps.ts';
 
 const moved: NotYet = { state: 'not-yet', reason: 'it changed while it was being planned' };
 
-/** Lets the server say what a declaration would do. */
+/** Finds out with server-side dry runs what applying a declaration would change. */
 export async function diff(cluster: Cluster, proposal: Proposal<Declared>): Promise<Diff | NotYet> {
   const { desired, known: reference } = proposal;
   if (reference.uid === undefined) return diffCreate(cluster, proposal);
@@ -43,12 +43,13 @@ export async function diff(cluster: Cluster, proposal: Proposal<Declared>): Prom
     const fields = changesTo(live, answer.body);
     const raced =
       fields.length > 0 && (answer.body as LiveObject).metadata.resourceVersion !== live.metadata.resourceVersion;
-    // Otherwise a controller's write between the two requests would pass for a change of ours.
+    // If the object changed between the read and the dry run, it is planned again, so that a controller's write is not
+    // shown as our change.
     if (raced && changesTo(live, (await cluster.get(parseId(id), 'whole', served)) ?? {}).length > 0) return moved;
     if (kept.length > 0) cluster.warn(`${id}: omitted fields that cannot change in place keep their live values.`);
     return fields.length > 0 ? { action: 'update', fields } : { action: 'unchanged', fields, version: versionOf(live) };
   }
-  if (isUidMismatch(answer)) return moved;
+  if (failedPrecondition(answer)) return moved;
 
   const enabled = await enabledByApply(cluster, proposal, answer, live);
   if (enabled) return { ...locally('', update), ...enabled };
@@ -59,13 +60,17 @@ export async function diff(cluster: Cluster, proposal: Proposal<Declared>): Prom
   const unchecked = whyUnchecked(answer) ?? redefined;
   if (unchecked) return locally(unchecked, update);
   const { code, message } = refusal(id, answer);
-  // Webhooks and policies word "immutable" in any way they like. What tells is that a new object would be accepted.
+  // Webhooks and policies have no standard wording for "immutable", so the test is whether a new object would be
+  // accepted.
   const replaceable = code === 'InvalidRequest' && (await dryRuns.post(marked(object, reference.mark))).status === 409;
   const replacing = ` A new object would be accepted: to replace this one, apply with forceReplace (--replace ${id}).`;
   throw new DavitError(code, message + (replaceable ? replacing : await pruningAdvice(cluster, proposal, answer)));
 }
 
-/** Makes sure that the new object can be made, as the old one is deleted first. `blamed` are the immutable fields. */
+/**
+ * Plans a replacement, and checks that the new object can be created, because the old one is deleted first. `blamed`
+ * lists the immutable fields.
+ */
 async function diffReplacement(
   cluster: Cluster,
   dryRuns: Writes,
@@ -88,8 +93,8 @@ async function diffReplacement(
   return { action: 'replace', fields: changesTo(live, estimate(live, object, update.stray)), forcedBy, ...caveat };
 }
 
-/** Whether a write with a UID met no object, or another one. */
-export function isUidMismatch(answer: Answer): boolean {
+/** Whether a write failed a precondition, because the object is gone, has been recreated or has changed. */
+export function failedPrecondition(answer: Answer): boolean {
   return (
     answer.status === 409 || (statusOf(answer).details?.causes ?? []).some(({ field }) => field === 'metadata.uid')
   );

@@ -58,7 +58,10 @@ export async function dryRunFrom(dryRuns: Writes, start: Start): Promise<DryRun>
   return { ...again, kept: [...kept, ...again.kept] };
 }
 
-/** An apply cannot show the removal of others' fields, so a merge patch does, and brings back any default among them. */
+/**
+ * Dry-runs the update. An apply cannot show the removal of other managers' fields, so a merge patch is dry-run for
+ * those, which also shows any defaults that come back.
+ */
 async function preview(dryRuns: Writes, update: Update): Promise<Omit<DryRun, 'kept'>> {
   const { live, object, stray, changesVersions } = update;
   const applied = await dryRuns.apply(object);
@@ -66,15 +69,17 @@ async function preview(dryRuns: Writes, update: Update): Promise<Omit<DryRun, 'k
     update: { ...update, patchFirst },
     answer: await dryRuns.merge(object, patchTo(live, target)),
   });
-  // Only an apply finds unknown fields, so its other refusals stand.
+  // Only an apply detects unknown fields, so a refusal other than 422 is final.
   if (!applied.ok && applied.status !== 422 && !(changesVersions && breaksOlderSchema(applied))) {
     return { update, answer: applied };
   }
   if (update.patchFirst || nullFields(applied).length > 0) return patched(merged(live, object, stray), true);
-  // A refusal may be due to the very fields that are to go, as with a probe that would have two handlers.
+  // A 422 may be caused by the stray fields themselves, as with a probe that would have two handlers, so the patch
+  // decides.
   if (changesVersions || (!applied.ok && stray.length > 0)) return patched(merged(live, object, stray));
   if (stray.length === 0) return { update, answer: applied };
-  // A dry run gives a Service stand-ins for a new address or node port, which a patch must not ask for.
+  // A dry run gives a Service placeholder addresses and node ports, so the patch is computed locally and not from the
+  // dry run's result.
   if (kindOf(live) === '_/Service') return patched(merged(live, object, stray));
 
   const result = applied.body as LiveObject;
@@ -82,7 +87,10 @@ async function preview(dryRuns: Writes, update: Update): Promise<Omit<DryRun, 'k
   return paths.length === 0 ? { update, answer: applied } : patched(without(result, paths) as JsonObject);
 }
 
-/** The server refuses nothing when `clusterIP: None` is dropped. It puts the value back. */
+/**
+ * Whether `clusterIP: None` was dropped from the declaration but stays. The server restores that value without an
+ * error.
+ */
 const staysHeadless = ({ object, ignored }: Declared, result: JsonObject) =>
   object.kind === 'Service' &&
   valueAt(result, ['spec', 'clusterIP']) === 'None' &&

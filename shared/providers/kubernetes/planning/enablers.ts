@@ -15,13 +15,17 @@ import { storageClassOf } from '../readiness/rules/built-in.ts';
 import { objectsAt, textAt } from '../readiness/rules/status.ts';
 import { mutatedBy } from '../waves.ts';
 
-// A dry run meets the cluster as it is, not as the earlier writes and deletions of the same apply will leave it.
+// A dry run sees the cluster as it is now, and not as earlier changes of the same apply will leave it. This file finds
+// the changes that may turn a refusal into a success, such as a raised quota.
 
 const admission = 'admissionregistration.k8s.io';
 const webhookDenial = /admission webhook "(.+?)" denied/;
 const policyDenial = /ValidatingAdmissionPolicy '(.+?)' with binding '(.+?)'/;
 
-/** The verdict's part for a refusal that the same apply may lift, by changing or pruning another object. */
+/**
+ * If changing or pruning another object in the same apply may remove the cause of a refusal, gives the diff's
+ * `unchecked` and `enabledBy`.
+ */
 export async function enabledByApply(
   cluster: Cluster,
   proposal: Proposal<Declared>,
@@ -52,7 +56,7 @@ export async function enabledByApply(
   return pruned.length > 0 ? { unchecked: `${someOf(pruned, 3)} is pruned first`, enabledBy: [] } : undefined;
 }
 
-/** A sentence to add to a refusal that pruning first may lift. */
+/** A sentence that suggests `pruneFirst`, if an object to be pruned may be the cause of the refusal. */
 export async function pruningAdvice(cluster: Cluster, proposal: Proposal<Declared>, answer: Answer): Promise<string> {
   const ids = await inTheWay(cluster, proposal, answer);
   if (ids.length === 0) return '';
@@ -74,7 +78,7 @@ async function inTheWay(cluster: Cluster, proposal: Proposal<Declared>, answer: 
 
 type IsCause = (id: string, declared?: KubeObject) => boolean;
 
-/** Tells which objects decide whether the server gives this refusal. */
+/** Gives a test of whether an object may be the cause of this refusal, as a ResourceQuota is of "exceeded quota". */
 async function causeTestFor(cluster: Cluster, proposal: Proposal<Declared>, answer: Answer): Promise<IsCause> {
   const message = messageOf(answer);
   const { namespace } = parseId(proposal.desired.id);
@@ -125,7 +129,9 @@ export function allocationsRefused(answer: Answer, service: LiveObject | undefin
   );
 }
 
-/** Whether the apply makes the object or changes what it decides. A new version label decides nothing. */
+/**
+ * Whether the apply creates the object, or changes it in a way that can affect admission. A new version label cannot.
+ */
 async function changesRules(cluster: Cluster, { id, body: { object } }: Desired<Declared>): Promise<boolean> {
   const served = await cluster.discovery.exact(object.apiVersion, object.kind);
   const live = served && (await cluster.get(parseId(id), 'whole', served));

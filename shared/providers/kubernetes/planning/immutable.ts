@@ -17,7 +17,7 @@ const wordings = [
   /can not be less than (status\.capacity|previous value)$/,
 ];
 
-/** Where the server's name for a field is not the field's own. */
+/** The fields that the server's errors name differently from the object. */
 const spellings: Record<string, string> = {
   '/spec/attachedRequired': '/spec/attachRequired',
   '/spec/clusterIPs/0': '/spec/clusterIP',
@@ -26,11 +26,17 @@ const spellings: Record<string, string> = {
   '/nodeAffinity': '/spec/nodeAffinity',
 };
 
-/** What a PersistentVolume's refusal, unlike the others that blame the whole spec, does not list as changeable. */
+/**
+ * The mutable fields of a PersistentVolume. Other kinds list theirs in the error that blames the whole spec, but this
+ * kind does not.
+ */
 const changeableInVolume =
   'capacity accessModes claimRef persistentVolumeReclaimPolicy storageClassName mountOptions volumeAttributesClassName';
 
-/** The fields blamed by a refusal that is about nothing but immutability, as JSON pointers into the live object. */
+/**
+ * The immutable fields that a refusal names, as JSON pointers into the live object. Undefined if the refusal has any
+ * other cause.
+ */
 export function immutableFields(answer: Answer, live: LiveObject, declared: KubeObject): string[] | undefined {
   if (answer.status === 403 && /only dynamically provisioned pvc can be resized/.test(messageOf(answer))) {
     return ['/spec/resources/requests/storage'];
@@ -40,10 +46,11 @@ export function immutableFields(answer: Answer, live: LiveObject, declared: Kube
 
   const fields: string[] = [];
   for (const { field = '', message = '' } of causes) {
-    // The echoed value comes first, and may hold any word.
+    // The quoted value at the start of the message is skipped, because it may hold any word, even "immutable".
     const [line = ''] = message.split('\n');
     const detail = line.replace(/^Invalid value: ("(?:[^"\\]|\\.)*"|.*[}\])](?=: ))/, '');
-    // A policy names no field, and is not to be got around by deleting. A UID differs when it is another object.
+    // A cause without a field comes from a policy, which a replacement must not bypass. A different UID means another
+    // object, and not an immutable field.
     if (!field || field === 'metadata.uid' || !wordings.some((wording) => wording.test(detail))) return undefined;
 
     const named = pointerOf(pathOfField(field));
@@ -59,7 +66,10 @@ export function immutableFields(answer: Answer, live: LiveObject, declared: Kube
   return [...new Set(fields)];
 }
 
-/** The parts of the spec that a refusal does not mention as changeable. Containers and sizes are so only in part. */
+/**
+ * The fields of the spec that a refusal does not list as mutable. Containers, resources and tolerations are always
+ * included, because they are only partly mutable.
+ */
 function fixedParts(live: LiveObject, declared: KubeObject, changeable: string): string[] {
   const keys = [live.spec, declared.spec].flatMap((spec) => (isObject(spec) ? Object.keys(spec) : []));
   const words = new Set(changeable.split(/\W+/));
@@ -68,14 +78,14 @@ function fixedParts(live: LiveObject, declared: KubeObject, changeable: string):
     .map((key) => pointerOf(['spec', key]));
 }
 
-/** Those of the blamed fields that the declaration leaves out, and that therefore keep their live values. */
+/** The immutable fields that the declaration omits, and that therefore keep their live values. */
 export function omittedAmong(blamed: string[], live: LiveObject, declared: KubeObject): string[] {
   return blamed.filter(
     (pointer) => valueAt(declared, pathIn(pointer)) == null && valueAt(live, pathIn(pointer)) != null,
   );
 }
 
-/** Those of the blamed fields that really change. */
+/** The immutable fields that really change, and so force the replacement. */
 export function forcing(blamed: string[], changes: FieldChange[]): string[] {
   const changing = blamed.filter((pointer) =>
     changes.some(({ path }) => isWithin(path, pointer) || isWithin(pointer, path)),

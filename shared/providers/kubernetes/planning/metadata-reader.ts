@@ -54,7 +54,8 @@ export class MetadataReader {
   async list(place: Omit<Identity, 'name'>): Promise<Candidate[]> {
     const { group, kind, namespace } = place;
     try {
-      // Discovery lags behind a new CRD, which only `locate` allows for.
+      // `locate` is the fallback because it also finds a new CRD that discovery does not show yet. It is tried for both
+      // scopes.
       const served =
         (await this.#cluster.discovery.any(group, kind)) ??
         (await this.#cluster.locate({ group, kind, namespace: '' })) ??
@@ -76,7 +77,9 @@ export class MetadataReader {
     return served?.namespaced === false ? { ...identity, namespace: '' } : identity;
   }
 
-  /** One page only, as the unclaimed objects of the kind may be far more numerous. The rest are read singly. */
+  /**
+   * Lists the first page only, because the kind may have far more objects than are claimed. The rest are read singly.
+   */
   async #prefetch(members: Identity[]): Promise<void> {
     const [first] = members;
     if (!first || members.length < worthListing) return;
@@ -88,13 +91,13 @@ export class MetadataReader {
       if (!page?.next) for (const member of members) this.#objects.set(formatId(member), Promise.resolve(undefined));
       for (const live of page?.objects ?? []) this.#objects.set(idOf(live), Promise.resolve({ id: idOf(live), live }));
     } catch (error) {
-      // A credential may be allowed to get but not to list.
+      // A failed list is ignored, since the credential may be allowed to get but not to list.
       unreadable(first, error);
     }
   }
 }
 
-/** Throws whatever concerns the whole connection. */
+/** Turns a failed read into a result. A failure of the connection as a whole is thrown again. */
 function unreadable(identity: Identity, error: unknown): Unreadable {
   if (!hasCode(error, 'AccessDenied', 'ServiceInternalError', 'InvalidRequest')) throw error;
   return { id: formatId(identity), identity, unseen: error.failure, apiIsDown: error instanceof ApiDownError };

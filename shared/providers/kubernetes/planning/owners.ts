@@ -6,7 +6,10 @@ import { type Candidate, isUnreadable, type MetadataReader } from './metadata-re
 
 export type Kind = Pick<Identity, 'group' | 'kind'>;
 
-/** The IDs of the deletions that an object goes along with. With `unseen`, it only may. */
+/**
+ * The IDs of the deletions that cascade to an object. With `unseen`, something could not be read, so the cascade is
+ * only possible.
+ */
 interface Outcome {
   causes: string[];
   unseen?: Loss['unseen'];
@@ -32,7 +35,8 @@ export class Owners {
   async causesOf(candidate: Candidate, path: string[] = []): Promise<Outcome> {
     if (isUnreadable(candidate)) {
       const { identity, unseen } = candidate;
-      // An object's ID says which Namespace and CRD it goes with, so that takes no reading.
+      // The ID alone shows an object's Namespace and CRD, so their cascade is certain even if the object cannot be
+      // read.
       const certain = identity.name !== '' && this.#containersOf(identity).length > 0;
       return { causes: this.#couldReach(identity), unseen: certain ? undefined : unseen };
     }
@@ -42,7 +46,7 @@ export class Owners {
     const references = (live.metadata.ownerReferences ?? []).filter(({ uid }) => !path.includes(uid));
     const owners = await Promise.all(references.map((reference) => this.#ofOwner(live, reference, path)));
 
-    // An owner that is gone already keeps nothing alive.
+    // An owner that no longer exists does not keep the object from the garbage collector.
     const existing = owners.flatMap((owner) => owner ?? []);
     if (existing.some(({ causes }) => causes.length === 0)) return { causes: contained };
     const unseen = existing.find((owner) => owner.unseen)?.unseen;

@@ -23,7 +23,7 @@ export interface Start {
   reference: StoredReference;
   /** The API versions that `managedFields` must stop naming. */
   obsoleteVersions: string[];
-  /** For the plan to show. */
+  /** A warning for the plan to show. */
   warning?: string;
 }
 
@@ -38,11 +38,14 @@ export interface Update {
   changesVersions: boolean;
   /** Whether a merge patch must change the content, and leave the apply only to record who owns it. */
   patchFirst: boolean;
-  /** Whether it carries live values, and so must meet the same live object. */
+  /** Whether the apply carries live values of ignored fields, and so needs `resourceVersion` as a precondition. */
   pinned: boolean;
 }
 
-/** Looks up what the object alone does not say. An ordinary update needs none of it, and sends no request here. */
+/**
+ * Gathers what an update needs beyond the object itself: missing `managedFields`, removed API versions and autoscalers.
+ * An ordinary update sends no request here.
+ */
 export async function prepare(
   dryRuns: Writes,
   declared: Declared,
@@ -51,7 +54,8 @@ export async function prepare(
 ): Promise<Start> {
   const { cluster, served } = dryRuns;
   const live = await tracked(dryRuns, found);
-  // The server discards an entry whose version it no longer has, and the fields in it would then stay for good.
+  // The server discards a `managedFields` entry whose API version it no longer serves, and that entry's fields could
+  // then never be removed.
   const named = otherVersionsIn(live);
   const versions = named.length > 0 ? await cluster.discovery.versionsOf(groupOf(live.apiVersion)) : [];
   const serving = await Promise.all(
@@ -78,7 +82,10 @@ export function updateFrom({ declared, reference, obsoleteVersions, ...start }: 
   return { object, live, stray, changesVersions, patchFirst, pinned: ignored.length > 0 };
 }
 
-/** The server puts a dropped `ipFamilyPolicy` back, so its default is spelled out. Without a selector, that may differ. */
+/**
+ * The server restores a dropped `ipFamilyPolicy`, so the default `SingleStack` is sent explicitly. A headless Service
+ * without a selector has another default, and is left alone.
+ */
 function withSingleStack(object: KubeObject, live: LiveObject, stray: Field[]): KubeObject {
   if (kindOf(live) !== '_/Service') return object;
   const [policy, address] = ['ipFamilyPolicy', 'clusterIP'].map((key) => valueAt(live, ['spec', key]));

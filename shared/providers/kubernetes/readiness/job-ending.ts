@@ -12,7 +12,7 @@ const failures = [
   'MaxFailedIndexesExceeded',
 ];
 
-/** How a Job that is gone ended. Its events outlast it, by an hour unless the cluster says otherwise. */
+/** Reads from its events how a deleted Job ended. By default, events are kept for an hour. */
 export async function jobEnding(
   cluster: Cluster,
   job: Identity,

@@ -4,7 +4,7 @@ import type { Cluster, ListOptions, LiveObject } from '../api/cluster.ts';
 import { childOf } from '../fields/paths.ts';
 import { textAt } from './rules/status.ts';
 
-/** A look-up only adds detail, and may need rights that the connection lacks, so one that fails gives nothing. */
+/** Gives undefined if a look-up fails. Such look-ups only add detail, and may need rights that the connection lacks. */
 export function optional<T>(lookUp: Promise<T>): Promise<T | undefined> {
   return lookUp.catch((error) => {
     if (!(error instanceof DavitError)) throw error;
@@ -12,7 +12,7 @@ export function optional<T>(lookUp: Promise<T>): Promise<T | undefined> {
   });
 }
 
-/** One page only, as this runs at every poll. */
+/** Lists the first page only, because this runs at every poll. */
 export async function someOfKind(
   cluster: Cluster,
   [apiVersion, kind]: [string, string],
@@ -22,7 +22,7 @@ export async function someOfKind(
   return (served && (await optional(cluster.page(served, options)))?.objects) ?? [];
 }
 
-/** Newest first. */
+/** An object's events, newest first. */
 export async function eventsOf(cluster: Cluster, { metadata }: LiveObject): Promise<LiveObject[]> {
   const query = { fieldSelector: `involvedObject.uid=${metadata.uid}` };
   const events = await someOfKind(cluster, ['v1', 'Event'], { namespace: metadata.namespace, query });
@@ -30,7 +30,8 @@ export async function eventsOf(cluster: Cluster, { metadata }: LiveObject): Prom
     Date.parse(
       textAt(event, 'series', 'lastObservedTime') ?? textAt(event, 'lastTimestamp') ?? textAt(event, 'eventTime') ?? '',
     ) || 0;
-  // Times are in whole seconds. The server lists by name, which ends in the moment of the first occurrence.
+  // Timestamps are in whole seconds, so ties keep the reverse of the server's order. The server sorts by name, which
+  // ends in the time of the first occurrence.
   return events.toReversed().toSorted((a, b) => timeOf(b) - timeOf(a));
 }
 

@@ -5,7 +5,7 @@ import { pod, troubleOf } from './rules/pod.ts';
 import { chain, quote } from './rules/results.ts';
 import { numberAt, textAt } from './rules/status.ts';
 
-/** Why a workload that is not ready is so, as far as its pods and its events tell. */
+/** Explains why a workload is not ready, from its pods and its events. */
 export async function podCause(cluster: Cluster, workload: LiveObject): Promise<string | undefined> {
   const owner = workload.kind === 'Deployment' ? await newestReplicaSet(cluster, workload) : workload;
   if (!owner) return undefined;
@@ -31,7 +31,7 @@ export async function podCause(cluster: Cluster, workload: LiveObject): Promise<
   return latest?.reason === 'FailedCreate' ? quote(latest) : undefined;
 }
 
-/** Where a volume that cannot be mounted, a failing probe or a cloud's refusal shows. */
+/** The latest Warning event, which is where a failed mount, a failing probe or a cloud provider's error shows. */
 export async function latestWarning(cluster: Cluster, object: LiveObject): Promise<string | undefined> {
   return quote((await eventsOf(cluster, object)).find(isWarning)) || undefined;
 }

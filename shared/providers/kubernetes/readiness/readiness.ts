@@ -21,7 +21,9 @@ export function isReadyOnceWritten(kind: string): boolean {
   return ruleFor(kind) === undefined;
 }
 
-/** What the object says of itself, completed by what other objects say where that is not enough. */
+/**
+ * An object's readiness. It comes from the object's status, and from related objects where the status is not enough.
+ */
 export async function readinessOf(cluster: Cluster, live: LiveObject, waitFor: WaitRule[] = []): Promise<Readiness> {
   const now = Date.now();
   const kind = kindOf(live);
@@ -29,7 +31,7 @@ export async function readinessOf(cluster: Cluster, live: LiveObject, waitFor: W
   if (waitFor.length > 0) {
     const wanted = readinessBy(waitFor, live, now);
     if (!live.metadata.deletionTimestamp) return withCause(cluster, live, wanted);
-    // A Job that removes itself is seen like this once it has ended.
+    // A Job with a TTL is terminating once it has ended, so its outcome still counts.
     return kind === 'batch/Job' && wanted.state !== 'waiting' ? wanted : failed('it is being deleted');
   }
   if (live.metadata.deletionTimestamp) return own;
@@ -61,7 +63,7 @@ async function causeOf(cluster: Cluster, live: LiveObject): Promise<string | und
   return hasPods ? podCause(cluster, live) : undefined;
 }
 
-/** A role has no status, so only the roles that it selects show whether the controller has filled in its rules. */
+/** An aggregated ClusterRole has no status, so it is ready once it holds the rules of all the roles that it selects. */
 async function aggregationOf(cluster: Cluster, role: LiveObject): Promise<Readiness> {
   const selected = await Promise.all(
     objectsAt(role, 'aggregationRule', 'clusterRoleSelectors').map((selector) =>
@@ -74,7 +76,7 @@ async function aggregationOf(cluster: Cluster, role: LiveObject): Promise<Readin
   return gathered.size === wanted.size ? ready : waiting(`${gathered.size} of ${count(wanted.size, 'rule')} gathered`);
 }
 
-/** A claim that binds only once a pod uses it is as ready as it can be. */
+/** A pending volume claim counts as ready if its storage class binds it only once a pod uses it. */
 async function pendingClaim(cluster: Cluster, claim: LiveObject, reason: string): Promise<Readiness> {
   const name = mayAwaitConsumer(claim) ? storageClassOf(claim) : undefined;
   if (name) {

@@ -10,7 +10,7 @@ import { objectsAt, textAt } from './rules/status.ts';
 /** How long after its creation an object waits for a first report. Its timestamp is rounded down to the second. */
 const firstReportMs = { withReadyColumn: 30_000, otherwise: 2500 };
 
-/** For a custom resource in which nothing speaks for or against success. */
+/** The readiness of a custom resource whose status shows neither success nor failure. */
 export async function unconfirmed(cluster: Cluster, live: LiveObject, now: number): Promise<Readiness> {
   const hasStatus = isObject(live.status) ? Object.keys(live.status).length > 0 : Boolean(live.status);
   const age = Math.abs(now - Date.parse(textAt(live, 'metadata', 'creationTimestamp') ?? ''));
@@ -38,7 +38,9 @@ async function hasReadyColumn(cluster: Cluster, live: LiveObject): Promise<boole
   return (await answer) === true;
 }
 
-/** Asks for the object as a table: the CRD itself may be a megabyte long, and takes other rights to read. */
+/**
+ * Reads the columns from the object as a Table, because the CRD may be a megabyte long and needs other rights to read.
+ */
 async function ask(cluster: Cluster, { apiVersion, kind, metadata }: LiveObject): Promise<boolean> {
   const served = await cluster.discovery.exact(apiVersion, kind);
   if (!served) return false;

@@ -27,7 +27,7 @@ const same = (a: string | undefined, b: string) => a?.toLowerCase() === b.toLowe
 
 /** Ready when every `for` holds, and failed as soon as one `failOn` does. */
 export function readinessBy(rules: WaitRule[], live: LiveObject, now: number): Readiness {
-  // Whether a rule holds would otherwise tell what a Secret's value is.
+  // A Secret is masked first, because the result of a rule would otherwise reveal its value.
   const object = { ...live, ...maskedObject(live) };
   const failures = rules.flatMap(({ failOn }) =>
     failOn ? evaluate(failOn, object).flatMap((result) => (result.holds ? { ...result, failOn } : [])) : [],
@@ -41,16 +41,17 @@ export function readinessBy(rules: WaitRule[], live: LiveObject, now: number): R
     const unmet = results.filter(({ holds }) => !holds).map(({ says = '' }) => says);
     if (unmet.length > 0) return waiting(`${rule.for} does not hold yet`, someOf([...new Set(unmet)], 3, '; '));
   }
-  // The failure may be from before the last change, but the object cannot be called ready while it may not be.
+  // A failure with no `observedGeneration` may predate the last change. It does not fail the wait, but the object is
+  // not ready while it holds.
   const doubt = failures.find(({ observed }) => observed === undefined);
   return doubt ? waiting(`failOn ${doubt.failOn} still holds`, doubt.says) : ready;
 }
 
-/** What one condition or one selected value says to a check. */
+/** The result of a check on one condition or one selected value. */
 interface CheckResult {
   holds: boolean;
   says?: string;
-  /** The generation that it is about, if the object tells. */
+  /** The `observedGeneration` of the result, if the object has one. */
   observed?: number;
 }
 

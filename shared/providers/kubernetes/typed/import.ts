@@ -29,7 +29,10 @@ export async function importedProperties<Properties>(
   throw new DavitError('InvalidRequest', `${cause} Import it as a kubernetes_manifest instead.`);
 }
 
-/** The labels and annotations that somebody declared, or that an apply would remove. The rest stay their owners'. */
+/**
+ * The labels and annotations to import: those that were declared, and those that an apply would otherwise remove.
+ * Controllers keep the rest.
+ */
 function metadataOf(live: LiveObject, declared: KubeObject): JsonObject {
   const stray = new Set(strayFields(live, { object: declared, ignored: [], foreign: false }).map(keyOf));
   const chosen = (map: 'labels' | 'annotations') => {

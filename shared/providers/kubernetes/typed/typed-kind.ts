@@ -12,12 +12,14 @@ import { withoutServerFields } from '../manifest/server-fields.ts';
 import { formatId, groupOf, parseId } from '../object-id.ts';
 import { importedProperties } from './import.ts';
 
-/** What sets one cluster-scoped kind with a schema of its own apart from a manifest. */
+/** Describes a cluster-scoped kind that has a resource type and a schema of its own. */
 export interface TypedKind<Properties> extends Pick<KubernetesType<Properties>, 'name' | 'description' | 'timeouts'> {
   apiVersion: string;
   kind: string;
   schema: ZodType<Properties>;
-  /** The object without its type, and JSON pointers to the fields that it leaves to others. */
+  /**
+   * Gives the object without `apiVersion` and `kind`, and JSON pointers to the fields that it leaves to other managers.
+   */
   contentOf(
     properties: Properties,
     expansion: Expansion,
@@ -57,7 +59,7 @@ export function typedKind<Properties extends JsonObject & { wait?: boolean }>(
     terraform: {
       read([attributes = {}]) {
         const { metadata, ...rest } = propertiesIn(schema, attributes);
-        // The state has the generated name too, which is the one to keep.
+        // `generateName` is dropped, because Terraform's state also has the generated name, which must be kept.
         const { generateName: _prefix, ...named } = isObject(metadata) ? metadata : {};
         const uid = valueAt(attributes, ['metadata', 0, 'uid']);
         return {
@@ -71,7 +73,7 @@ export function typedKind<Properties extends JsonObject & { wait?: boolean }>(
       const { content, ignored = [] } = typed.contentOf(properties, expansion, cluster.warn);
       const object = withoutServerFields({ apiVersion, kind, ...content }) as KubeObject;
       const ignore = [...expansion.ignore, ...ignored.map((path) => ({ path }))];
-      // Not inert, so that a refresh and an unchanged apply renew the outputs.
+      // A typed object is always polled, so that a refresh and an unchanged apply renew its outputs.
       return (await expandObjects(cluster, [object], { ignore, waitFor: expansion.waitFor })).map((desired) => ({
         ...desired,
         readyOnceWritten: false,

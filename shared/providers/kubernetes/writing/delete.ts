@@ -8,7 +8,7 @@ import { Writes } from '../api/writes.ts';
 import { valueAt } from '../fields/paths.ts';
 import { isWorkload } from '../kinds.ts';
 import { type Identity, kindKey, parseId } from '../object-id.ts';
-import { isUidMismatch } from '../planning/diff.ts';
+import { failedPrecondition } from '../planning/diff.ts';
 
 export function deleteObject(
   cluster: Cluster,
@@ -26,7 +26,7 @@ export interface Deletion {
   orphan?: boolean;
 }
 
-/** Undefined if the kind is gone. */
+/** Sends the DELETE. Returns undefined if the cluster no longer serves the kind. */
 export async function sendDelete(
   cluster: Cluster,
   identity: Identity,
@@ -34,7 +34,8 @@ export async function sendDelete(
 ): Promise<Answer | undefined> {
   const served = await cluster.locate(identity);
   if (!served) return undefined;
-  // A workload is gone only when its pods are. For other kinds the garbage collector's round trip would be a waste.
+  // A workload is deleted in the foreground, so that it is gone only when its pods are. Other kinds skip that round
+  // trip through the garbage collector.
   const waitsForPods = isWorkload(identity) && identity.kind !== 'Pod';
   const propagationPolicy = deletion.orphan ? 'Orphan' : waitsForPods ? 'Foreground' : 'Background';
   return cluster.client.send({
@@ -45,7 +46,7 @@ export async function sendDelete(
   });
 }
 
-/** Deletes the object with the known UID, and no other. */
+/** Deletes the object only if it has the given UID, so that a recreated object of the same name is left alone. */
 async function deleteByUid(cluster: Cluster, id: string, deletion: Deletion): Promise<Removed | NotYet> {
   const identity = parseId(id);
   const answer = await sendDelete(cluster, identity, deletion);
@@ -57,7 +58,9 @@ async function deleteByUid(cluster: Cluster, id: string, deletion: Deletion): Pr
   if (answer.status === 404 || answer.status === 409) {
     const live = await cluster.get(identity, 'metadata');
     if (!live || live.metadata.uid !== deletion.uid) return { state: 'gone' };
-    return live.metadata.deletionTimestamp ? { state: 'deleting' } : { state: 'not-yet', reason: 'it is in flux' };
+    return live.metadata.deletionTimestamp
+      ? { state: 'deleting' }
+      : { state: 'not-yet', reason: 'it changed while it was being deleted' };
   }
   const reason = missingPrerequisite(answer);
   if (reason) return { state: 'not-yet', reason };
@@ -65,8 +68,8 @@ async function deleteByUid(cluster: Cluster, id: string, deletion: Deletion): Pr
 }
 
 /**
- * A StatefulSet may own its volume claims, which a replacement must keep. So it goes without its dependents, and its
- * pods are deleted afterwards: left alone, they would block a successor with another selector.
+ * A replacement must keep the volume claims that a StatefulSet owns. So the set is deleted with `Orphan`, and its pods
+ * are deleted afterwards, because they would block a new set with another selector.
  */
 async function deleteForReplacement(
   cluster: Cluster,
@@ -100,15 +103,16 @@ async function deleteForReplacement(
   return results.every(({ state }) => state === 'gone') ? set : { state: 'not-yet', reason: 'its pods are stopping' };
 }
 
-/** For the controller to see a change, and for a write that it had begun to arrive. */
+/** The time for the aggregation controller to see a change, and for a write that it had begun to arrive. */
 const settleMs = 500;
 
 const madeByController = ({ metadata }: LiveObject) =>
   metadata.managedFields?.every(({ manager }) => manager === 'clusterrole-aggregation-controller') === true;
 
 /**
- * The aggregation controller writes a role's rules by server-side apply, from a cache, and so makes the role again if it
- * was deleted a moment before. The rule is therefore removed first, and whatever the controller makes all the same is deleted.
+ * Deletes an aggregated ClusterRole. Its controller applies the rules from a cache, and so can recreate a role that was
+ * just deleted. The aggregation rule is therefore removed first, and a role that the controller recreates anyway is
+ * deleted again.
  */
 async function deleteAggregatedRole(
   cluster: Cluster,
@@ -129,7 +133,7 @@ async function deleteAggregatedRole(
   if (live.aggregationRule) {
     const answer = await new Writes(cluster, served, 'real').merge(live, { metadata: { uid }, aggregationRule: null });
     // A credential may be allowed to delete the role but not to change it.
-    if (answer.ok || isUidMismatch(answer)) return settling();
+    if (answer.ok || failedPrecondition(answer)) return settling();
     if (answer.status >= 500) throw refusal(id, answer);
   }
   const deleted = await deleteByUid(cluster, id, { uid: live.metadata.uid });

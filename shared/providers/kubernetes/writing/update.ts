@@ -12,7 +12,7 @@ import { merged } from '../fields/merge.ts';
 import { owning } from '../fields/ownership.ts';
 import { tracked } from '../fields/tracking.ts';
 import { parseId } from '../object-id.ts';
-import { isUidMismatch } from '../planning/diff.ts';
+import { failedPrecondition } from '../planning/diff.ts';
 import { dryRunFrom } from '../planning/dry-run.ts';
 import { immutableFields } from '../planning/immutable.ts';
 import { patchTo, prepare, type Update, updateFrom } from '../planning/update-steps.ts';
@@ -20,7 +20,7 @@ import { type Applied, unserved } from './create.ts';
 
 type Result = Applied | NotYet | Mismatch;
 
-/** Reads the known object in its declared version, and hands it to `write`. */
+/** Reads the object in its declared API version, checks its UID, and hands it to `write`. */
 async function writeTo(
   cluster: Cluster,
   { id, body: { object } }: Desired<Declared>,
@@ -34,7 +34,7 @@ async function writeTo(
 
   const answer = await write(live, new Writes(cluster, served, 'real'), new Writes(cluster, served, 'dry run'));
   if (answer.ok) return { state: 'applied', live: answer.body as LiveObject };
-  if (isUidMismatch(answer)) return { state: 'mismatch' };
+  if (failedPrecondition(answer)) return { state: 'mismatch' };
   const reason = missingPrerequisite(answer);
   if (reason) return { state: 'not-yet', reason };
   const error = refusal(id, answer);
@@ -52,7 +52,8 @@ export function update(cluster: Cluster, desired: Desired<Declared>, reference: 
         answer.status === 422 || breaksOlderSchema(answer) || immutableFields(answer, live, desired.body.object);
       if (!mayBeFixable) return answer;
     }
-    // No field is taken from another manager, which cannot be undone, for an update that would be refused.
+    // The update is dry-run first, because taking a field from another manager cannot be undone if the update is then
+    // refused.
     const dryRun = await dryRunFrom(dryRuns, start);
     return dryRun.answer.status === 422 ? dryRun.answer : carryOut(real, dryRun.update);
   });
@@ -95,7 +96,10 @@ async function patchContent(writes: Writes, { object, live, stray }: Update): Pr
   return setManagers(writes, result, entries);
 }
 
-/** Becomes an owner of the declared fields and sets the mark, without an apply, which could change values. */
+/**
+ * Makes Davit an owner of the declared fields and sets the mark. It patches `managedFields`, because an apply could
+ * change values.
+ */
 export function importObject(
   cluster: Cluster,
   desired: Desired<Declared>,

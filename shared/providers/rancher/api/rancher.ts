@@ -6,11 +6,14 @@ import { refusal } from './refusal.ts';
 
 const mostPages = 200;
 
-/** Rancher wants the colon of an ID as it is. */
+/** The path of an object. Rancher needs the colon in an ID unescaped. */
 export const pathOf = (collection: string, id: string): string =>
   `/${collection}/${encodeURIComponent(id).replaceAll('%3A', ':')}`;
 
-/** One Rancher server's v3 API, for one invocation. Paths are built here: a link could lead the token elsewhere. */
+/**
+ * One Rancher server's v3 API, for one invocation. Paths are built here and links in responses are never followed,
+ * because a link could send the token elsewhere.
+ */
 export class Rancher {
   readonly access: Access;
   readonly address: string;
@@ -27,7 +30,7 @@ export class Rancher {
     return this.#api.send(method, path, body);
   }
 
-  /** All pages. Rancher ignores a filter that it does not know, so each is checked here too. */
+  /** Lists all pages. The filter is applied here too, because Rancher ignores a filter that it does not know. */
   async list(collection: string, filter: Record<string, string> = {}): Promise<JsonObject[]> {
     const items = new Map<unknown, JsonObject>();
     const query = new URLSearchParams(filter);
@@ -60,7 +63,7 @@ export class Rancher {
     return fields;
   }
 
-  /** Until this has passed, a 404 may mean that the server has no node templates at all. */
+  /** Throws if the server has no node templates at all. A 404 proves that a template is gone only after this check. */
   async requireTemplates(): Promise<void> {
     if (await this.fieldsOf('nodeTemplate')) return;
     const {

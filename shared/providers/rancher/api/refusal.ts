@@ -7,7 +7,10 @@ import type { Answer } from '../../http/json-api.ts';
 const codes: Record<number, ErrorCode> = { 403: 'AccessDenied', 409: 'ResourceConflict' };
 const fragmentLength = 6;
 
-/** Rancher's own words may echo a value, so they are quoted only if `secrets` lists all that they could hold. */
+/**
+ * The error for a refused request. Rancher's message may quote a secret, so it is included only if `secrets` lists
+ * every secret that it could hold.
+ */
 export function refusal({ connection }: Access, doing: string, answer: Answer, secrets?: string[]): DavitError {
   const { status, body } = answer;
   const names = [body.code, body.fieldName].filter(
@@ -20,7 +23,10 @@ export function refusal({ connection }: Access, doing: string, answer: Answer, s
   return new DavitError(codes[status] ?? 'InvalidRequest', message);
 }
 
-/** Undefined if a piece of a secret is left, as when the server has cut it short or escaped it in its own way. */
+/**
+ * Masks the secrets in a message. Returns undefined if a fragment of one is left, as when the server has truncated or
+ * escaped it.
+ */
 function redacted(message: string, secrets: string[]): string | undefined {
   const spellings = secrets.flatMap(spellingsOf).sort((a, b) => b.length - a.length);
   const parts = spellings.reduce((pieces, secret) => pieces.flatMap((piece) => piece.split(secret)), [message]);

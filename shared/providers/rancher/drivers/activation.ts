@@ -5,7 +5,7 @@ import { pathOf, type Rancher } from '../api/rancher.ts';
 import { refusal } from '../api/refusal.ts';
 import { type Driver, driverNamed } from './table.ts';
 
-/** The node driver, unless it is active. Throws if it could not be made so. */
+/** Returns the node driver if it is not active. Throws if it is missing, or if the token may not activate it. */
 export async function inactiveDriver(rancher: Rancher, driver: Driver, id?: string): Promise<JsonObject | undefined> {
   const { name } = driver;
   const answer = await rancher.send('GET', pathOf('nodedrivers', id || name));
@@ -13,7 +13,7 @@ export async function inactiveDriver(rancher: Rancher, driver: Driver, id?: stri
   if (answer.status === 403 && (await rancher.fieldsOf('nodeTemplate'))?.[driver.wire]) return undefined;
   if (!answer.ok && answer.status !== 404) throw refusal(rancher.access, `read the node driver ${name}`, answer, []);
 
-  // One that an administrator registered has a generated ID.
+  // A driver that an administrator registered has a generated ID, so it is looked up by name.
   const byName = async () => (id && id !== name ? undefined : (await rancher.list('nodedrivers', { name }))[0]);
   const found = answer.ok ? answer.body : await byName();
   if (!found) {
@@ -31,7 +31,7 @@ export async function inactiveDriver(rancher: Rancher, driver: Driver, id?: stri
   return found;
 }
 
-/** The wait for the driver, if it is not active yet. It is asked to activate only while it is switched off. */
+/** Activates the node driver if it is switched off. Returns `NotYet` until the driver is active. */
 export async function activate(rancher: Rancher, driver: Driver, id?: string): Promise<NotYet | undefined> {
   const found = await inactiveDriver(rancher, driver, id);
   if (!found) return undefined;

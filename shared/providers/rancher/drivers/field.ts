@@ -1,22 +1,25 @@
 export interface Field {
   /** `commas` is one string here and a list in Rancher; `pairs` is a map here and a list of key=value there. */
   kind: 'text' | 'flag' | 'list' | 'commas' | 'pairs';
-  /** Rancher's name for it, if that differs. With null, Rancher has no such field. */
+  /** Rancher's name for the field, if that differs. Null means that Rancher has no such field. */
   wire?: string | null;
   required?: boolean;
-  /** Rancher 2.11's, for a server that does not state its own. */
+  /** The default in Rancher 2.11, used when a server does not state its own. */
   serverDefault?: string | string[];
-  /** Terraform's default, where that is sound and is not the server's. */
+  /** Terraform's default, where it works and differs from the server's. */
   preset?: string;
-  /** Rancher returns a `clear` one, and never a `password`. */
+  /** Marks a sensitive field. Rancher returns the value of a `returned` field, and never that of a `password`. */
   secret?: 'returned' | 'password';
-  /** A cloud credential can hold it, and Rancher then discards the value that is sent. */
+  /** A cloud credential can hold the field, and Rancher then discards the value that is sent. */
   inCredential?: boolean;
-  /** It is a number in Terraform, which has 0 for one that is unset. */
+  /** Terraform has the field as a number, and writes 0 when it is unset. */
   zeroIsUnset?: boolean;
-  /** In any letter case. */
+  /** The allowed values, in any letter case. */
   choices?: string[];
-  /** The older fields that it stands in for. They exclude it, and without it the first is required. */
+  /**
+   * The older fields that this field replaces. It cannot be combined with them, and without it the first of them is
+   * required.
+   */
   succeeds?: string[];
 }
 

@@ -9,15 +9,18 @@ export interface ServedField {
   key: string;
   wire: string;
   field: Field;
-  /** False if the server's release of the driver lacks it, and would drop it without a word. */
+  /** False if the server's version of the driver lacks the field, and would drop it silently. */
   exists: boolean;
   returned: boolean;
   serverDefault: Json;
-  /** What it is when it is not declared. */
+  /** The value to send when the field is not declared. */
   fallback: Json;
 }
 
-/** Defaults and passwords vary with the driver's release and registration, so what the server states comes first. */
+/**
+ * The driver's fields as this server has them. Its schema takes precedence over our table, because defaults and
+ * password fields vary with the driver's version.
+ */
 export async function servedFields(rancher: Rancher, { name, fields }: Driver): Promise<ServedField[]> {
   const schema = await rancher.fieldsOf(`${name}config`);
   return Object.entries(fields).flatMap(([key, field]) => {

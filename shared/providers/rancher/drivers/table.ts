@@ -4,7 +4,7 @@ import { harvester, opennebula, openstack, vsphere } from './private-clouds.ts';
 import { amazonec2, azure, digitalocean, hetzner, linode, outscale } from './public-clouds.ts';
 
 export interface Driver {
-  /** As Rancher has it. */
+  /** The driver's name in Rancher. */
   name: string;
   /** The key of its block among the properties. */
   block: string;

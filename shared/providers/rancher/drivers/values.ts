@@ -22,7 +22,7 @@ export function wireValue({ kind, zeroIsUnset }: Field, value: Json | undefined)
   return (isObject(value) ? Object.entries(mapOf(value)).map((pair) => pair.join('=')) : listOf(value)).sort();
 }
 
-/** The reverse: how a declaration spells a value of Rancher's. */
+/** The reverse of `wireValue`: a value from Rancher, as a declaration writes it. */
 export function declaredValue({ kind }: Field, value: Json): Json {
   if (kind === 'commas') return listOf(value).join(',');
   if (kind !== 'pairs') return value;

@@ -2,7 +2,7 @@ import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import { each, type Fields, list, secret, text } from '../drivers/field.ts';
 import { textOf } from '../drivers/values.ts';
 
-/** What every template has, whatever its driver, but for its maps, its taints and `useInternalIpAddress`. */
+/** The fields that all drivers share, except for the maps, the taints and `useInternalIpAddress`. */
 export const commonFields: Fields = {
   ...each(text, 'name description cloudCredentialId engineInstallURL engineStorageDriver'),
   ...each(secret, 'authCertificateAuthority authKey'),
@@ -13,11 +13,14 @@ export const mapNames = ['engineEnv', 'engineLabel', 'engineOpt', 'labels', 'ann
 
 export const markKey = 'davit/mark';
 
-/** No declaration has a say in these. Were the second sent with a create, its creator would be granted no access. */
+/**
+ * Annotations that a declaration cannot set. If a create sent `ownerBindingsCreated`, Rancher would not give the
+ * creator access.
+ */
 export const isReserved = (map: string, key: string): boolean =>
   map === 'annotations' && (key === markKey || key === 'ownerBindingsCreated');
 
-/** Left alone unless it is declared. */
+/** Whether a label or annotation is Rancher's own. Such a key is left alone unless it is declared. */
 export const isRanchers = (map: string, key: string): boolean =>
   (map === 'labels' || map === 'annotations') && /(?:cattle|rancher)\.io\//.test(key);
 

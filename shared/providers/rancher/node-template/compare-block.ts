@@ -11,7 +11,7 @@ import type { ProviderState } from './look-up.ts';
 
 type Sent = ProviderState['sent'];
 
-/** `sent` is what to remember once the request has taken effect. */
+/** Compares the driver's block. `sent` is the provider state to store once the request has taken effect. */
 export async function compareBlock(
   rancher: Rancher,
   body: Body,
@@ -42,7 +42,7 @@ export async function compareBlock(
     if (!returned || (field.inCredential && body.properties.cloudCredentialId)) {
       const declared = !isEmpty(after) && (block[key] !== undefined || !isDeepStrictEqual(after, serverDefault));
       if (declared) sent[path] = await rancher.access.digest(stringifyJson([path, after]));
-      // One that we never sent, as after an import, is not ours to clear.
+      // A password that Davit never sent, as after an import, is not cleared.
       if (declared || remembered[path]) request[wire] = after;
       if (sent[path] === remembered[path] || isDeepStrictEqual(before, after)) continue;
       const hidden = { ...field, secret: returned ? field.secret : ('password' as const) };
@@ -57,7 +57,7 @@ export async function compareBlock(
 
   if (live && !inPlace) changes.unshift({ path: '/driver', before: live.driver, after: driver.name });
   else if (live && !liveBlock) changes.unshift({ path: `/${driver.block}` });
-  // The block of a former driver would stay, with its secrets.
+  // When the driver changes, the old block is set to null, because Rancher would keep it along with its secrets.
   const former = live && !inPlace && isObject(live[`${live.driver}Config`]) ? { [`${live.driver}Config`]: null } : {};
   return { request: { ...former, [driver.wire]: request }, changes, sent };
 }

@@ -23,18 +23,21 @@ export function compareCommon(body: Body, live: JsonObject | undefined, remember
   };
 }
 
-/** Declared keys that look like Rancher's own, and can be cleared later only if it is remembered whose they are. */
+/**
+ * The declared keys that look like Rancher's own. They are stored in the provider state, so that Davit knows later that
+ * it may remove them.
+ */
 export function declaredRancherKeys({ properties }: Body): ProviderState['sent'] {
   const paths = mapNames.flatMap((name) =>
     Object.keys(mapOf(properties[name]))
-      // The server never removes these.
+      // Rancher never removes keys with `cattle.io/`, so those are not stored.
       .filter((key) => isRanchers(name, key) && !key.includes('cattle.io/'))
       .map((key) => pointerOf([name, key])),
   );
   return Object.fromEntries(paths.map((path) => [path, 'declared']));
 }
 
-/** A PUT replaces a map whole, so what is not ours to change is sent back. */
+/** Compares one map. A PUT replaces the whole map, so keys that Davit does not manage are sent back unchanged. */
 function compareMap(
   name: string,
   declaredMap: Record<string, string>,
@@ -59,7 +62,7 @@ function compareMap(
 function compareTaints({ properties }: Body, live: JsonObject | undefined): Comparison {
   const before = taintsOf(live?.nodeTaints);
   const after = taintsOf(properties.nodeTaints).map((taint) => ({
-    // A time that is not declared stays what it is.
+    // An undeclared `timeAdded` keeps its live value.
     ...before.find(({ key, effect }) => key === taint.key && effect === taint.effect),
     ...taint,
   }));

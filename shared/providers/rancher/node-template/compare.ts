@@ -6,7 +6,9 @@ import { compareCommon, declaredRancherKeys } from './compare-common.ts';
 import { type Body, type Comparison, isIgnored } from './comparison.ts';
 import type { ProviderState } from './look-up.ts';
 
-/** Compares all that can change in place. `remembered` stands in for what Rancher does not return. */
+/**
+ * Compares the fields that can change in place. `remembered` has digests of the values that Rancher does not return.
+ */
 export async function compare(
   rancher: Rancher,
   body: Body,
@@ -22,7 +24,9 @@ export async function compare(
   };
 }
 
-/** The change that only a new template can bring, since Rancher ignores it in a PUT. */
+/**
+ * The change of `useInternalIpAddress`, if any. It forces a replacement, because Rancher ignores that field in a PUT.
+ */
 export function forcingChange(body: Body, live: JsonObject): FieldChange | undefined {
   const path = '/useInternalIpAddress';
   const [before, after] = [live.useInternalIpAddress !== false, body.properties.useInternalIpAddress];

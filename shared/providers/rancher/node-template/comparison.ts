@@ -7,11 +7,11 @@ import type { Properties } from './schema.ts';
 
 export interface Body {
   properties: Properties;
-  /** JSON pointers into the properties. */
+  /** The ignored fields, as JSON pointers into the properties. */
   ignored: string[];
 }
 
-/** How a declaration stands to a live template, or to none. */
+/** The result of comparing a declaration with a live template, or with none for a create. */
 export interface Comparison {
   /** What to POST or PUT. A PUT merges, so it spells out every value, empty ones too. */
   request: JsonObject;

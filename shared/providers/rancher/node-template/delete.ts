@@ -11,7 +11,10 @@ import { hasGone } from './requests.ts';
 
 const named = 10;
 
-/** A template that is in use is waited for rather than refused. */
+/**
+ * Says what deleting a template would lose. A template in use gets only a warning, because the deletion waits until it
+ * is free.
+ */
 export async function deletionCheck(
   rancher: Rancher,
   reference: StoredReference,
@@ -37,7 +40,8 @@ export async function deleteTemplate(rancher: Rancher, reference: StoredReferenc
   const found = await lookUp(rancher, reference);
   if (found.state !== 'found') return found.state === 'unread' ? unread : { state: 'gone' };
   const { sent, unreadSince } = providerStateOf(reference);
-  // Or else its absence would pass for that of a template that is too new to be seen.
+  // `unreadSince` is cleared before the deletion. Otherwise the deleted template would be taken for a new one that
+  // Rancher does not show yet.
   if (unreadSince) return { state: 'not-yet', reason: 'it is about to be deleted', delay: 0, providerState: { sent } };
   if (isTerminating(found.template)) return { state: 'deleting' };
 
@@ -54,7 +58,10 @@ export async function deleteTemplate(rancher: Rancher, reference: StoredReferenc
   throw refusal(rancher.access, `delete the node template ${id}`, answer);
 }
 
-/** The pools, or else the nodes, which outlive their pool for a while. Empty if the token sees none. */
+/**
+ * Names the node pools that use a template, or else the nodes, which outlive their pool for a while. Empty if the token
+ * sees none.
+ */
 async function usersOf(rancher: Rancher, nodeTemplateId: string): Promise<string> {
   for (const [collection, noun] of Object.entries({ nodepools: 'node pool', nodes: 'node' })) {
     const users = await rancher.list(collection, { nodeTemplateId }).catch((error) => {

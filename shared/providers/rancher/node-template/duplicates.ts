@@ -4,22 +4,26 @@ import type { Rancher } from '../api/rancher.ts';
 import { markOn, type Template, templatePath } from './look-up.ts';
 
 /**
- * Rancher makes a template for every POST, also for one that a proxy repeats. Nobody can have cloned a template that is
- * this new, so any other with its mark is a twin.
+ * Deletes the duplicates of a template that was just created. Rancher creates a template for every POST, even one that
+ * a proxy repeats. Nobody can have cloned a template this new, so any other with its mark is a duplicate.
  */
 export async function deleteDuplicatesOfNew(rancher: Rancher, template: Template, mark: string): Promise<void> {
   try {
     await deleteDuplicates(rancher, template, mark, () => true);
   } catch (error) {
-    // The create has succeeded, and its answer must not be lost over this. The delete looks again.
+    // A failure here is ignored, so that the result of the successful create is not lost. The delete looks for
+    // duplicates again.
     if (!(error instanceof DavitError)) throw error;
   }
 }
 
-/** Longer than a copy of a request can be under way. */
+/** A repeated request cannot arrive later than this. */
 const lateCopyMs = 120_000;
 
-/** A twin may have shown, or been made, only later. A person's clone has the mark too, but is younger or has another name. */
+/**
+ * Deletes duplicates that appeared only after the create. A person's clone has the mark too, and is kept: it is newer
+ * by more than `lateCopyMs`, or newer and named differently.
+ */
 export function deleteLateDuplicates(rancher: Rancher, template: Template, mark: string): Promise<void> {
   return deleteDuplicates(rancher, template, mark, ({ createdTS, name }) => {
     const later = Number(createdTS) - Number(template.createdTS);

@@ -5,7 +5,7 @@ import type { Expansion } from '../../../model/resource-type.ts';
 const namespace = 'cattle-global-nt';
 const idForm = /^[a-z\d][a-z\d-]{0,62}:[a-z\d][a-z\d.-]{0,252}$/;
 
-/** A generated key has no colon. */
+/** Tells Rancher's ID from a key that Davit generated, which has no colon. */
 export const isProviderId = (key: string): boolean => idForm.test(key);
 
 /** Rancher 2.3.3 moved each user's templates into one namespace, under a name made of the old ID. */
@@ -16,7 +16,10 @@ export function identify(text: string): string {
   throw new DavitError('InvalidRequest', `${JSON.stringify(text.slice(0, 300))} is not a node template's ID. ${form}`);
 }
 
-/** A key for a template that Rancher has yet to name. A rollback has the seed of the apply that it undoes. */
+/**
+ * A key for a template that has no ID yet. Keys in use are skipped, because a rollback has the same seed as the apply
+ * that it undoes.
+ */
 export function newKey(name: string, { seed, existing }: Expansion): string {
   const stem = name.replace(/[^\w.-]+/g, '-').slice(0, 40);
   for (let attempt = 0; ; attempt++) {

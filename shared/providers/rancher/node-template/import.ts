@@ -19,7 +19,10 @@ import { nodeTemplateSchema, type Properties } from './schema.ts';
 import { mask } from './secrets.ts';
 import { withMark } from './write.ts';
 
-/** Whatever differs from an empty declaration. Passwords cannot be read: they are in `secrets`, or left to whoever set them. */
+/**
+ * The properties of a live template, without those that have their defaults. Rancher never returns passwords, so they
+ * come from `secrets` or stay undeclared.
+ */
 export async function declare(rancher: Rancher, [id = '']: string[], secrets: JsonObject = {}): Promise<Properties> {
   const found = await lookUp(rancher, { id });
   if (found.state !== 'found') {
@@ -61,7 +64,8 @@ export async function importTemplate(
   const { template } = found;
   if (markOn(template) !== reference.mark) {
     const { driver, block } = blockOf(template);
-    // Every PUT needs a block with a key that Rancher knows. It cannot alter a boolean, as it could trim a string.
+    // Rancher refuses a PUT without a known key in the driver's block. A boolean is the safest key to send back,
+    // because Rancher trims strings.
     const entries = Object.entries(block);
     const filler = entries.find(([, value]) => typeof value === 'boolean') ?? entries.find(([, value]) => value === '');
     const request = { annotations: template.annotations, [driver.wire]: filler ? { [filler[0]]: filler[1] } : block };

@@ -7,12 +7,12 @@ import { mapOf } from '../drivers/values.ts';
 import { markKey } from './common-fields.ts';
 import { isProviderId } from './id.ts';
 
-/** As Rancher returns it, so with secrets in clear. */
+/** A template as Rancher returns it, with its secrets unmasked. */
 export type Template = JsonObject & { id: string };
 
 export type Found = { state: 'found'; template: Template } | { state: 'unread'; uid: string } | { state: 'absent' };
 
-/** For how long a 403 or a 404 may only mean that Rancher has yet to grant the creator access. */
+/** For this long after a create, a 403 or 404 may only mean that Rancher has yet to give the creator access. */
 const unreadMs = 300_000;
 
 export const unread: NotYet = { state: 'not-yet', reason: 'Rancher does not show the new template yet' };
@@ -42,12 +42,15 @@ async function byId(rancher: Rancher, uid: string, unreadSince?: number): Promis
 
   await rancher.requireTemplates();
   if (unreadSince !== undefined && rancher.access.now() < unreadSince + unreadMs) return { state: 'unread', uid };
-  // Whoever is no administrator gets 403 for what does not exist, too.
+  // Rancher also answers 403 to a non-administrator for a template that does not exist, so the list decides.
   if (answer.status === 403 && (await rancher.list('nodetemplates')).some(({ id }) => id === uid)) throw refused;
   return { state: 'absent' };
 }
 
-/** Annotations cannot be filtered by, and the name may have changed. A clone copies the mark, but is younger. */
+/**
+ * Finds a template by Davit's mark. All templates are listed, because Rancher cannot filter by annotation and the name
+ * may have changed. The oldest wins, since a clone copies the mark.
+ */
 async function byMark(rancher: Rancher, mark: string): Promise<Found> {
   const marked = (await rancher.list('nodetemplates')).filter((template) => markOn(template) === mark);
   const [oldest] = marked.sort((a, b) => Number(a.createdTS) - Number(b.createdTS));
@@ -55,15 +58,18 @@ async function byMark(rancher: Rancher, mark: string): Promise<Found> {
 }
 
 const providerStateSchema = z.object({
-  /** A keyed digest of each value that was sent and cannot be read back, and a note of each key that is ours, by path. */
+  /**
+   * By path: a keyed digest of each sent value that Rancher does not return, and a note for each Rancher-like key that
+   * Davit set.
+   */
   sent: z.record(z.string(), z.string()).default({}),
-  /** When it was created, until it has been read once. */
+  /** When the template was created. It is cleared once the template has been read. */
   unreadSince: z.number().optional(),
 });
 
 export type ProviderState = z.infer<typeof providerStateSchema>;
 
-/** In place of a digest, while a write is under way that may or may not take effect. */
+/** Stored in place of a digest while a write is in flight, because that write may or may not take effect. */
 export const inDoubt = 'in doubt';
 
 export const providerStateOf = ({ providerState }: ObjectReference): ProviderState =>

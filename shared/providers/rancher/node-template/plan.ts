@@ -11,7 +11,10 @@ import { isTerminating, versionOf } from './read.ts';
 import type { Properties } from './schema.ts';
 import { withSecretsResolved } from './secrets.ts';
 
-/** Keeps the first existing template that can become the declaration. Failing that, a new one succeeds the old. */
+/**
+ * Picks the first existing template that can be updated to the declaration. If there is none, a new template is created
+ * before the old one is deleted.
+ */
 export async function expand(rancher: Rancher, declared: Properties, expansion: Expansion): Promise<Desired<Body>[]> {
   await rancher.requireTemplates();
   const { wait: _wait, ...properties } = await withSecretsResolved(declared, expansion.resolve);
@@ -28,7 +31,7 @@ export async function expand(rancher: Rancher, declared: Properties, expansion: 
   for (const reference of expansion.existing) {
     const found = await lookUp(rancher, reference);
     if (found.state === 'absent' || (found.state === 'found' && isTerminating(found.template))) {
-      // Its record knows of a create that may still land.
+      // The key is used again, because its record may tell of a create that is still in flight.
       vacant ??= reference.id;
       continue;
     }
@@ -58,7 +61,8 @@ export async function diff(rancher: Rancher, { desired, known: reference }: Prop
   const found = reference.uid === undefined ? undefined : await lookUp(rancher, reference);
   if (found?.state === 'unread') return unread;
   const live = found?.state === 'found' ? found.template : undefined;
-  // It could not be read when its key was chosen. The next round of planning chooses again.
+  // The template was unreadable when `expand` chose its key, and turns out to need replacing. The next round of
+  // planning chooses again.
   if (live && forcingChange(body, live)) return unread;
 
   const { changes } = await compare(rancher, body, live, providerStateOf(reference).sent);

@@ -10,7 +10,7 @@ export const isTerminating = ({ state }: Template): boolean => state === 'removi
 
 export const outputsOf = ({ id, driver, state }: Template): JsonObject => ({ id, driver, state });
 
-/** Rancher shows no version. The digest is keyed, as the values include secrets. */
+/** Rancher has no resource version, so this is a digest of the fields. It is keyed, because they include secrets. */
 export function versionOf({ access }: Rancher, template: Template): Promise<string> {
   return access.digest(stringifyJson([...declarable, `${template.driver}Config`].map((key) => template[key])));
 }
@@ -35,7 +35,7 @@ export async function readStatus(rancher: Rancher, reference: ObjectReference): 
   };
 }
 
-/** What the plan stores of an observation. */
+/** Reads a template without its readiness and outputs, which a plan does not store. */
 export async function read(rancher: Rancher, reference: ObjectReference) {
   const live = await readStatus(rancher, reference);
   if (live.state === 'absent') return live;

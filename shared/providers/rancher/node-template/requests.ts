@@ -11,7 +11,7 @@ export async function hasGone(rancher: Rancher, uid: string, { status }: Answer)
   return (status === 403 || status === 404) && (await lookUp(rancher, { id: uid, uid })).state === 'absent';
 }
 
-/** Gives nothing if Rancher accepted it. */
+/** Updates a template. Returns undefined if Rancher accepted the request. */
 export async function put(
   rancher: Rancher,
   uid: string,
@@ -24,7 +24,7 @@ export async function put(
   return waitOrThrow(rancher, `update the node template ${uid}`, answer, secrets);
 }
 
-/** For a POST or a PUT that Rancher refused, and so did not store. */
+/** Handles a POST or PUT that Rancher refused: returns `NotYet` if a retry may help, and throws otherwise. */
 export async function waitOrThrow(
   rancher: Rancher,
   doing: string,

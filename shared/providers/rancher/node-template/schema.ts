@@ -59,7 +59,7 @@ const common = z.strictObject({
   ...waitProperty,
 });
 
-/** With one driver's block besides. */
+/** The common properties, plus the block of one driver. */
 export type Properties = z.infer<typeof common> & JsonObject;
 
 export const nodeTemplateSchema = common

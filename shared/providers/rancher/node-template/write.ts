@@ -23,7 +23,10 @@ import { outputsOf, versionOf } from './read.ts';
 import { put, waitOrThrow } from './requests.ts';
 import { secretsIn } from './secrets.ts';
 
-/** A note of intent that is older than this is renewed, so that it still covers the time after the POST. */
+/**
+ * If `unreadSince` is older than this, it is stored again before the POST, so that its grace period covers the new
+ * template.
+ */
 const intentMs = 60_000;
 
 export const withMark = (request: JsonObject, mark: string): JsonObject => ({
@@ -31,7 +34,10 @@ export const withMark = (request: JsonObject, mark: string): JsonObject => ({
   annotations: { ...mapOf(request.annotations), [markKey]: mark },
 });
 
-/** Has the provider state stored before a write, whose answer may be lost. */
+/**
+ * Asks the engine to store the provider state and call again. This comes before a write, because the write's response
+ * may be lost.
+ */
 const saveStateFirst = (providerState: ProviderState): NotYet => ({
   state: 'not-yet',
   reason: 'it is about to be written',
@@ -85,14 +91,15 @@ export async function update(
   const remembered = providerStateOf(reference).sent;
   const { request, changes, sent } = await compare(rancher, body, live, remembered);
   const changing = Object.keys({ ...remembered, ...sent }).filter((path) => remembered[path] !== sent[path]);
-  // Someone else's password becomes ours to clear only once ours is known to have replaced it.
+  // On an imported template, a password counts as Davit's only once Davit's write is known to have replaced it.
   const doubtful = changing.filter((path) => !reference.foreign || remembered[path]);
   if (doubtful.some((path) => remembered[path] !== inDoubt)) {
     return saveStateFirst({ sent: { ...remembered, ...allInDoubt(doubtful) } });
   }
 
   if (changes.length > 0 || markOn(live) !== reference.mark) {
-    // A password that is being replaced, or that someone else set, could not be told in an error.
+    // Rancher's error is not quoted if it could hold a password that Davit cannot mask: an old one, or one that someone
+    // else set.
     const secrets = reference.foreign || changing.length > 0 ? undefined : [request, live].flatMap(secretsIn);
     const held = await put(rancher, live.id, withMark(request, reference.mark), secrets);
     if (held) return held;

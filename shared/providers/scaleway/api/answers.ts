@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-// Scaleway keeps adding fields and deprecating others, so only what identifies an object is insisted on.
+// Only the fields that identify an object are required, because Scaleway keeps adding and deprecating others.
 
 const or = <Value>(schema: z.ZodType<Value>, absent: Value) => schema.nullish().transform((value) => value ?? absent);
 

@@ -21,7 +21,7 @@ const poolPath = ({ region, id }: Regional) => `${regionPath(region)}/pools/${en
 
 export const clusterOf = ({ region, cluster_id }: Pool): Regional => ({ region, id: cluster_id });
 
-/** Scaleway's Kubernetes API. A read gives nothing only for what is proven not to exist. */
+/** Scaleway's Kubernetes API. A read returns undefined only if the object certainly does not exist. */
 export class Kapsule {
   readonly #json: JsonApi;
   readonly #peer: string;
@@ -51,7 +51,7 @@ export class Kapsule {
     return this.#list(`list the nodes of pool ${formatId(pool)}`, nodePage, path, { pool_id: pool.id });
   }
 
-  /** Undefined for a version that is no longer offered. */
+  /** The container runtimes of a Kubernetes version. Undefined if Scaleway no longer offers that version. */
   async runtimes(region: string, version: string): Promise<string[] | undefined> {
     const { versions } = await this.#ask('list its versions', versionsAnswer, 'GET', `${regionPath(region)}/versions`);
     return versions.find(({ name }) => name === version)?.available_container_runtimes;
@@ -66,7 +66,7 @@ export class Kapsule {
     return this.#ask(`update pool ${formatId(pool)}`, poolAnswer, 'PATCH', poolPath(pool), fields);
   }
 
-  /** For the fields that have an endpoint each. */
+  /** Sets labels, taints or startup taints, each of which has its own endpoint. */
   setOnPool(pool: Regional, field: string, value: JsonObject[string]): Promise<Pool> {
     const path = `${poolPath(pool)}/set-${field.replace('_', '-')}`;
     return this.#ask(`set the ${field} of pool ${formatId(pool)}`, poolAnswer, 'PUT', path, { [field]: value });

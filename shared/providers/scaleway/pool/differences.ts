@@ -19,7 +19,7 @@ const fixed = new Set<Field>([
 
 function isLeftToScaleway(wanted: Spec, field: Field): boolean {
   if (field === 'size') return wanted.autoscaling;
-  // It reads back as whatever type Scaleway chose.
+  // `default_volume_type` is never drift, because it reads back as the type that Scaleway chose.
   if (field === 'rootVolumeType' && wanted[field] === 'default_volume_type') return true;
   return wanted[field] === undefined;
 }
@@ -38,7 +38,7 @@ export function compared(wanted: Spec, live: Spec): { fields: FieldChange[]; for
   };
 }
 
-/** Scaleway has no version for a pool's settings, and `updated_at` also moves with its status. */
+/** A digest of a pool's settings. Scaleway has no resource version, and `updated_at` also changes with the status. */
 export function versionOf(live: Spec): string {
   const settings = { ...live, size: live.autoscaling ? undefined : live.size };
   return createHash('sha256').update(JSON.stringify(settings)).digest('base64url');

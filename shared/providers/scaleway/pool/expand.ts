@@ -24,7 +24,8 @@ export async function expand(account: Account, given: PoolProperties, expansion:
   if (kept) return [desired(named(kept.name))];
 
   const wanted = named(given.name ?? generatedName(cluster, lives, expansion));
-  // Ours or one to adopt: either way it has to go before another can have its name.
+  // A pool that already has the name, whether ours or one to adopt, must be updated or replaced, because names are
+  // unique in a cluster.
   const namesake = await findPool(account, { id: keyOf(wanted) });
   if (namesake && namesake.status !== 'deleting') {
     const live = liveSpec(namesake);
@@ -56,7 +57,7 @@ function desired(body: Spec): Desired<Spec> {
 
 function clusterFor(account: Account, given: PoolProperties, existing: ObjectReference[]): Regional {
   const { prefix, id } = splitId(given.clusterId);
-  // A cluster does not move when the connection's default does.
+  // An existing pool's region takes precedence over the connection's default, which may have changed since.
   const existingRegion = existing
     .map((reference) => parseId(reference.id))
     .find((cluster) => cluster.id === id)?.region;
@@ -67,7 +68,7 @@ function clusterFor(account: Account, given: PoolProperties, existing: ObjectRef
   throw new DavitError('InvalidRequest', `properties.region: is required, as the connection has none. ${advice}`);
 }
 
-/** The resource's own pools that are there to stay. */
+/** The resource's pools that exist and are not being deleted. */
 async function heldPools(account: Account, existing: ObjectReference[]): Promise<Pool[]> {
   const pools = await Promise.all(
     existing.map(async (reference) => {
@@ -79,7 +80,10 @@ async function heldPools(account: Account, existing: ObjectReference[]): Promise
   return pools.flatMap((pool) => (pool && pool.status !== 'deleting' ? pool : []));
 }
 
-/** A key that has no pool is used again: its pool has vanished, or an interrupted operation was about to make it. */
+/**
+ * Generates a pool's name. A stored key without a pool is used again: its pool has vanished, or an interrupted
+ * operation was about to create it.
+ */
 function generatedName(cluster: Regional, lives: Spec[], { existing, seed }: Expansion): string {
   const taken = new Set(lives.map(keyOf));
   const vacant = existing.find(({ id }) => !taken.has(id) && id.startsWith(`${formatId(cluster)}/`));
@@ -90,7 +94,10 @@ function generatedName(cluster: Regional, lives: Spec[], { existing, seed }: Exp
   }
 }
 
-/** What the declaration omits keeps its live value through a replacement, as far as it can go where the new pool is. */
+/**
+ * In a replacement, omitted properties keep the old pool's values where those still fit. The zone is kept within a
+ * region, the placement group within a zone, and the security group within a zone and cluster.
+ */
 function inheriting(wanted: Spec, old: Spec): Spec {
   const sameRegion = parseId(wanted.clusterId).region === parseId(old.clusterId).region;
   const zone = wanted.zone ?? (sameRegion ? old.zone : undefined);

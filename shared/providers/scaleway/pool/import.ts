@@ -29,7 +29,7 @@ export async function declare({ api }: Account, [id = '']: string[]): Promise<Po
   const pool = await api.pool(parseId(id));
   if (!pool) throw new DavitError('NotFound', `${id} does not exist, so it cannot be imported. Check the ID.`);
   const live = liveSpec(pool);
-  // An autoscaler may be on its way back within its bounds.
+  // The size is clamped, because an autoscaled pool may be outside its bounds for a while.
   const size = live.autoscaling ? Math.min(Math.max(live.size, live.minSize), live.maxSize) : live.size;
   const isEmpty = (value: unknown) =>
     value === undefined || value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);

@@ -41,7 +41,7 @@ export async function hostCluster({ api }: Account, { clusterId }: Spec): Promis
   return cluster;
 }
 
-/** Scaleway has no dry run, so this is all that can be known before a create. */
+/** Validates a new pool as far as is possible without creating it, since Scaleway has no dry run. */
 async function checkCreate(account: Account, spec: Spec): Promise<void> {
   const { type, version } = await hostCluster(account, spec);
   const { region } = parseId(spec.clusterId);

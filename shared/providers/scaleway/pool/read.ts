@@ -8,7 +8,7 @@ import { versionOf } from './differences.ts';
 import { readinessOf } from './readiness.ts';
 import { liveSpec, markOf } from './spec.ts';
 
-/** Whichever pool has the key's name. A list may lag, so the known pool is asked for directly, and that answer counts. */
+/** Finds a pool by its ID, or else by its name. The read by ID is trusted over the list, which may lag. */
 export async function findPool({ api }: Account, { id, uid }: ObjectReference): Promise<Pool | undefined> {
   const byUid = uid === undefined ? undefined : await api.pool(parseId(uid));
   if (byUid) return byUid;

@@ -4,8 +4,8 @@ import type { Cluster, Pool, PoolNode } from '../api/answers.ts';
 const errorsShown = 5;
 
 /**
- * A first pool takes its cluster from `pool_required` through `creating` to `ready`, which is waited for even with
- * `wait: false`. The cluster's own status says so, so nothing has to be remembered from a create that went unanswered.
+ * A pool's readiness. The first pool takes its cluster from `pool_required` through `creating` to `ready`, and that is
+ * waited for even with `wait: false`. The cluster's status shows this case, so nothing has to be stored at the create.
  */
 export function readinessOf(pool: Pool, nodes: PoolNode[], cluster: Cluster | undefined): Readiness {
   // A pool with no nodes may never start its cluster.

@@ -37,7 +37,7 @@ export function creationOf(spec: Spec, mark: string, defaultZone: string | undef
   };
 }
 
-/** The given fields: those for a PATCH, and those that have an endpoint each. */
+/** Splits the changed fields into the body of a PATCH, and those that have endpoints of their own. */
 export function changesOf(spec: Spec, mark: string, fields: Field[]): { patch: JsonObject; separate: JsonObject } {
   const all: Partial<Record<Field, JsonObject>> = settings(spec, mark);
   const chosen: JsonObject = Object.assign({}, ...fields.map((field) => all[field]));

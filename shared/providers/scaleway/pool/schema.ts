@@ -106,7 +106,8 @@ export type PoolProperties = z.infer<typeof fields>;
 
 type Contradiction = [key: keyof PoolProperties, message: string];
 
-// These run even if a field is invalid, so that all problems come together. So each looks at its values' form first.
+// These checks run even if a field is invalid, so that all problems are reported together. Each therefore validates its
+// own inputs first.
 
 function* sizeProblems(given: PoolProperties): Generator<Contradiction> {
   const [size, min, max] = [given.size, given.minSize, given.maxSize].map((value) => count.safeParse(value).data);

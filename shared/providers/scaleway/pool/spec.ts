@@ -5,14 +5,14 @@ import type { PoolProperties } from './schema.ts';
 
 type Taint = { key: string; value: string; effect: string };
 
-/** A pool in one spelling, whether declared or live. What is undefined is left to Scaleway, and is never drift. */
+/** A declared or live pool in one normalized form. An undefined field is left to Scaleway, and is never drift. */
 export type Spec = {
   /** `region/uuid`. */
   clusterId: string;
   name: string;
   nodeType: string;
   containerRuntime?: string;
-  /** Empty for none. */
+  /** An empty string means no placement group. */
   placementGroupId?: string;
   zone?: string;
   rootVolumeType?: string;
@@ -108,7 +108,7 @@ function inOrder(taints: { key: string; value?: string; effect: string }[] = [])
     .sort((a, b) => compare(JSON.stringify(a), JSON.stringify(b)));
 }
 
-/** A pool has nowhere but its tags to carry our mark. */
+/** Davit's mark is a tag, because a pool has no annotations. */
 export const markPrefix = 'davit-mark=';
 
 const isMark = (tag: string) => tag.startsWith(markPrefix);

@@ -17,7 +17,7 @@ export async function create(account: Account, { body }: Desired<Spec>, { mark }
   const { status } = await hostCluster(account, body);
   if (status === 'creating' || status === 'updating') return { state: 'not-yet', reason: `its cluster is ${status}` };
   try {
-    // Nothing is asked after this, as a failure would then lose the new pool's ID.
+    // No request follows the create, because its failure would lose the new pool's ID.
     const pool = await account.api.createPool(parseId(body.clusterId), creationOf(body, mark, account.zone));
     return written(body, pool, []);
   } catch (error) {
@@ -77,7 +77,7 @@ async function rewrite(
     const result = await change(pool);
     return written(spec, result, await api.nodes(result));
   } catch (error) {
-    // What is missing may be something that the request names, such as a security group.
+    // A NotFound may be about something that the request names, such as a security group, so the pool is read again.
     return hasCode(error, 'NotFound') && !(await api.pool(pool)) ? mismatch : waitIfTransient(error);
   }
 }

@@ -22,14 +22,14 @@ export async function loginOf(kubeconfig: Kubeconfig, access: Access, refused?: 
   const { exec, 'auth-provider': provider, username, password = '' } = kubeconfig.user;
   const token = await tokenOf(kubeconfig);
   if (token) return { authorization: `Bearer ${token}` };
-  // These are loaded on first use, as each adds to a cold start.
+  // The exec and OIDC code is loaded on first use, because each adds to a cold start.
   if (exec) return (await import('./exec.ts')).execLogin(kubeconfig, exec, refused);
   if (provider?.name === 'oidc') return (await import('./oidc.ts')).oidcLogin(kubeconfig, access, refused);
   if (provider) return legacyLogin(kubeconfig);
   return username ? { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` } : {};
 }
 
-/** As in client-go, the file wins, and `token` stands in while the file cannot be read. */
+/** As in client-go, `tokenFile` takes precedence, and `token` is the fallback when the file cannot be read. */
 export async function tokenOf(kubeconfig: Kubeconfig): Promise<string | undefined> {
   const { token, tokenFile = token ? undefined : kubeconfig.user['token-file'] } = kubeconfig.user;
   if (!tokenFile) return token;
@@ -46,7 +46,7 @@ export async function tokenOf(kubeconfig: Kubeconfig): Promise<string | undefine
   }
 }
 
-/** Each holds its provider's token. */
+/** The library's KubeConfig objects are cached, because each holds the token of its auth provider. */
 const legacyConfigs = new WeakMap<Kubeconfig, InstanceType<typeof import('./library.ts').KubeConfig>>();
 
 /** The auth providers that kubectl has dropped, such as `gcp` and `azure`, are left to the library. */
@@ -57,7 +57,7 @@ async function legacyLogin(kubeconfig: Kubeconfig): Promise<Login> {
   config.loadFromClusterAndUser(cluster, { name: 'user', authProvider: kubeconfig.user['auth-provider'] });
   const options: RequestOptions & { headers?: { Authorization?: string } } = {};
   await config.applyToHTTPSOptions(options).catch(() => {
-    // The library's error may quote what the provider's command printed.
+    // The library's error is dropped, because it may quote a token that the provider's command printed.
     throw unusable(
       kubeconfig.settings,
       'has an auth-provider that gave no token. Log in again, or use an exec plugin.',

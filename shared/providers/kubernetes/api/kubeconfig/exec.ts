@@ -6,14 +6,17 @@ import { type Kubeconfig, type Login, pathIn, pemOf, unusable } from './load.ts'
 import { type Exec, isToken } from './schema.ts';
 
 const pluginSeconds = 20;
-/** So that a token does not expire on its way to the server. */
+/** A token is renewed this early, so that it does not expire on its way to the server. */
 const earlyMs = 10_000;
-/** A flag or a variable, such as --client-secret or API_KEY, but not the subcommand get-token. */
+/**
+ * Matches the name of a flag or variable that holds a secret, such as --client-secret or API_KEY, but not the
+ * subcommand get-token.
+ */
 const secretName = /^(-[\w-]*|\w*)(secret|token|password|key)$/i;
 
 interface Issued {
   login: Login;
-  /** NaN if the plugin names no expiry. Its credential then serves one invocation. */
+  /** NaN if the plugin gives no expiry. The credential is then used for one invocation only. */
   expiresAt: number;
 }
 
@@ -41,7 +44,7 @@ async function runPlugin(kubeconfig: Kubeconfig, exec: Exec): Promise<Issued> {
     const plugin = execFile(command, exec.args ?? [], options, (error, stdout, stderr) =>
       error ? reject(failure(whyFailed(error, stderr, exec))) : resolve(stdout),
     );
-    // Nobody is there to answer a prompt.
+    // Standard input is closed, so that a plugin that prompts fails at once.
     plugin.stdin?.end();
   });
 
@@ -67,7 +70,7 @@ function whyFailed({ code, killed, signal }: ExecFileException, stderr: string, 
   if (code === 'ENOENT')
     return `${command} was not found. ${installHint?.trim() ?? "Install it on davit serve's PATH."}`;
   if (typeof code === 'string') return `${command} cannot be run (${code}).`;
-  // A usage message may repeat what the plugin was given.
+  // The plugin's stderr may repeat its arguments and variables, so the secrets among them are masked.
   const given = [
     ...env.map(({ name, value }) => [name, value ?? '']),
     ...args.map((arg, index) => (/^-[^=]*=/.test(arg) ? arg.split(/=(.*)/s) : [args[index - 1] ?? '', arg])),

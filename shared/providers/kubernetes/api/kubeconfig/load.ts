@@ -7,16 +7,18 @@ import { type Context, parseKubeconfig } from './parse.ts';
 
 /** What a connection says about its kubeconfig. */
 export interface KubeconfigSettings {
-  /** The connection's. */
+  /** The connection's name. */
   name: string;
   source: Credential;
   context?: string;
   proxyFromEnvironment?: boolean;
 }
 
-/** What proves who we are, beyond a client certificate in the kubeconfig itself. */
+/**
+ * The credential from a token, a password or a plugin. It is used along with any client certificate in the kubeconfig.
+ */
 export interface Login {
-  /** The header's value. */
+  /** The value of the Authorization header. */
   authorization?: string;
   certificate?: { cert: string; key: string };
 }
@@ -25,7 +27,10 @@ export interface Kubeconfig extends Context {
   settings: KubeconfigSettings;
 }
 
-/** The same text gives the same object in every invocation, so a plugin's token can be kept by it. */
+/**
+ * Parsed kubeconfigs are cached across invocations, because a plugin's token is cached with the parsed object as its
+ * key.
+ */
 const loaded = new LRUCache<string, Kubeconfig>({ max: 50 });
 
 const about = ({ name }: KubeconfigSettings, cause: string) => `The kubeconfig of connection ${name} ${cause}`;
@@ -76,7 +81,7 @@ export async function pemOf(
 export function fileNamedBy(kubeconfig: Kubeconfig, key: string, path: string): Promise<string> {
   const file = pathIn(kubeconfig, path);
   return readFile(file, 'utf8').catch(({ code }: NodeJS.ErrnoException) => {
-    // A token or a key may have been pasted where its path belongs.
+    // The path is shown only if it looks like a path, because a user may have pasted a token or a key in its place.
     const shown = /^[^\n]{1,200}$/.test(path) && !/[\w+=-]{32}/.test(path) ? `, ${file},` : '';
     throw unusable(kubeconfig.settings, `has a ${key}${shown} that cannot be read (${code}). Check the path.`);
   });

@@ -5,10 +5,13 @@ import { routeTo } from '../../../http/proxy.ts';
 import { type Kubeconfig, pemOf, unusable } from './load.ts';
 import { isToken } from './schema.ts';
 
-/** Under their keys in the kubeconfig. */
+/** OIDC tokens, under the keys that a kubeconfig uses. */
 export type Tokens = { 'id-token'?: string; 'refresh-token'?: string };
 
-/** For the whole refresh. The step's own signal is not used: an answer that is dropped may hold the only valid token. */
+/**
+ * The time limit for a whole refresh. The step's signal is not used, because an aborted response may hold the only
+ * valid refresh token.
+ */
 export const refreshSeconds = 20;
 
 export function configOf({ user }: Kubeconfig): Record<string, string | undefined> {

@@ -5,12 +5,14 @@ import { type Kubeconfig, type Login, loadKubeconfig } from './load.ts';
 import { configOf, refreshTokens, type Tokens } from './oidc-issuer.ts';
 import { saveTokens, withLock } from './save.ts';
 
-/** As in client-go. */
+/** A token is refreshed this long before it expires, as in client-go. */
 const earlyMs = 10_000;
 
-/** Tokens that could not be saved, by the stale ones that the kubeconfig still has. */
+/** Refreshed tokens that could not be written to the kubeconfig, keyed by the stale settings that it still has. */
 const unsaved = new LRUCache<string, { tokens: Tokens; reason: string }>({ max: 50 });
-/** A refresh token may work only once, so this worker's refreshes take turns, by connection. */
+/**
+ * The refresh under way for each connection. Refreshes run one at a time, because a refresh token may work only once.
+ */
 const turns = new Map<string, Promise<unknown>>();
 
 const bearer = (tokens: Tokens): Login => ({ authorization: `Bearer ${tokens['id-token']}` });
@@ -26,7 +28,7 @@ const latestOf = (kubeconfig: Kubeconfig) => unsaved.get(keyOf(kubeconfig))?.tok
 function isUsable(tokens: Tokens, refused?: Login): boolean {
   const token = tokens['id-token'];
   if (!token) return false;
-  // With nothing to refresh it by, the token is the server's to judge.
+  // Without a refresh token, the ID token is sent even if it looks expired, and the server decides.
   if (!tokens['refresh-token']) return true;
   const claims = parseObject(Buffer.from(token.split('.')[1] ?? '', 'base64url').toString());
   return Number(claims?.exp) * 1000 - earlyMs > Date.now() && bearer(tokens).authorization !== refused?.authorization;
@@ -38,7 +40,7 @@ export async function oidcLogin(kubeconfig: Kubeconfig, access: Access, refused?
   let tokens = latestOf(kubeconfig);
   if (!isUsable(tokens, refused)) {
     const refresh = () => refreshUnlessDone(kubeconfig, access, refused);
-    // The lock makes the other functions, each a worker of its own, take turns too.
+    // The file lock also keeps out the other functions, which run in workers of their own.
     const locked = 'file' in source ? () => withLock(source.file, access.signal, refresh) : refresh;
     const turn = (turns.get(name) ?? Promise.resolve()).then(locked, locked);
     turns.set(name, turn);
@@ -54,7 +56,7 @@ export async function oidcLogin(kubeconfig: Kubeconfig, access: Access, refused?
 }
 
 async function refreshUnlessDone({ settings }: Kubeconfig, access: Access, refused?: Login): Promise<Tokens> {
-  // Read again, since whoever had the turn before, or kubectl, may have refreshed.
+  // The kubeconfig is read again, because another request or kubectl may have refreshed the tokens while we waited.
   const kubeconfig = loadKubeconfig(await access.credential(settings.source), settings);
   const latest = latestOf(kubeconfig);
   if (isUsable(latest, refused)) return latest;

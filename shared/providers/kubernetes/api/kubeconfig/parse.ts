@@ -26,7 +26,8 @@ export function parseKubeconfig(text: string, context?: string): Context | { pro
   const parsed = attempt(text, context);
   if (text.search(straySpace) < 0) return parsed;
 
-  // Such a space seldom breaks the YAML. More often it moves a key elsewhere, or becomes part of a name.
+  // An unusual space seldom breaks the YAML: it moves a key or joins a name. So the text is parsed again with plain
+  // spaces, and the results are compared.
   const cleaned = text.replace(strayRuns, (run) => run.replace(straySpace, ' '));
   if (JSON.stringify(attempt(cleaned, context)) === JSON.stringify(parsed)) return parsed;
   const offset = text.split('').findIndex((character, at) => character !== cleaned[at]);
@@ -64,7 +65,8 @@ function select(document: JsonObject, chosen?: string): Context {
       const problems = error.issues.map((issue) => `${pathText(path, issue.path)} ${issue.message}`);
       throw new Problem(`is not valid: ${someOf(problems, 5, '; ')}.`);
     }
-    // kubectl ignores unknown keys, so a misspelt one is no error. It would still drop a setting in silence.
+    // kubectl ignores unknown keys, so a misspelt key is only a warning. It is worth one, because the setting has no
+    // effect.
     for (const key of Object.keys(data).filter((key) => !Object.hasOwn(schema.shape, key))) {
       const meant = Object.keys(schema.shape).find((known) => known.length > 4 && distance(known, key) <= 2);
       if (meant)

@@ -31,7 +31,7 @@ export async function withLock<T>(file: string, signal: AbortSignal, work: () =>
 /** Replaces the file in one step, behind any symbolic link, and keeps its mode and owner. */
 export async function saveTokens(link: string, userName: string | undefined, tokens: Tokens): Promise<void> {
   const file = await realpath(link);
-  // A rename would get past a file's being read-only.
+  // Write access is checked first, because a rename would replace even a read-only file.
   await access(file, constants.W_OK);
   const { mode, uid, gid } = await stat(file);
   const text = withTokens(decodeText(await readFile(file), file), userName, tokens);
@@ -49,7 +49,10 @@ export async function saveTokens(link: string, userName: string | undefined, tok
   }
 }
 
-/** Edits the text in place, so that comments and layout stay. Where that would not read back right, writes it anew. */
+/**
+ * Replaces the tokens in the text, so that comments and layout stay. If the result would not parse to the same
+ * document, the whole file is serialized again.
+ */
 export function withTokens(text: string, userName: string | undefined, tokens: Tokens): string {
   const document = documentOf(text);
   const configs = (document.users as { user?: { 'auth-provider'?: { config?: Tokens } } }[]).map((entry) => ({
@@ -57,7 +60,7 @@ export function withTokens(text: string, userName: string | undefined, tokens: T
     config: entry?.user?.['auth-provider']?.config,
   }));
   const old = { ...configs.find(({ name }) => name === userName)?.config };
-  // Users that share a refresh token all lose it when it rotates.
+  // Every user with the same refresh token is updated, because the old token stops working for all of them.
   for (const { config } of configs) {
     if (config && config['refresh-token'] === old['refresh-token']) Object.assign(config, tokens);
   }

@@ -72,7 +72,7 @@ export const userSchema = mapping({
 
 export const contextSchema = mapping({ cluster: text, user: optional(text) });
 
-/** Entries are checked only once they are chosen, so that a broken one hinders no other context. */
+/** Only the chosen entries are validated, so that a broken entry does not affect other contexts. */
 const entries = list(z.unknown());
 
 export const fileSchema = mapping({

@@ -4,7 +4,9 @@ import { valueAt } from '../../fields/paths.ts';
 import { failed, quote, ready, waiting } from './results.ts';
 import { conditionOf, holds, textAt } from './status.ts';
 
-/** A CRD's conditions name no generation. The names themselves show whether they are about the current one. */
+/**
+ * A CRD's conditions have no `observedGeneration`, so the names in them show whether they are about the current spec.
+ */
 export function definition(object: JsonObject): Readiness {
   const wanted = namesAt(object, 'spec', 'names');
   const naming = conditionOf(object, 'NamesAccepted');

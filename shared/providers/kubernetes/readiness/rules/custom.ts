@@ -8,19 +8,24 @@ import { type Signal, shouldBeTrue, signalsOf } from './signals.ts';
 import { conditionOf, holds, isOutdated, numberAt } from './status.ts';
 import type { Meaning } from './words.ts';
 
-/** With `unconfirmed`, the object counts as ready only because nothing holds it up. */
+/** With `unconfirmed`, the object counts as ready only because nothing in its status says otherwise. */
 export type OwnReadiness = Readiness & { unconfirmed?: 'no signal' | 'suspended' };
 
 const suspended: OwnReadiness = { state: 'ready', unconfirmed: 'suspended' };
 
-/** Goes by the conventions that operators share. A wrong "not ready" blocks a deployment, so it takes a clear signal. */
+/**
+ * The readiness of a custom resource, by the conventions that operators share. A wrong "not ready" blocks a deployment,
+ * so that result needs a definite signal.
+ */
 export function custom(object: JsonObject, now: number): OwnReadiness {
   const readiness = reported(object, now);
   const confirmed = readiness.state === 'ready' && !readiness.unconfirmed;
   return !confirmed && asksForSuspension(object) ? suspended : readiness;
 }
 
-/** A controller does not look at a suspended object, so whatever the status says will stay. */
+/**
+ * Whether the spec or an annotation suspends the object. Its controller then skips it, so its status will not change.
+ */
 function asksForSuspension(object: JsonObject): boolean {
   const annotations = valueAt(object, ['metadata', 'annotations']);
   return (
@@ -59,7 +64,7 @@ function bySignals(object: JsonObject, signals: Signal[], own: JsonObject | unde
     const retrying = any('under way').some(({ name }) => name === 'progressing');
     return (!retrying && isSinceLastChange(object, observed, now) ? failed : waiting)(quoted(troubles));
   }
-  // What is stopped or scaled to zero is rightly not available, but that excuses no Degraded.
+  // An object that is stopped or scaled to zero is expected to be unavailable, but `Degraded` still counts against it.
   const scaledToZero = valueAt(object, ['spec', 'replicas']) === 0 && troubles.some(({ name }) => name === 'available');
   const idle = scaledToZero || overall('suspended').length > 0;
   if (idle && troubles.every(({ name }) => shouldBeTrue.test(name))) return suspended;
@@ -89,7 +94,10 @@ function isBehind(object: JsonObject, all: Signal[], signals: Signal[], other: J
   );
 }
 
-/** Controllers leave behind a `Degraded` of an earlier generation, a former parent, and a `Failed` that they got over. */
+/**
+ * Whether a signal is stale: a `Degraded` from an earlier generation, a condition for a former parent, or a `Failed`
+ * that a later success has overtaken.
+ */
 function isLeftOver(object: JsonObject, signal: Signal, all: Signal[]): boolean {
   if (isOlder(object, signal.observed)) {
     const renewed = all.some(({ name, observed }) => name === signal.name && !isOlder(object, observed));

@@ -16,7 +16,7 @@ export function pod(object: JsonObject): Readiness {
   return waiting(`${up.length} of ${all} ready`, troubleOf(object));
 }
 
-/** What is wrong with a pod. One that is merely starting has nothing wrong with it. */
+/** What is wrong with a pod. Undefined for a pod that is only starting. */
 export function troubleOf(object: JsonObject): string | undefined {
   const scheduled = conditionOf(object, 'PodScheduled');
   const containers = (key: string, noun: string) =>
@@ -25,7 +25,8 @@ export function troubleOf(object: JsonObject): string | undefined {
       return trouble && chain(`${noun} ${textAt(status, 'name')}`, trouble);
     });
   return [
-    // Set when the pod as a whole was stopped, as by an eviction, which is then why its containers ended.
+    // The pod's own reason comes first: it is set when the whole pod was stopped, as by an eviction, and explains why
+    // its containers ended.
     isObject(object.status) ? quote(object.status) : undefined,
     scheduled && !holds(scheduled) ? quote(scheduled) : undefined,
     ...containers('initContainerStatuses', 'init container'),

@@ -10,7 +10,7 @@ export interface Signal {
   /** The condition's type or the field's name, in lower-case words. */
   name: string;
   meaning: Meaning;
-  /** It is about the whole object. Otherwise it may be about an optional part, or about something past. */
+  /** The signal is about the whole object. Otherwise it may be about an optional part, or a past event. */
   overall: boolean;
   says: string;
   /** A condition's own `observedGeneration`. */
@@ -84,7 +84,7 @@ function conditionMeaning(name: string, condition: JsonObject): Meaning | undefi
     return status === 'false' || status === 'unknown' ? 'under way' : undefined;
   }
   if (name === 'progressing') {
-    // As for a Deployment, it is often true once all is done, and false when stuck, so its reason decides.
+    // As on a Deployment, `Progressing` is often true when all is done and false when stuck, so its reason decides.
     const expected = holds(condition) ? 'under way' : 'broken';
     return meaningOf(reason)?.replace('failed', 'broken') === expected ? expected : undefined;
   }

@@ -25,7 +25,7 @@ export function objectsAt(source: Source, ...path: string[]): JsonObject[] {
 /** The server leaves out a count that is zero. */
 export const countOf = (object: JsonObject, name: string): number => numberAt(object, 'status', name) ?? 0;
 
-/** One of each type. Some controllers keep a history in the list, and then the latest counts. */
+/** The latest condition of each type. Some controllers keep a history in the list. */
 export function conditionsIn(status: Source): JsonObject[] {
   const timeOf = (condition: Source) => Date.parse(textAt(condition, 'lastTransitionTime') ?? '');
   const latest = new Map<Source, JsonObject>();
@@ -55,7 +55,10 @@ export function isOutdated(object: JsonObject, condition?: JsonObject): boolean 
   return observed !== undefined && observed < (numberAt(object, 'metadata', 'generation') ?? observed);
 }
 
-/** For kinds whose controller always reports a generation, so that having none means that it has not looked yet. */
+/**
+ * Whether the controller has yet to see this generation. Only for kinds whose controller always sets
+ * `observedGeneration`.
+ */
 export function isUnobserved(object: JsonObject): boolean {
   return numberAt(object, 'status', 'observedGeneration') === undefined || isOutdated(object);
 }

@@ -30,7 +30,8 @@ const rules: Record<string, Rule> = {
   'apps/ReplicaSet': replicaSet,
   'apps/StatefulSet': statefulSet,
   'batch/Job': job,
-  // Some controllers never give it an address. It is read all the same, so that one that comes reaches the outputs.
+  // An Ingress is always ready, because some controllers never give it an address. It has a rule so that it is still
+  // read, and any address reaches the outputs.
   'networking.k8s.io/Ingress': () => ready,
 };
 
@@ -38,10 +39,10 @@ export function ruleFor(kind: string): Rule | undefined {
   return rules[kind] ?? (isBuiltInGroup(kind.slice(0, kind.indexOf('/'))) ? undefined : custom);
 }
 
-/** What an object says of itself. */
+/** An object's readiness, from its own status alone. */
 export function ownReadiness(live: LiveObject, now: number): OwnReadiness {
   const kind = kindOf(live);
   if (!live.metadata.deletionTimestamp) return ruleFor(kind)?.(live, now) ?? ready;
-  // A Job that removes itself is seen like this once it has ended.
+  // A Job with a TTL is terminating once it has ended, so its outcome still counts.
   return (kind === 'batch/Job' && jobOutcome(live)) || failed('it is being deleted');
 }

@@ -25,7 +25,7 @@ const suspended = anyOf('paused suspended stopped hibernated hibernating hiberna
 
 export type Meaning = 'failed' | 'broken' | 'under way' | 'suspended' | 'working';
 
-/** The first that fits decides, so `UpdateFailed` and `NotReady` are broken. */
+/** The first pattern that matches decides, so `UpdateFailed` and `NotReady` are broken. */
 const meanings: [Meaning | undefined, RegExp][] = [
   ['failed', /^failed$/],
   [undefined, new RegExp(`\\b(?:no|not|without|with) ${broken}\\b|\\bnot (?:${underWay}|${suspended}|pending)\\b`)],
@@ -37,7 +37,7 @@ const meanings: [Meaning | undefined, RegExp][] = [
   ['working', new RegExp(`\\b${working}(?: state| successfully)?$`)],
 ];
 
-/** What a phase, a state or a health means. Most words mean nothing certain, and neither does a sentence. */
+/** What a value of `phase`, `state` or `health` means. Undefined for an unknown word or a whole sentence. */
 export function meaningOf(text: string): Meaning | undefined {
   const words = wordsOf(text.split(/[,:;(]/, 1)[0] ?? '');
   return words.split(' ').length > 5 ? undefined : meanings.find(([, pattern]) => pattern.test(words))?.[0];

@@ -62,7 +62,10 @@ export function deployment(object: JsonObject): Readiness {
     : progress;
 }
 
-/** The controller leaves the condition of a failed rollout in place at the start of a return to an earlier template. */
+/**
+ * Whether the current rollout missed its deadline. The condition of an earlier rollout stays for a while after a return
+ * to an old template, so it counts only if it is newer than the spec.
+ */
 function missedDeadline(object: JsonObject): boolean {
   const progressing = conditionOf(object, 'Progressing');
   if (progressing?.reason !== 'ProgressDeadlineExceeded') return false;
@@ -94,7 +97,10 @@ export function daemonSet(object: JsonObject): Readiness {
   });
 }
 
-/** How it ended, if it has. `FailureTarget` comes before `Failed`, which waits for the pods to stop. */
+/**
+ * How a Job ended, or undefined while it runs. `FailureTarget` counts too, because `Failed` is set only after the pods
+ * have stopped.
+ */
 export function jobOutcome(object: JsonObject): Readiness | undefined {
   if (holds(conditionOf(object, 'Complete'))) return ready;
   const failure = ['Failed', 'FailureTarget'].map((type) => conditionOf(object, type)).find(holds);
