@@ -3,9 +3,9 @@ import { describe, expect, it } from 'vitest';
 import { allowedSeconds, resourceName } from '../../functions/custom-resource/request.ts';
 import { responseBody } from '../../functions/custom-resource/response.ts';
 import { substitute } from '../../functions/custom-resource/substitutions.ts';
+import { limits } from '../../shared/model/limits.ts';
 import { namePattern } from '../../shared/model/names.ts';
 import { advanced, isOlder } from '../../shared/model/order.ts';
-import { readingsBytes } from '../../shared/model/stack.ts';
 
 const seeded = { seed: 5, numRuns: 200 };
 const stackId = (name: string) =>
@@ -34,7 +34,7 @@ describe("a custom resource's response", () => {
   });
 
   it('keeps the values that were asked for, and drops warnings and other outputs first', () => {
-    const asked = { Name: 'p'.repeat(128), Id: 'i'.repeat(300), Value: 'v'.repeat(readingsBytes - 12) };
+    const asked = { Name: 'p'.repeat(128), Id: 'i'.repeat(300), Value: 'v'.repeat(limits.requestedOutputBytes - 12) };
     const body = responseBody(longest, {
       operation: 'a.B',
       warnings: ['w'.repeat(900)],
