@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { createProgram } from '../../cli/program.ts';
+import { graphsPage, withMachineGraphs } from '../../scripts/machine-graphs.ts';
 import { referencePages } from '../../scripts/reference/pages.ts';
 import { configSchema } from '../../shared/config.ts';
 import { declarationSchema } from '../../shared/model/command.ts';
@@ -17,6 +18,12 @@ const inEachPage = (find) => pages.flatMap((page) => find(readPage(page)).map((f
 it('has a reference that matches the code (or else: npm run generate)', () => {
   const files = readdirSync('docs/reference').map((file) => `docs/reference/${file}`);
   expect(Object.fromEntries(files.map((file) => [file, readFileSync(file, 'utf8')]))).toEqual(referencePages());
+});
+
+it('has graphs that match the state machines (or else: npm run generate)', () => {
+  const { text, bodiesIn } = readPage(graphsPage);
+  expect(bodiesIn('mermaid')).toHaveLength(3);
+  expect(text).toBe(withMachineGraphs(text));
 });
 
 it('has no example but those that e2e/cli applies and aws/stack-example synthesizes', () => {
