@@ -22,7 +22,7 @@ export interface Key {
 }
 
 /** The format of every item that this version of Davit writes. */
-const format = 2;
+export const format = 2;
 const batchSize = 100;
 
 export const keyOf = (kind: ItemKind, id: string, sk = '#'): Key => ({ pk: `${kind}#${id}`, sk });

@@ -1,8 +1,10 @@
-// `npm run record:stored-format`: has the built stack store one of everything, and saves that as the fixture.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+// `npm run record:stored-format`: has the built stack store one of everything, and saves that as the fixture
+// of the current format.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { QueryCommand } from '@aws-sdk/client-dynamodb';
 import { afterAll, expect, test } from 'vitest';
+import { format } from '../../shared/store/table.ts';
 import { clientsFor, localNames } from '../support/aws.ts';
 import { busOf } from '../support/bus.ts';
 import { cloudFormationFor } from '../support/cloudformation/stack.ts';
@@ -63,6 +65,6 @@ test('records the fixture', async () => {
     scaleway: scaleway.state,
     answers,
   };
-  mkdirSync(dirname(fixtureFile), { recursive: true });
-  writeFileSync(fixtureFile, `${JSON.stringify(fixture, null, 1)}\n`);
+  // A fixture that exists is never recorded again.
+  writeFileSync(fixtureFile(format), `${JSON.stringify(fixture, null, 1)}\n`, { flag: 'wx' });
 });

@@ -28,8 +28,8 @@ async function recreate(cluster, path: string, object): Promise<string> {
  * Puts the fixture's objects into the cluster and its items into a data folder. Two things are rewritten, both in plain
  * text only: the times, and the UIDs, which an API server lets nobody choose. Whatever is encrypted stays as recorded.
  */
-export async function restoreFixture(cluster, dataDir: string) {
-  let text = aged(readFileSync(fixtureFile, 'utf8'));
+export async function restoreFixture(format: number, cluster, dataDir: string) {
+  let text = aged(readFileSync(fixtureFile(format), 'utf8'));
   await cluster.post('/api/v1/namespaces', namespaceObject(namespace));
   for (const [path, object] of Object.entries(JSON.parse(text).kubernetes)) {
     text = text.replaceAll(object.metadata.uid, await recreate(cluster, path, object));

@@ -9,7 +9,7 @@ import { connectionTo } from '../support/davit.ts';
 import { secretKey, simulatedScaleway } from '../support/scaleway.ts';
 import { davitInSimulatedTime } from '../support/simulated-time.ts';
 
-export const fixtureFile = 'test/fixtures/stored-format-1.json';
+export const fixtureFile = (format: number) => `test/fixtures/stored-format-${format}.json`;
 
 /** For a file's top level: a stack on this data folder, with a connection of each kind. */
 export async function worldAround(cluster, dataDir: string, saved = {}) {
