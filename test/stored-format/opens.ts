@@ -15,8 +15,8 @@ import { answersOf, worldAround } from './world.ts';
 export async function testFormat(format: number) {
   const cluster = sharedCluster();
   const dataDir = temporaryFolder();
-  const fixture = await restoreFixture(format, cluster, dataDir);
-  const { davit, rancher, scaleway } = await worldAround(cluster, dataDir, fixture);
+  const restore = (scalewayUrl: string) => restoreFixture(format, cluster, scalewayUrl, dataDir);
+  const { davit, rancher, scaleway, saved: fixture } = await worldAround(cluster, dataDir, restore);
   const stack = (await cloudFormationFor(davit.stack))('stored');
   const bus = busOf({ aws: davit.stack.aws, dataDir });
 
@@ -30,7 +30,8 @@ export async function testFormat(format: number) {
 
   test('every resource, operation and object reads as it did, also after a sweep', async () => {
     const kinds = new Set(fixture.items.map(({ pk }) => pk.S.split('#')[0]));
-    expect([...kinds].sort()).toEqual(['blob', 'key', 'object', 'operation', 'order', 'request', 'resource', 'round']);
+    const ofFormat1 = ['blob', 'key', 'object', 'operation', 'order', 'request', 'resource', 'round'];
+    expect([...kinds].sort()).toEqual(format === 1 ? ofFormat1 : [...ofFormat1, 'target']);
     await bus.deliver('sweep', {});
     expect(await answersOf(davit)).toMatchObject(fixture.answers);
   });

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { namespaceObject } from '../support/objects.ts';
+import { targetKey } from '../../shared/store/targets.ts';
+import { namespaceObject, paths } from '../support/objects.ts';
 import { namespace } from './resources.ts';
 import { fixtureFile, withTable } from './world.ts';
 
@@ -24,12 +25,21 @@ async function recreate(cluster, path: string, object): Promise<string> {
   return (await cluster.patch(path, { metadata: { managedFields } })).metadata.uid;
 }
 
+/** Gives the target of the named resource another identity, and so another key. Format 1 has no targets. */
+function withIdentity(text: string, provider: string, resource: string, id: string): string {
+  const { target } = JSON.parse(JSON.parse(text).items.find(({ pk }) => pk.S === `resource#${resource}`).data.S);
+  return target ? text.replaceAll(target.id, id).replaceAll(target.key, targetKey(provider, { ...target, id })) : text;
+}
+
 /**
- * Puts the fixture's objects into the cluster and its items into a data folder. Two things are rewritten, both in plain
- * text only: the times, and the UIDs, which an API server lets nobody choose. Whatever is encrypted stays as recorded.
+ * Puts the fixture's objects into the cluster and its items into a data folder. Three things are rewritten, in plain
+ * text only: the times, the UIDs, which an API server lets nobody choose, and the identities of the cluster and of the
+ * simulated Scaleway. Whatever is encrypted stays as recorded.
  */
-export async function restoreFixture(format: number, cluster, dataDir: string) {
+export async function restoreFixture(format: number, cluster, scalewayUrl: string, dataDir: string) {
   let text = aged(readFileSync(fixtureFile(format), 'utf8'));
+  text = withIdentity(text, 'kubernetes', 'role', (await cluster.get(paths.namespace('kube-system'))).metadata.uid);
+  text = withIdentity(text, 'scaleway', 'pool', scalewayUrl);
   await cluster.post('/api/v1/namespaces', namespaceObject(namespace));
   for (const [path, object] of Object.entries(JSON.parse(text).kubernetes)) {
     text = text.replaceAll(object.metadata.uid, await recreate(cluster, path, object));

@@ -11,11 +11,12 @@ import { davitInSimulatedTime } from '../support/simulated-time.ts';
 
 export const fixtureFile = (format: number) => `test/fixtures/stored-format-${format}.json`;
 
-/** For a file's top level: a stack on this data folder, with a connection of each kind. */
-export async function worldAround(cluster, dataDir: string, saved = {}) {
+/** For a file's top level: a stack on this data folder, with a connection of each kind. `restore` may fill them first. */
+export async function worldAround(cluster, dataDir: string, restore = async (_scalewayUrl) => ({})) {
   const scaleway = await simulatedScaleway({ clusterSeconds: 0, scalingSeconds: 0, deletingSeconds: 0 });
   const rancher = await startSimulatedRancher({ token: secretKey, seconds: 0 });
   afterAll(rancher.close);
+  const saved = await restore(scaleway.url);
   Object.assign(scaleway.state, saved.scaleway);
   Object.assign(rancher.state, saved.rancher);
 
@@ -27,7 +28,7 @@ export async function worldAround(cluster, dataDir: string, saved = {}) {
     scaleway: { provider: 'scaleway', url: scaleway.url, secretKey: credential, region: 'fr-par' },
   };
   const davit = await davitInSimulatedTime(connections, { dataDir, driftCheckMinutes: 7 * 24 * 60 });
-  return { davit, rancher, scaleway };
+  return { davit, rancher, scaleway, saved };
 }
 
 /** Calls DynamoDB's operations on the table of a data folder that no stack is using. */
