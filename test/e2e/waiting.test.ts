@@ -108,6 +108,11 @@ describe.concurrent('waiting', () => {
     await cluster.patch(paths.definition('vanish.test'), { spec: { versions: [{ ...version, served: false }] } });
     await expect.poll(() => cluster.get('/apis/vanish.test')).toBeUndefined();
     expect(await fails(davit.delete('vanish'), 'InvalidRequest')).toContain('serves no version');
+    // A cluster-scoped object could own the unreadable one, and can still be deleted.
+    await succeeds(davit.apply('vanish-other', manifest([widgetDefinition('vanish-other.test')])));
+    expect((await succeeds(davit.delete('vanish-other'))).warnings).toContainEqual(
+      expect.stringContaining('of vanish.test'),
+    );
 
     await cluster.patch(paths.definition('vanish.test'), { spec: { versions: [version] } });
     await cluster.delete(paths.definition('vanish.test'));

@@ -14,7 +14,9 @@ const inWave = (wave: string, object) => ({
 });
 
 describe.concurrent('davit/wave', () => {
-  test('a wave waits until the one before is ready, even with wait: false, and is deleted before it', async () => {
+  test('a wave waits until the one before is ready, even with wait: false, and is deleted before it', async ({
+    expect,
+  }) => {
     const namespace = await cluster.namespace();
     const [early, late] = ['early', 'late'].map((name) => paths.configMap(namespace, name));
     const waitFor = [{ kind: 'ConfigMap', name: 'early', for: 'jsonpath={.data.ready}=yes' }];
@@ -87,7 +89,7 @@ describe.concurrent('davit/wave', () => {
     const applied = await succeeds(
       davit.apply('waves-webhook', manifest([...operator, inWave('1', one)], { namespace })),
     );
-    expect(applied.warnings).toEqual([]);
+    expect(applied.warnings.join()).not.toContain('davit/wave');
     expect((await cluster.get(paths.widget(`${group}/v1`, namespace, 'one'))).spec).toEqual({ size: 'default' });
     await succeeds(davit.delete('waves-webhook'));
   });

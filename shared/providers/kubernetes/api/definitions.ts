@@ -1,6 +1,6 @@
-import { DavitError, hasCode } from '../../../model/errors.ts';
+import { hasCode } from '../../../model/errors.ts';
 import type { KubeObject } from '../manifest/objects.ts';
-import type { Served } from './discovery.ts';
+import { ApiDownError, type Served } from './discovery.ts';
 
 export const definitionKind = 'apiextensions.k8s.io/CustomResourceDefinition';
 
@@ -33,7 +33,7 @@ export function servedBy(definition: KubeObject): Served | undefined {
   const version = spec?.versions?.find(({ served }) => served)?.name;
   if (!version) {
     const cause = `The CRD ${definition.metadata.name} serves no version, so its objects cannot be seen.`;
-    throw new DavitError('InvalidRequest', `${cause} Serve one again.`);
+    throw new ApiDownError('InvalidRequest', `${cause} Serve one again.`);
   }
   return {
     apiVersion: `${spec?.group}/${version}`,

@@ -27,7 +27,7 @@ interface ApiResource {
   verbs?: string[];
 }
 
-/** A whole API group is unavailable, as an aggregated API is when its server is down. */
+/** A whole API is unavailable: an aggregated API whose server is down, or a CRD that serves no version. */
 export class ApiDownError extends DavitError {}
 
 export function pathOf({ apiVersion, plural }: Served, namespace = '', name = ''): string {
