@@ -9,7 +9,8 @@ import { isLeft, isUnplanned, outcomeIs, type States } from './states.ts';
  * - After the last writes of each wave comes a stage of objects that are not ready.
  * - Stages of objects that are no longer declared come last, or with the option pruneFirst, first.
  *
- * A failure or a cancel leaves nothing, and so leads to Finish.
+ * A failure or a cancel leaves nothing, and so leads to Finish. The exception: after a cancel, an object that has been
+ * deleted for a replacement is still left to create.
  */
 export function createThenPoll(states: States): IChainable {
   const plan = states.task('Plan', 'plan');

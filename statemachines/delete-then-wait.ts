@@ -14,6 +14,6 @@ export function deleteThenWait(states: States): IChainable {
     { when: isLeft('notGone'), run: states.task('Read', 'read'), wait: 'Wait Until Gone' },
   ]);
 
-  states.finish.next(states.ending('Succeeded?'));
+  states.finish.next(states.ending('Outcome?'));
   return plan;
 }

@@ -14,6 +14,6 @@ export function inspect(states: States): IChainable {
     { when: isLeft('notReady'), run: states.task('Read', 'read'), wait: 'Wait to Read' },
   ]);
 
-  states.finish.next(states.ending('Succeeded?'));
+  states.finish.next(states.ending('Outcome?'));
   return plan;
 }
