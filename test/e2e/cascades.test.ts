@@ -117,3 +117,19 @@ describe.concurrent('what a deletion takes along', () => {
     expect([metadata.uid, metadata.deletionTimestamp]).toEqual([uid, undefined]);
   });
 });
+
+test('a declared object is made again when its owner, from a later wave, is replaced', async () => {
+  const namespace = await cluster.namespace();
+  const [ownerPath, ownedPath] = ['owner', 'owned'].map((name) => paths.configMap(namespace, name));
+  const declared = (version: string) => {
+    const owner = { ...configMap('owner', { version }, { annotations: { 'davit/wave': '1' } }), immutable: true };
+    return manifest([configMap('owned'), owner], { namespace, allowDataLoss: true, timeouts: { update: '90s' } });
+  };
+  await succeeds(davit.apply('late-owner', declared('1')));
+  const { uid } = (await cluster.get(ownerPath)).metadata;
+  const ownerReferences = [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'owner', uid }];
+  const before = await cluster.patch(ownedPath, { metadata: { ownerReferences } });
+
+  expect((await succeeds(davit.apply('late-owner', declared('2')))).summary).toEqual({ replace: 2 });
+  expect((await cluster.get(ownedPath)).metadata.uid).not.toBe(before.metadata.uid);
+});

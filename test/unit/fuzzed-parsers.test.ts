@@ -103,11 +103,13 @@ describe('an ID', () => {
     fc.tuple(part, part).map((parts) => parts.join(':')),
   );
 
-  it.each(resourceTypes)('of a $name is refused, or stays the same when it is read again', (type) =>
-    holds(ids, (text) => {
-      const id = unlessRefused(() => type.importing.identify(text));
-      if (id !== undefined) expect(type.importing.identify(id)).toBe(id);
-    }),
+  it.each(resourceTypes.filter(({ importing }) => importing))(
+    'of a $name is refused, or stays the same when it is read again',
+    (type) =>
+      holds(ids, (text) => {
+        const id = unlessRefused(() => type.importing.identify(text));
+        if (id !== undefined) expect(type.importing.identify(id)).toBe(id);
+      }),
   );
 
   it('of a Kubernetes object has a name that fits in a URL and in a key', () => {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { resultOf } from '../../shared/engine/finish/finish.ts';
 import {
   planned,
   shownChanges,
@@ -6,7 +7,7 @@ import {
   withCreateBeforeDelete,
 } from '../../shared/engine/plan/planned-changes.ts';
 import { stagesOf } from '../../shared/engine/plan/stages.ts';
-import { nothingLeft, tasksLeftIn, withTasksLeft, workKinds } from '../../shared/model/progress.ts';
+import { nothingLeft, tasksLeftIn, unplanned, withTasksLeft, workKinds } from '../../shared/model/progress.ts';
 
 const task = (action: string, id: string, more = {}) => ({
   id,
@@ -96,6 +97,19 @@ describe('a replacement', () => {
     expect(order(tasks)).toEqual(['toDeleteReplaced crd', 'toCreate kept', 'toDelete dropped']);
   });
 
+  it('comes before the create of an object that it takes along from an earlier stage or wave', () => {
+    const owner = task('replace', 'owner', { wave: 1, stage: 5 });
+    const losses = [{ id: 'secret' }, { id: 'unreadable', unseen: { code: 'AccessDenied' } }];
+    const changes = [
+      planned(task('unchanged', 'secret')),
+      planned(task('unchanged', 'unreadable')),
+      planned(owner, {}, losses),
+    ];
+    expect(order(withCascadedCreates(changes).map((change) => change.task))).toEqual([
+      'toDeleteReplaced owner, toCreate secret',
+    ]);
+  });
+
   it('that creates first shows as one change, and deletes only once the new object is ready', () => {
     const pools = [task('create', 'new', { polled: true, awaited: 'binding' }), task('delete', 'old')];
     const desired = [{ id: 'new', supersedes: { id: 'old', fields: [], forcedBy: ['nodeType'] } }];
@@ -128,4 +142,10 @@ it('the tasks that are left survive the trip through a state machine', () => {
   const received = JSON.parse(JSON.stringify(sent));
   expect(received.left).toMatchObject({ toCreate: 4, toUpdate: 0, notGone: 1 });
   expect([...tasksLeftIn(received).toCreate]).toEqual([0, 7, 8, 4999]);
+});
+
+it('an operation succeeds only if it was planned and has nothing left', () => {
+  const ended = nothingLeft({ operation: 'op' });
+  const endings = [ended, unplanned(ended), withTasksLeft(ended, { toCreate: [0] })];
+  expect(endings.map((progress) => resultOf(progress).status)).toEqual(['succeeded', 'failed', 'failed']);
 });

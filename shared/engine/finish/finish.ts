@@ -55,10 +55,14 @@ function lastGoodOf({ id }: OperationRecord, resource: ResourceRecord | undefine
   return wrote && resource.lastGood?.revision !== resource.revision ? resource.lastGood : undefined;
 }
 
-function resultOf({ cancelled, error, crash }: Progress): Result {
+export function resultOf({ cancelled, error, crash, planned, left }: Progress): Result {
   if (crash) return { status: 'failed', error: crashed(crash) };
   if (error) return { status: 'failed', error };
-  return { status: cancelled ? 'cancelled' : 'succeeded' };
+  if (cancelled) return { status: 'cancelled' };
+  if (planned && !Object.values(left).some(Boolean)) return { status: 'succeeded' };
+  // An execution keeps its definition through an upgrade, and so may have no rule for a newer kind of work.
+  const message = 'The state machine ended with work left to do. Send the request again.';
+  return { status: 'failed', error: { code: 'InternalFailure', message } };
 }
 
 function crashed({ Error: name = 'Error', Cause: cause = '' }: NonNullable<Progress['crash']>): Failure {

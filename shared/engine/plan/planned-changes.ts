@@ -1,7 +1,7 @@
 // What Plan finds for one object, and the adjustments that need all objects in view. Every function here is pure.
 import { type Failure, problemsError, someOf } from '../../model/errors.ts';
 import type { Change } from '../../model/operation.ts';
-import type { Task } from '../../model/plan.ts';
+import { byPosition, type Task } from '../../model/plan.ts';
 import type { RequestedOutputs } from '../../model/policy.ts';
 import type { Desired, Loss } from '../../model/remote-object.ts';
 
@@ -49,17 +49,25 @@ export function withCreateBeforeDelete(changes: PlannedChange[], objects: Desire
   });
 }
 
-/** Declared objects that a replacement takes along have to be made again. */
+/** Declared objects that a replacement takes along have to be made again, and no sooner than that replacement. */
 export function withCascadedCreates(changes: PlannedChange[]): PlannedChange[] {
-  const replacements = changes.filter(({ task }) => task.action === 'replace');
-  const causes = new Map(replacements.flatMap(({ task, losses = [] }) => losses.map(({ id }) => [id, task.id])));
+  // Of several causes the last one counts, since the object would go along with it again.
+  const replacements = changes
+    .filter(({ task }) => task.action === 'replace')
+    .sort((a, b) => byPosition(a.task, b.task));
+  const causes = new Map<string, Task>();
+  for (const { task, losses = [] } of replacements) {
+    for (const { id, unseen } of losses) if (!unseen && id !== task.id) causes.set(id, task);
+  }
   return changes.map((one) => {
     const { task, change } = one;
     const cause = causes.get(task.id);
-    if (!cause || cause === task.id || task.digest === undefined) return one;
+    if (!cause || task.digest === undefined) return one;
+    const { wave, stage } = byPosition(task, cause) < 0 ? cause : task;
+    const enabledBy = [...(task.enabledBy ?? []), ...(cause.enabledBy ?? [])];
     return {
-      task: { ...task, action: 'replace', cascadedFrom: cause },
-      change: { ...change, action: 'replace', note: `It goes along with ${cause}, and is made again.` },
+      task: { ...task, wave, stage, enabledBy, action: 'replace', cascadedFrom: cause.id },
+      change: { ...change, action: 'replace', note: `It goes along with ${cause.id}, and is made again.` },
     };
   });
 }

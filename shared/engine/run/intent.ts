@@ -8,6 +8,7 @@ import { holderOf, isRecorded, ownership, withClaim, withContent } from '../owne
 import { done, type Outcome } from '../step/batch.ts';
 import { isNewerThanRecord, mayStillAppear, raced, readLive, storedReference } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
+import { oldUid } from './replacements.ts';
 import type { Job } from './stage.ts';
 
 export interface Intent {
@@ -30,7 +31,8 @@ export function isWritten(session: Session, { task, stored }: Job, live: Absent 
   const record = stored.value;
   if (!record || stored.version === task.recordVersion || record.busy) return false;
   if (holderOf(record) !== session.name || record.digest !== task.digest) return false;
-  if (live.state === 'absent') return task.selfDeleting === true && task.action === 'create';
+  const isNew = task.action === 'create' || (task.action === 'replace' && record.uid !== oldUid(task));
+  if (live.state === 'absent') return task.selfDeleting === true && isNew;
   return isRecorded(record, live) && record.version === live.version;
 }
 

@@ -4,7 +4,7 @@ import type { Absent, Present } from '../../model/remote-object.ts';
 import type { Objects } from '../../store/objects.ts';
 import type { ObjectRecord } from '../../store/records.ts';
 
-const oldUid = ({ live }: Task) => (live.state === 'present' ? live.uid : undefined);
+export const oldUid = ({ live }: Task) => (live.state === 'present' ? live.uid : undefined);
 
 /** Whether this is the object that the plan means to replace, and not its successor. */
 export const isOldObject = (task: Task, live: Absent | Present): boolean =>

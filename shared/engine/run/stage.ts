@@ -14,7 +14,7 @@ import type { Desired } from '../../model/remote-object.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { ObjectRecord } from '../../store/records.ts';
-import { type BatchResult, done, type Outcome, runBatch } from '../step/batch.ts';
+import { type BatchResult, budgetMs, done, type Outcome, runBatch } from '../step/batch.ts';
 import { pause } from '../step/pause.ts';
 import type { Session } from '../step/session.ts';
 import { unfinishedReplacements } from './replacements.ts';
@@ -56,6 +56,9 @@ export async function runStage(session: Session, progress: Progress, worker: Wor
   }
   const rest = withTasksLeft({ ...progress, waitSeconds: 0, offset: undefined }, left);
   if (result.state === 'cancelled') return restoreFrom(session, progress, plan, stage);
+  // The offset counts this worker's tasks, and must not reach other work that now comes first.
+  const comesFirst = workKinds.find((work) => rest.left[work] > 0) === worker.work;
+  if (result.state === 'interrupted' && !comesFirst) result = { ...result, offset: 0 };
   if (result.state !== 'complete') return pause(session, rest, result);
   if (session.operation.waitingOn.length > 0) await session.report(`${worker.activity}: done`);
   // An object that keeps vanishing and coming back must not keep the operation going past its deadline.
@@ -67,7 +70,8 @@ export async function runStage(session: Session, progress: Progress, worker: Wor
   const next = startOfStage(progress, planId, stage + 1, plan.stages[stage + 1]);
   // A stage that has only the same kind of work would come straight back here, at the cost of two transitions.
   const isSameWork = workKinds.every((work) => next.left[work] > 0 === (work === worker.work));
-  return isSameWork ? runStage(session, next, worker) : next;
+  const hasTime = session.services.clock.now() - session.startedAt < budgetMs;
+  return isSameWork && hasTime ? runStage(session, next, worker) : next;
 }
 
 /** Runs the worker's tasks, and takes each out of `left` or moves it to the work that it turns out to need. */

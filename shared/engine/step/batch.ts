@@ -7,7 +7,7 @@ import type { Session } from './session.ts';
 
 export const concurrency = 16;
 /** No work begins later than this into an invocation, so that the invocation ends in time and a cancel is seen. */
-const budgetMs = 10_000;
+export const budgetMs = 10_000;
 const recheckMs = 2000;
 /** After this many Wait states the wait is evidently long, and not worth a function's time. */
 const eagerRounds = 3;

@@ -39,7 +39,7 @@ export const raced: NotYet = {
 };
 
 /**
- * Whether an object only seems to be a stranger's, because another operation made it after its record was read. An
+ * Whether an object only seems to be unmanaged, because another operation made it after its record was read. An
  * object that is there both before and after a second reading of the record is no such object.
  */
 export async function isNewerThanRecord(
