@@ -10,8 +10,10 @@ export interface Server extends Signing {
 }
 
 type DataSetting = Pick<ClientSettings, 'data'>;
+/** Spelled out, so that the client's types compile without @types/node. */
+type Environment = Record<string, string | undefined>;
 
-export function dataFolder({ data }: DataSetting, env = process.env): string {
+export function dataFolder({ data }: DataSetting, env: Environment = process.env): string {
   return data ?? (env.DAVIT_DATA || '.davit');
 }
 
@@ -47,7 +49,7 @@ function readServerFile(file: string): Partial<Record<keyof Server, unknown>> {
   }
 }
 
-export function locateServer(settings: DataSetting, env = process.env): Server {
+export function locateServer(settings: DataSetting, env: Environment = process.env): Server {
   if (!env.DAVIT_URL) {
     const file = serverFile(dataFolder(settings, env));
     const { url, token } = readServerFile(file);
