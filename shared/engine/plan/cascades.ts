@@ -4,7 +4,7 @@ import type { Session } from '../step/session.ts';
 import type { Neighbours } from './neighbours.ts';
 import type { PlannedChange } from './planned-changes.ts';
 
-/** Adds to each deletion and replacement what it would take along, of what holds data and what any resource claims. */
+/** Adds its cascade to each deletion and replacement. Only objects that hold data, or that a resource claims, count. */
 export async function withCascades(
   session: Session,
   neighbours: Neighbours,

@@ -12,7 +12,7 @@ import { type Diffed, isPlanned, type PlannedChange } from './planned-changes.ts
 
 type Subject = Desired | InventoryEntry;
 
-/** Adds to `diffs` each object that it lacks: those that stay declared, in the order of their stages, and then the others. */
+/** Diffs each object that `diffs` lacks: first the declared objects, in the order of their stages, then the removed. */
 export function diffAll(
   session: Session,
   progress: Progress,

@@ -1,4 +1,4 @@
-// The guards: `protect`, `replace: never`, and the guard against data loss. All but `readGuardState` is pure.
+// The guards: `protect`, `replace: never`, and the guard against data loss. Only `readGuardState` does I/O.
 import { count, type ErrorCode, problemsError, someOf } from '../../model/errors.ts';
 import type { Change } from '../../model/operation.ts';
 import type { Task } from '../../model/plan.ts';
@@ -6,7 +6,7 @@ import type { Policy } from '../../model/policy.ts';
 import type { Loss } from '../../model/remote-object.ts';
 import type { ObjectRecord, Request, ResourceRecord } from '../../store/records.ts';
 import { claimOf, madeSinceSuccess, otherClaims } from '../ownership/claims.ts';
-import { safeguardsOf } from '../revisions/safeguards.ts';
+import { safeguardsOf, withSafeguards } from '../revisions/safeguards.ts';
 import type { Session } from '../step/session.ts';
 import { type PlannedChange, planned } from './planned-changes.ts';
 
@@ -77,7 +77,7 @@ export function checkGuards(state: GuardState, changes: PlannedChange[], warning
 export function objectionsTo(state: GuardState, changes: PlannedChange[]): Objection[] {
   const { name, request, policy, recordOf } = state;
   const { options, goal, earlier } = request;
-  const protect = options.protect ?? earlier?.protect;
+  const { protect } = withSafeguards(options, earlier);
   const lift = 'Apply it with protect: false first';
   if (goal.kind === 'remove' && !goal.retain && protect && policy.whenGuarded === 'refuse') {
     return [{ code: 'Protected', cause: `${name} is protected.`, advice: `${lift}, or only forget it with --retain.` }];
@@ -108,7 +108,7 @@ export function objectionsTo(state: GuardState, changes: PlannedChange[]): Objec
   return [...protections, ...replacements, ...losses];
 }
 
-/** Throws the objections of the first guard that has any. */
+/** Throws if there is an objection. The error reports only the first guard that objects, as an error has one code. */
 export function refuse(objections: Objection[]): void {
   const code = objections[0]?.code;
   const problems = objections.flatMap((one) => (one.code === code ? `${one.cause} ${one.advice}` : []));
@@ -128,7 +128,8 @@ function lostWithoutConsent(
   function isLost({ id, holdsData, irreplaceable, sparedBy, onlyIfProtected }: Loss): boolean {
     if (sparedBy?.length || onlyIfProtected) return false;
     if (id !== task.id && otherClaims(recordOf(id), name).length > 0) return true;
-    // If the object took over from one of an earlier revision, whatever depends on it is older than the failed apply.
+    // What a failed apply made may go. The exception is an object that took over from an object of an earlier revision,
+    // since the objects that depend on it are older than that apply.
     if (disposable && !(sparedBy && resource?.lastGood)) return false;
     if (id === task.id) return holdsData && request.goal.kind !== 'remove';
     const own = tasks.get(id);

@@ -20,7 +20,7 @@ export class Neighbours {
     this.#target = target;
   }
 
-  /** The keys of their objects in these namespaces, or without any, everywhere. More may be among them. */
+  /** The keys of all objects of the neighbours that use one of these namespaces. Without namespaces, of every neighbour. */
   async claimedIn(namespaces?: Set<string>): Promise<string[]> {
     const near = (await this.#list()).filter(
       (resource) => !namespaces || (resource.namespaces?.some((namespace) => namespaces.has(namespace)) ?? true),

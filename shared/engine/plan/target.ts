@@ -6,6 +6,7 @@ import { providerIdOf } from '../../store/objects.ts';
 import type { Inventory, ObjectRecord, RecordedTarget, ResourceRecord } from '../../store/records.ts';
 import { targetKey } from '../../store/targets.ts';
 import { claimOf, withoutClaim } from '../ownership/claims.ts';
+import { withSafeguards } from '../revisions/safeguards.ts';
 import { concurrency } from '../step/batch.ts';
 import { readLive } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
@@ -43,14 +44,15 @@ async function compareWithRecord(
   if (!resource?.revision) return { target: reached };
   const recorded = resource.target;
   const comparison = recorded ? compareTargets(recorded, reached) : 'unknown';
-  if (comparison === 'same') return { target: await learn(session, resource, reached) };
+  if (comparison === 'same') return { target: await updateRecordedTarget(session, resource, reached) };
 
   const recordOf = await session.objects.getMany(ids);
   const claimed = ids.flatMap((id): Claimed => {
     const record = recordOf(id).value;
     return record && claimOf(record, resource.name) ? [[id, record]] : [];
   });
-  if (await findsOne(session, claimed)) return { target: await learn(session, resource, reached) };
+  if (await findsRecordedObject(session, claimed))
+    return { target: await updateRecordedTarget(session, resource, reached) };
   if (claimed.length === 0) return { target: reached, moved: true };
   if (recorded && comparison === 'different') return decideChanged(session, recorded, reached, claimed);
 
@@ -61,7 +63,7 @@ async function compareWithRecord(
 }
 
 /** A UID is unique, so one recorded object proves the target. An ID that a server picks counts only with its mark. */
-async function findsOne(session: Session, claimed: Claimed): Promise<boolean> {
+async function findsRecordedObject(session: Session, claimed: Claimed): Promise<boolean> {
   const isThere = async ([id, record]: Claimed[number]) => {
     // What the connection may not read is no evidence either way. Planning that object reports the refusal.
     const live = await readLive(session, id, record).catch((error) => {
@@ -78,7 +80,11 @@ async function findsOne(session: Session, claimed: Claimed): Promise<boolean> {
 }
 
 /** Brings the record up to date with what is now known of the same target. Its claims stay where they are. */
-async function learn(session: Session, resource: ResourceRecord, reached: RecordedTarget): Promise<RecordedTarget> {
+async function updateRecordedTarget(
+  session: Session,
+  resource: ResourceRecord,
+  reached: RecordedTarget,
+): Promise<RecordedTarget> {
   const { store } = session.services;
   const { name, connection, target: recorded } = resource;
   const key = !recorded || (reached.id && !recorded.id) ? reached.key : recorded.key;
@@ -111,7 +117,7 @@ async function decideChanged(
   if (goal.kind === 'remove') {
     if (!rebuilt && !skips) throw refuse('Point the connection back, or forget the resource with delete --retain.');
     // The guard refuses a protected resource, and only an operation that retains gets past it.
-    if (!skips && (options.protect ?? earlier?.protect)) return { target: reached, moved: true };
+    if (!skips && withSafeguards(options, earlier).protect) return { target: reached, moved: true };
     if (rebuilt) session.warn(`${change} Its objects went with the old one, so Davit only forgets them.`);
     else warnOfLeftBehind(session, change, ids);
     await session.save({ request: { ...operation.request, goal: { kind: 'remove', retain: true } } });
@@ -145,7 +151,7 @@ export async function releaseFormerTarget(session: Session, resource: ResourceRe
   await pMap(ids, release, { concurrency });
 }
 
-/** Without an identity, the target is known by what is near the resource's objects, so that follows the declaration. */
+/** A target with no readable identity is known by objects in the resource's namespaces, which each revision may change. */
 export async function withEvidence(session: Session, target: RecordedTarget, ids: string[]): Promise<RecordedTarget> {
   if (target.id) return target;
   const { evidence } = await session.type.provider.target(await session.client(), ids);

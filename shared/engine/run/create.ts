@@ -1,7 +1,7 @@
 import { done } from '../step/batch.ts';
 import type { Session } from '../step/session.ts';
 import type { Step } from '../step/step.ts';
-import { currentObject, isWritten, saveFailure, saveIntent, saveResult, untilGone } from './intent.ts';
+import { currentObject, isWritten, saveFailure, saveIntent, saveResult, waitIfTerminating } from './intent.ts';
 import { isDeletionUnderWay, isOldObject } from './replacements.ts';
 import { type Job, type JobOutcome, runStage, type Worker } from './stage.ts';
 
@@ -30,7 +30,7 @@ async function create(session: Session, job: Job): Promise<JobOutcome> {
       return { state: 'not-yet', reason: `it has yet to go along with the old ${task.cascadedFrom}` };
     }
     // The object exists after all, as when the answer to an earlier create was lost.
-    return untilGone(live) ?? { state: 'left', work: 'toUpdate' };
+    return waitIfTerminating(live) ?? { state: 'left', work: 'toUpdate' };
   }
 
   const intent = await saveIntent(session, job, live);

@@ -106,7 +106,7 @@ async function recheckGuards(
   const own =
     (await session.type.deletionCheck?.(await session.client(), storedReference(task.id, record), removal)) ?? [];
   const cascade = (await pass.cascades()).find((one) => one.task.id === task.id)?.losses ?? [];
-  // The plan has passed what it releases, whose records may be gone by now.
+  // The guards accepted the plan's releases already, and those records may be gone by now, so they count as deletions.
   const asPassed = (other: Task) => planned(other.action === 'release' ? { ...other, action: 'delete' } : other);
   const changes = tasks.map((other) =>
     other.id === task.id ? planned(task, { id: providerIdOf(task.id, record) }, [...own, ...cascade]) : asPassed(other),
@@ -120,7 +120,7 @@ async function recheckGuards(
   return void refuse(objections);
 }
 
-/** What stops a deletion that relies on one of these objects staying, if none of them does. */
+/** A deletion may need at least one of these objects to stay. If none stays, says whether to wait or to plan again. */
 async function unlessOneStays(session: Session, keys: string[]): Promise<NotYet | Replan | undefined> {
   let obstacle: NotYet | Replan = { state: 'replan' };
   for (const key of keys) {

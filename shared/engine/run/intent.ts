@@ -50,7 +50,7 @@ export async function saveIntent(session: Session, job: Job, live: Absent | Pres
     await session.save({ incomplete: true });
     return done;
   }
-  const wait = blocked ?? (live.state === 'absent' ? mayStillAppear(session, current) : untilGone(live));
+  const wait = blocked ?? (live.state === 'absent' ? mayStillAppear(session, current) : waitIfTerminating(live));
   if (wait) return wait;
 
   const assigned = session.type.serverAssignedIds && true;
@@ -65,7 +65,7 @@ export async function saveIntent(session: Session, job: Job, live: Absent | Pres
   return saved ? { state: 'saved', stored: saved, record, reference: storedReference(task.id, record) } : raced;
 }
 
-export const untilGone = ({ terminating }: Present): NotYet | undefined =>
+export const waitIfTerminating = ({ terminating }: Present): NotYet | undefined =>
   terminating ? { state: 'not-yet', reason: terminating } : undefined;
 
 export async function saveResult(

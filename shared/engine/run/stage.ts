@@ -48,7 +48,8 @@ export async function runStage(session: Session, progress: Progress, worker: Wor
 
   const left = tasksLeftIn(progress);
   let result = await runJobs(session, progress, plan, left, worker);
-  // A deletion that has to wait must not keep the other replaced objects from being made again. Create hands it back.
+  // A deletion that has to wait must not keep the other replaced objects from being made again.
+  // Create reports that deletion as `toDeleteReplaced` again.
   if (worker.work === 'toDeleteReplaced' && result.state === 'waiting' && left.toCreate.size > 0) {
     left.toCreate = new Set([...left.toCreate, ...left.toDeleteReplaced]);
     left.toDeleteReplaced.clear();
