@@ -3,7 +3,7 @@ import { typeNamed } from '../../shared/engine/catalog.ts';
 import { withoutVoidLock } from '../../shared/engine/lock.ts';
 import { answerSize, firstThatFit } from '../../shared/engine/operations.ts';
 import { claimOf, holderOf } from '../../shared/engine/ownership/claims.ts';
-import { unknownResource } from '../../shared/engine/requests/resolve.ts';
+import { unknownResource } from '../../shared/engine/requests/request.ts';
 import { inventoryOf } from '../../shared/engine/revisions/inventory.ts';
 import type { Catalog, Services } from '../../shared/engine/services.ts';
 import { DavitError } from '../../shared/model/errors.ts';

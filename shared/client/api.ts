@@ -44,11 +44,11 @@ export async function call<Result>(locate: Locate, request: Request, signal?: Ab
   }
 }
 
-export async function allPages<Item>(locate: Locate, path: string, signal?: AbortSignal): Promise<Item[]> {
+export async function allPages<Item>(locate: Locate, request: Request, signal?: AbortSignal): Promise<Item[]> {
   const items: Item[] = [];
   let cursor: string | undefined;
   do {
-    const page = await call<Page<Item>>(locate, { method: 'GET', path, query: { cursor } }, signal);
+    const page = await call<Page<Item>>(locate, { ...request, query: { ...request.query, cursor } }, signal);
     items.push(...page.items);
     cursor = page.cursor ?? undefined;
   } while (cursor);

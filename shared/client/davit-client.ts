@@ -1,19 +1,35 @@
+import type { ConnectionSummary } from '../model/connection.ts';
 import type { Operation } from '../model/operation.ts';
 import type { ResourceSummary } from '../model/resource.ts';
+import type { RevisionDiff, RevisionSummary } from '../model/revision.ts';
 import { allPages, call, type Locate } from './api.ts';
-import type { Declaration, Import, Reapplication, StoredResource, TypeList } from './declaration.ts';
+import type { Declaration, Import, Reapplication, StoredResource, StoredRevision, TypeList } from './declaration.ts';
 import { follow, OperationError } from './follow.ts';
 import {
   applyRequest,
   deleteRequest,
   importRequest,
+  listRequest,
   operationPath,
   planOf,
   type Request,
   resourcePath,
+  rollbackRequest,
 } from './requests.ts';
 import { serverOf } from './server.ts';
-import type { Abortable, ClientSettings, Declaring, Following, Forcing, Removal, Starting } from './settings.ts';
+import type {
+  Abortable,
+  Approving,
+  ClientSettings,
+  Declaring,
+  Filters,
+  Following,
+  Removal,
+  Rollback,
+  Starting,
+  Suspending,
+  Writing,
+} from './settings.ts';
 
 /** A client of the HTTP API. A method that starts an operation follows it, and throws unless it succeeds. */
 export class DavitClient {
@@ -32,11 +48,14 @@ export class DavitClient {
     return this.#operate(planOf(applyRequest(name, declaration, how)), how);
   }
 
-  /** Without a declaration, applies the stored one. */
+  /**
+   * Without a declaration, applies the stored one. With `plan`, applies that plan, and a declaration only serves to
+   * check that the plan was made from it.
+   */
   async apply(
     name: string,
     declaration?: Declaration | Reapplication,
-    how: Declaring & Starting = {},
+    how: Declaring & Approving & Starting = {},
   ): Promise<Operation> {
     return this.#operate(applyRequest(name, declaration, how), how);
   }
@@ -46,21 +65,41 @@ export class DavitClient {
     return this.#operate(planOf(deleteRequest(name, how)), how);
   }
 
-  async delete(name: string, how: Removal & Starting = {}): Promise<Operation> {
+  async delete(name: string, how: Removal & Approving & Starting = {}): Promise<Operation> {
     return this.#operate(deleteRequest(name, how), how);
   }
 
+  /** Shows what `rollback` would change. Pass the plan's ID to `apply` to carry it out. */
+  async planRollback(name: string, how: Rollback & Starting = {}): Promise<Operation> {
+    return this.#operate(rollbackRequest(name, how, 'plan'), how);
+  }
+
+  /** Restores the properties of an earlier revision, as a new revision. */
+  async rollback(name: string, how: Rollback & Starting = {}): Promise<Operation> {
+    return this.#operate(rollbackRequest(name, how, 'rollback'), how);
+  }
+
+  /** Stops every write to the resource, drift corrections included. */
+  async suspend(name: string, how: Suspending & Starting = {}): Promise<Operation> {
+    const query = { reason: how.reason, for: how.for };
+    return this.#operate({ method: 'POST', path: `${resourcePath(name)}/suspend`, query }, how);
+  }
+
+  async resume(name: string, how: Starting = {}): Promise<Operation> {
+    return this.#operate({ method: 'POST', path: `${resourcePath(name)}/resume` }, how);
+  }
+
   /** Shows what `import` would take over. */
-  async planImport(name: string, objects: Import, how: Forcing & Starting = {}): Promise<Operation> {
-    return this.#operate(importRequest(name, objects, { force: how.force, dryRun: true }), how);
+  async planImport(name: string, objects: Import, how: Writing & Starting = {}): Promise<Operation> {
+    return this.#operate(importRequest(name, objects, how, true), how);
   }
 
   /** Takes over existing objects, unchanged. */
-  async import(name: string, objects: Import, how: Forcing & Starting = {}): Promise<Operation> {
-    return this.#operate(importRequest(name, objects, { force: how.force }), how);
+  async import(name: string, objects: Import, how: Writing & Starting = {}): Promise<Operation> {
+    return this.#operate(importRequest(name, objects, how), how);
   }
 
-  /** Reads the live objects, and updates outputs and drift. */
+  /** Reads the live objects, and updates outputs, drift and health. */
   async refresh(name: string, how: Starting = {}): Promise<Operation> {
     return this.#operate({ method: 'POST', path: `${resourcePath(name)}/refresh` }, how);
   }
@@ -84,14 +123,34 @@ export class DavitClient {
     return this.#call({ method: 'GET', path: resourcePath(name) }, signal);
   }
 
-  /** Every resource, in order of name. */
-  async list({ signal }: Abortable = {}): Promise<ResourceSummary[]> {
-    return abortable(allPages(this.#locate, '/v1/resources', signal), signal);
+  /** The resources that pass the filters, in order of name. */
+  async list({ signal, ...filters }: Filters & Abortable = {}): Promise<ResourceSummary[]> {
+    return this.#allPages(listRequest(filters), signal);
   }
 
   /** A resource's operations, newest first. */
   async history(name: string, { signal }: Abortable = {}): Promise<Omit<Operation, 'changes'>[]> {
-    return abortable(allPages(this.#locate, `${resourcePath(name)}/operations`, signal), signal);
+    return this.#allPages({ method: 'GET', path: `${resourcePath(name)}/operations` }, signal);
+  }
+
+  /** A resource's kept revisions, newest first. */
+  async revisions(name: string, { signal }: Abortable = {}): Promise<RevisionSummary[]> {
+    return this.#allPages({ method: 'GET', path: `${resourcePath(name)}/revisions` }, signal);
+  }
+
+  async revision(name: string, revision: number, { signal }: Abortable = {}): Promise<StoredRevision> {
+    return this.#call({ method: 'GET', path: `${resourcePath(name)}/revisions/${Number(revision)}` }, signal);
+  }
+
+  /** What differs between two revisions. Without `to`, between `from` and the current revision. */
+  async diff(name: string, from: number, to?: number, { signal }: Abortable = {}): Promise<RevisionDiff> {
+    const query = { from: String(from), to: to?.toString() };
+    return this.#call({ method: 'GET', path: `${resourcePath(name)}/diff`, query }, signal);
+  }
+
+  /** The server's connections, without their settings. */
+  async connections({ signal }: Abortable = {}): Promise<ConnectionSummary[]> {
+    return this.#allPages({ method: 'GET', path: '/v1/connections' }, signal);
   }
 
   /** The resource types that the server has, with their schemas. */
@@ -101,6 +160,10 @@ export class DavitClient {
 
   #call<Result>(request: Request, signal?: AbortSignal): Promise<Result> {
     return abortable(call(this.#locate, request, signal), signal);
+  }
+
+  #allPages<Item>(request: Request, signal?: AbortSignal): Promise<Item[]> {
+    return abortable(allPages(this.#locate, request, signal), signal);
   }
 
   async #operate(request: Request, { detach, onProgress = () => {}, signal }: Starting): Promise<Operation> {

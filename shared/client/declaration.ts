@@ -1,4 +1,5 @@
 import type { Page, Resource } from '../model/resource.ts';
+import type { Revision } from '../model/revision.ts';
 import type * as schemas from '../model/schema-types.ts';
 
 export interface PropertiesByType {
@@ -42,6 +43,11 @@ export interface Import extends Placement<TypeName> {
 /** A resource as the API shows it, with secrets masked. Testing `type` narrows `properties`. */
 export type StoredResource = {
   [Type in TypeName]: Omit<Resource, 'type' | 'properties'> & { type: Type; properties: PropertiesByType[Type] | null };
+}[TypeName];
+
+/** A revision as the API shows it, with secrets masked. Testing `type` narrows `properties`. */
+export type StoredRevision = {
+  [Type in TypeName]: Omit<Revision, 'type' | 'properties'> & { type: Type; properties: PropertiesByType[Type] | null };
 }[TypeName];
 
 export interface TypeDescription {

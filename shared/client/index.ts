@@ -1,8 +1,11 @@
 // What `davit/client` exports.
 
+export type { ConnectionSummary } from '../model/connection.ts';
 export { DavitError, type ErrorCode } from '../model/errors.ts';
+export type { Health, HealthState } from '../model/health.ts';
 export type { Change, FieldChange, Operation } from '../model/operation.ts';
-export type { ResourceSummary } from '../model/resource.ts';
+export type { ResourceSummary, Suspension } from '../model/resource.ts';
+export type { RevisionDiff, RevisionSummary } from '../model/revision.ts';
 export type {
   ClusterRoleProperties,
   CsiDriverProperties,
@@ -18,6 +21,7 @@ export type {
   PropertiesByType,
   Reapplication,
   StoredResource,
+  StoredRevision,
   TypeDescription,
   TypeList,
   TypeName,

@@ -1,7 +1,7 @@
 import { DavitError } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
-import { checkName, splitOperationId } from '../model/names.ts';
-import type { Declaring, Removal } from './settings.ts';
+import { checkName, namePattern, splitOperationId } from '../model/names.ts';
+import type { Approving, Declaring, Filters, Removal, Rollback, Writing } from './settings.ts';
 
 export interface Request {
   method: 'GET' | 'PUT' | 'POST' | 'DELETE';
@@ -21,31 +21,59 @@ export function resourcePath(name: string): string {
   return `/v1/resources/${checkName(name)}`;
 }
 
-export function operationPath(id: string): string {
-  if (splitOperationId(id)) return `/v1/operations/${id}`;
+function checkOperationId(id: string): string {
+  if (splitOperationId(id)) return id;
   throw new DavitError(
     'InvalidRequest',
     `${JSON.stringify(id.slice(0, 160))} is not an operation's ID. "davit history NAME" lists them.`,
   );
 }
 
-export function applyRequest(
-  name: string,
-  declaration: object | undefined,
-  { keepOptions, force }: Declaring,
-): Request {
-  return { method: 'PUT', path: resourcePath(name), query: { keepOptions, force }, body: declaration as JsonObject };
+export function operationPath(id: string): string {
+  return `/v1/operations/${checkOperationId(id)}`;
 }
 
-export function importRequest(name: string, objects: object, query: Request['query']): Request {
+/** An empty `plan` is refused here: a query leaves empty values out, and the write would go ahead unreviewed. */
+function writing({ force, ignoreSuspension, message, plan }: Writing & Approving): Request['query'] {
+  return { force, ignoreSuspension, message, plan: plan === undefined ? undefined : checkOperationId(plan) };
+}
+
+export function applyRequest(name: string, declaration: object | undefined, how: Declaring & Approving): Request {
+  const query = { keepOptions: how.keepOptions, ...writing(how) };
+  return { method: 'PUT', path: resourcePath(name), query, body: declaration as JsonObject };
+}
+
+export function importRequest(name: string, objects: object, how: Writing, dryRun = false): Request {
+  const query = { ...writing(how), dryRun };
   return { method: 'POST', path: `${resourcePath(name)}/import`, query, body: objects as JsonObject };
 }
 
-export function deleteRequest(name: string, { retain, allowDataLoss, timeout, force }: Removal): Request {
-  return { method: 'DELETE', path: resourcePath(name), query: { retain, allowDataLoss, timeout, force } };
+export function deleteRequest(name: string, how: Removal & Approving): Request {
+  const { retain, allowDataLoss, deleteAdopted, timeout } = how;
+  const query = { retain, allowDataLoss, deleteAdopted, timeout, ...writing(how) };
+  return { method: 'DELETE', path: resourcePath(name), query };
+}
+
+export function rollbackRequest(name: string, how: Rollback, route: 'rollback' | 'plan'): Request {
+  const { to, options } = how;
+  const query = { rollback: route === 'plan', to: to?.toString(), ...writing(how) };
+  return {
+    method: 'POST',
+    path: `${resourcePath(name)}/${route}`,
+    query,
+    body: options && { options: options as JsonObject },
+  };
 }
 
 /** The request that plans an apply or a delete. */
 export function planOf({ method, path, query, body }: Request): Request {
   return { method: 'POST', path: `${path}/plan`, query: { delete: method === 'DELETE', ...query }, body };
+}
+
+/** IAM sees a path and no query, so a prefix goes into the path wherever a path can hold it. */
+export function listRequest({ prefix = '', health, drifted, connection }: Filters): Request {
+  const query = { health, drifted, connection };
+  return namePattern.test(prefix) && !/^\.\.?$/.test(prefix)
+    ? { method: 'GET', path: `/v1/prefixes/${prefix}/resources`, query }
+    : { method: 'GET', path: '/v1/resources', query: { ...query, prefix } };
 }

@@ -1,4 +1,6 @@
+import type { HealthState } from '../model/health.ts';
 import type { Operation } from '../model/operation.ts';
+import type { ResourceOptions } from '../model/schema-types.ts';
 
 export interface AwsCredentials {
   accessKeyId: string;
@@ -42,16 +44,53 @@ export interface Forcing {
   force?: boolean;
 }
 
-export interface Declaring extends Forcing {
-  /** Keep the stored `protect`, `ignore`, `waitFor`, `drift` and `deletionPolicy`, unless the declaration sets them. */
+export interface Writing extends Forcing {
+  /** What to say of the change, in the history and with the revision. */
+  message?: string;
+  /** Write even though the resource is suspended. */
+  ignoreSuspension?: boolean;
+}
+
+export interface Approving {
+  /** The ID of a plan's operation. Davit then does what that plan showed, or nothing. */
+  plan?: string;
+}
+
+export interface Declaring extends Writing {
+  /** Keep the stored lasting options, such as `protect` and `ignore`, unless the declaration sets them. */
   keepOptions?: boolean;
 }
 
-export interface Removal extends Forcing {
+export interface Rollback extends Writing {
+  /** The revision to go back to. Default: the last good one before the current. */
+  to?: number;
+  /** These override the stored options. */
+  options?: ResourceOptions;
+}
+
+export interface Suspending {
+  reason?: string;
+  /** Resume after this long, such as `30m` or `2h`. Default: never. */
+  for?: string;
+}
+
+/** A resource is listed if it passes every filter. */
+export interface Filters {
+  health?: HealthState;
+  /** Only the resources in which the last check found drift. */
+  drifted?: boolean;
+  /** The start of the name. A grant for a prefix is enough to list that prefix. */
+  prefix?: string;
+  connection?: string;
+}
+
+export interface Removal extends Writing {
   /** Forget the objects and leave them in place. */
   retain?: boolean;
   /** Consent to deleting objects that hold data. */
   allowDataLoss?: boolean;
+  /** Also delete the objects that were adopted from outside Davit. */
+  deleteAdopted?: boolean;
   /** Such as `90s` or `5m`. */
   timeout?: string;
 }

@@ -15,12 +15,27 @@ export const connectionKeys = {
     .array(z.string())
     .optional()
     .describe('The names of the resources that may use this; * matches anything. Default: all.'),
+  showForeignValues: z
+    .boolean()
+    .optional()
+    .describe(
+      'Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false.',
+    ),
 };
 
 export interface Connection {
   provider: string;
   allow?: string[];
+  showForeignValues?: boolean;
   [setting: string]: unknown;
+}
+
+/** A connection as the API shows it. */
+export interface ConnectionSummary {
+  name: string;
+  provider: string;
+  /** When an operation last reached the target, to the minute. Null if none has. */
+  lastContact: string | null;
 }
 
 export type Connections = Record<string, Connection>;

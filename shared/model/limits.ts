@@ -24,6 +24,11 @@ export const limits = {
   /** The timeout of each Lambda function that a state machine calls. */
   functionSeconds: 90,
   operationDays: 30,
+  /** How long a plan can be applied. */
+  planDays: 7,
+  /** The characters of a revision's message, or of a suspension's reason. */
+  messageLength: 1000,
+  suspensionDays: 365,
 } as const;
 
 const unitSeconds: Record<string, number> = { h: 3600, m: 60, s: 1 };
@@ -43,4 +48,11 @@ export const timeoutRule = `a duration such as 90s or 5m, from 1s to ${limits.ti
 export function isTimeout(text: string): boolean {
   const seconds = parseDuration(text) ?? 0;
   return seconds >= 1 && seconds <= limits.timeoutSeconds;
+}
+
+export const suspensionRule = `a duration such as 30m or 2h, from 1s to ${limits.suspensionDays * 24}h`;
+
+export function isSuspensionTime(text: string): boolean {
+  const seconds = parseDuration(text) ?? 0;
+  return seconds >= 1 && seconds <= limits.suspensionDays * 24 * 3600;
 }

@@ -1,7 +1,9 @@
 import type { Failure } from './errors.ts';
-import type { Json } from './json.ts';
+import type { Health, HealthState } from './health.ts';
+import type { Json, JsonObject } from './json.ts';
+import type { Consent } from './options.ts';
 
-export const actions = ['plan', 'apply', 'delete', 'import', 'refresh'] as const;
+export const actions = ['plan', 'apply', 'delete', 'import', 'refresh', 'rollback', 'suspend', 'resume'] as const;
 export type Action = (typeof actions)[number];
 
 export const operationStatuses = ['pending', 'running', 'succeeded', 'failed', 'cancelled'] as const;
@@ -10,7 +12,7 @@ export type OperationStatus = (typeof operationStatuses)[number];
 export const changeActions = ['create', 'update', 'replace', 'delete', 'adopt', 'release', 'unchanged'] as const;
 export type ChangeAction = (typeof changeActions)[number];
 
-/** An added field has no `before` and a removed one no `after`. A field of an unclaimed object has neither. */
+/** An added field has no `before` and a removed one no `after`. */
 export interface FieldChange {
   /** A JSON pointer. */
   path: string;
@@ -18,6 +20,8 @@ export interface FieldChange {
   after?: Json;
   /** Who set the live value, if not Davit. */
   manager?: string;
+  /** Stands in for `before` and `after` where the values of an unclaimed object are withheld. */
+  withheld?: 'added' | 'changed' | 'removed';
 }
 
 /** Stands in for a secret value wherever one would be shown. */
@@ -34,7 +38,15 @@ export interface Change {
   unchecked?: string;
   /** Anything else that a reader should know, such as who keeps an object that Davit lets go of. */
   note?: string;
+  /** For a create in a plan: the new object, with secrets masked. */
+  content?: JsonObject;
+  /** For a deletion or a replacement: the provider IDs of the other objects that go along. */
+  cascade?: string[];
 }
+
+/** What a plan can be a plan of. */
+export const plannedActions = ['apply', 'rollback', 'delete', 'import'] as const;
+export type PlannedAction = (typeof plannedActions)[number];
 
 export interface Waiting {
   id: string;
@@ -50,6 +62,22 @@ export interface Operation {
   caller: string;
   /** The ID of the command on the bus, or of CloudFormation's request. */
   requestId?: string;
+  /** The scheduled check, or its correction, started the operation. */
+  scheduled?: boolean;
+  /** What the caller said of the change. */
+  revisionMessage?: string;
+  /** The revision that the operation applies, once its plan has passed. */
+  revision?: number;
+  /** For a rollback or its plan: the revision to go back to. */
+  restores?: number;
+  /** The ID of the reviewed plan that the operation is held to. */
+  approvedPlan?: string;
+  /** For a plan: what it is a plan of. */
+  planOf?: PlannedAction;
+  /** For a plan: when it can no longer be applied. */
+  expiresAt?: string;
+  /** For a plan: the operation that applied it. */
+  appliedBy?: string;
   execution: string;
   createdAt: string;
   deadline: string;
@@ -57,6 +85,10 @@ export interface Operation {
   message: string;
   /** Empty until the plan is made. Left out in a resource's history. */
   changes: Change[];
+  /** The changes to lasting options, with paths such as `/protect`. Left out in a resource's history. */
+  optionChanges?: FieldChange[];
+  /** What the request allows that Davit would otherwise refuse or not do. Left out in a resource's history. */
+  consent?: Consent;
   /** How many objects each action covers. */
   summary: Partial<Record<ChangeAction, number>>;
   waitingOn: Waiting[];
@@ -74,8 +106,14 @@ export function isFinished(status: OperationStatus): boolean {
 
 /** Whether an action takes its resource's lock. */
 export function locks(action: Action): boolean {
-  return action !== 'plan' && action !== 'refresh';
+  return applies(action) || action === 'delete' || action === 'import';
 }
+
+/** Whether an action takes the target to a revision. */
+export const applies = (action: Action): boolean => action === 'apply' || action === 'rollback';
+
+/** Whether an action only changes the resource's suspension. */
+export const suspends = (action: Action): boolean => action === 'suspend' || action === 'resume';
 
 const pastTense: Record<ChangeAction, string> = {
   create: 'created',
@@ -107,9 +145,18 @@ export const detailTypes = {
   succeeded: 'Operation Succeeded',
   failed: 'Operation Failed',
   drift: 'Drift Detected',
+  health: 'Health Changed',
 } as const;
 
-export interface Notice {
+export type Notice = OperationNotice | HealthNotice;
+
+export interface HealthNotice {
+  kind: 'health';
+  /** `previous` is null if the resource had never been checked. */
+  detail: { resource: string; operation: string; health: Health; previous: HealthState | null };
+}
+
+export interface OperationNotice {
   kind: 'succeeded' | 'failed' | 'drift';
   /** A command that was refused before it became an operation has only some of these fields. */
   detail: Partial<Operation> & { truncated?: boolean; correct?: boolean };

@@ -15,6 +15,8 @@ const ignoreRuleSchema = z.strictObject({
     .describe('A JSON pointer, such as /spec/replicas.'),
 });
 
+export const defaultKeepRevisions = 20;
+
 export const optionsSchema = z.strictObject({
   wait: z.boolean().optional().describe('Succeed only when every object is ready. Default: true.'),
   waitFor: z
@@ -88,6 +90,16 @@ export const optionsSchema = z.strictObject({
     .boolean()
     .optional()
     .describe("Refuse to delete, prune or replace the resource's objects. Default: false."),
+  keepRevisions: z
+    .int()
+    .min(1)
+    .max(500)
+    .optional()
+    .describe(`How many revisions to keep. The last good one is always kept too. Default: ${defaultKeepRevisions}.`),
+  ignoreSuspension: z
+    .boolean()
+    .optional()
+    .describe('Write even though the resource is suspended. For this operation only. Default: false.'),
 });
 
 export type Options = z.infer<typeof optionsSchema>;
@@ -98,6 +110,7 @@ export const neverStored = {
   adopt: true,
   allowDataLoss: true,
   forceReplace: true,
+  ignoreSuspension: true,
   pruneFirst: true,
   retarget: true,
 } as const;
@@ -109,14 +122,23 @@ export function storable(options: Options): StoredOptions {
 }
 
 /** The stored options that are kept when bare manifests are applied. */
-export function lasting({ protect, ignore, drift, deletionPolicy, waitFor }: StoredOptions): StoredOptions {
-  return { protect, ignore, drift, deletionPolicy, waitFor };
+export function lasting(options: StoredOptions): StoredOptions {
+  const { protect, ignore, drift, deletionPolicy, waitFor, keepRevisions } = options;
+  return { protect, ignore, drift, deletionPolicy, waitFor, keepRevisions };
 }
 
-/** The options that matter to a deletion: consent to data loss, the timeout, and the two that keep objects. */
-export function forRemoval({ allowDataLoss, timeouts, protect, deletionPolicy }: Options = {}): Options {
+/** What a request allows that Davit would otherwise refuse or not do. Only what is allowed has a key. */
+export interface Consent extends Pick<Options, 'adopt' | 'allowDataLoss' | 'forceReplace' | 'pruneFirst' | 'retarget'> {
+  /** A delete also deletes the objects that were adopted from outside Davit. */
+  deleteAdopted?: boolean;
+}
+
+/** The options that matter to a deletion: the two kinds of consent, the timeout, and the two that keep objects. */
+export function forRemoval(options: Options = {}): Options {
+  const { allowDataLoss, ignoreSuspension, timeouts, protect, deletionPolicy } = options;
   return {
     allowDataLoss,
+    ignoreSuspension,
     timeouts,
     ...(protect && { protect }),
     ...(deletionPolicy === 'retain' && { deletionPolicy }),

@@ -1,4 +1,7 @@
+import type { Failure } from './errors.ts';
+import type { Health } from './health.ts';
 import type { JsonObject } from './json.ts';
+import type { Action, Waiting } from './operation.ts';
 import type { StoredOptions } from './options.ts';
 import type { StackPlace } from './stack.ts';
 
@@ -14,6 +17,24 @@ export interface Drift {
   objects: number;
 }
 
+/** While a resource is suspended, Davit writes to none of its objects. */
+export interface Suspension {
+  /** The caller who suspended the resource. */
+  by: string;
+  reason: string | null;
+  since: string;
+  /** When the suspension ends by itself. */
+  until: string | null;
+}
+
+export interface LastError extends Failure {
+  operation: string;
+  action: Action;
+  at: string;
+}
+
+export const origins = ['created', 'imported', 'adopted', 'built-in'] as const;
+
 /** A resource as a list shows it. */
 export interface ResourceSummary {
   name: string;
@@ -27,6 +48,12 @@ export interface ResourceSummary {
   drift: Drift | null;
   /** The CloudFormation stack that declares the resource. */
   stack: StackPlace | null;
+  /** The current revision. Null until the first plan has passed. */
+  revision: number | null;
+  health: Health;
+  suspended: Suspension | null;
+  /** A delete began, and failed or was cancelled. */
+  deleteUnfinished: boolean;
 }
 
 export interface ResourceObject {
@@ -35,6 +62,10 @@ export interface ResourceObject {
   /** The resource whose content the object has. */
   holder: string | null;
   outputs: JsonObject;
+  origin: (typeof origins)[number];
+  /** Why the object would stay if the resource were deleted, or null if it would go. */
+  keptBecause: string | null;
+  health: Health;
 }
 
 /** A resource as the API shows it, with secrets masked. */
@@ -45,6 +76,10 @@ export interface Resource extends ResourceSummary {
   /** For a type with one object, that object's outputs. For other types, each object's outputs by provider ID. */
   outputs: JsonObject;
   objects: ResourceObject[];
+  /** Why the last write or scheduled correction failed. The next write that succeeds clears it. */
+  lastError: LastError | null;
+  /** What the running operation waits for. */
+  waitingOn: Waiting[];
   warnings: string[];
 }
 

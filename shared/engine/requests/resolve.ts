@@ -1,41 +1,28 @@
 // Checks a command, fills in what it leaves to the stored resource, and chooses or stores the revision to go to.
-import { type Command, declarationSchema, importSchema } from '../../model/command.ts';
+import { type Command, declarationSchema } from '../../model/command.ts';
 import { DavitError, hasCode, problemsError } from '../../model/errors.ts';
 import { readInput, tryInput } from '../../model/input/read-input.ts';
 import { isObject, stringifyJson } from '../../model/json.ts';
-import { parseDuration } from '../../model/limits.ts';
 import { lasting, type Options } from '../../model/options.ts';
 import type { Policy } from '../../model/policy.ts';
-import type { ResourceType } from '../../model/resource-type.ts';
-import { providerIdOf } from '../../store/objects.ts';
-import type { Request, ResourceRecord } from '../../store/records.ts';
-import { connectionNamed, importingOf, onlyConnection, typeNamed } from '../catalog.ts';
-import { inventoryOf } from '../revisions/inventory.ts';
+import type { ResourceRecord } from '../../store/records.ts';
+import { connectionNamed, typeNamed } from '../catalog.ts';
 import { safeguardsOf, withSafeguards } from '../revisions/safeguards.ts';
 import type { Catalog, Services } from '../services.ts';
-
-export interface Resolved {
-  request: Request;
-  timeoutSeconds: number;
-  /** Why there is nothing to run, if so. */
-  nothingToDo?: string;
-  warning?: string;
-}
-
-/** The resource's name, the operation's ID, and the command's digest. */
-type Names = { name: string; id: string; digest: string };
-
-/** `existing` is the stored resource, if it has ever had a revision. */
-type Context = Services & Catalog & Names & { existing?: ResourceRecord };
-
-export const unknownResource = (name: string): DavitError =>
-  new DavitError('NotFound', `There is no resource called ${name}. See davit list.`);
+import {
+  type Context,
+  type Names,
+  noRequest,
+  overlay,
+  type Resolved,
+  resolved,
+  typeAndConnection,
+  unknownResource,
+} from './request.ts';
+import { resolveImport } from './resolve-import.ts';
 
 export const digestOfCommand = ({ store }: Services, command: Command): Promise<string> =>
   store.keyring.digest(stringifyJson(command));
-
-/** Stands in where an operation has nothing to carry out, or nothing yet. */
-export const noRequest: Request = { type: '', connection: '', options: {}, goal: { kind: 'remove', retain: true } };
 
 export function checkManager(resource: ResourceRecord | undefined, { manager, force }: Policy): void {
   if (!resource?.manager || manager || force) return;
@@ -116,71 +103,4 @@ function resolveStored(context: Context, options: Options | undefined): Resolved
   if (!existing?.revision) throw unknownResource(context.name);
   const goal = { kind: 'declare' as const, revision: existing.revision, source: existing.source };
   return resolved(context, typeAndConnection(context, {}), overlay(existing.options, options), goal);
-}
-
-async function resolveImport(context: Context, body: unknown): Promise<Resolved> {
-  const { name, existing, store } = context;
-  const input = readInput(importSchema, body);
-  // Another cluster may have objects of the same names, so the stored connection is no default for a repeat.
-  const implied = () => existing && onlyConnection(context, typeNamed(context, input.type), name);
-  const [type, connection] = typeAndConnection(context, { ...input, connection: input.connection ?? implied() });
-  const { identify } = importingOf(type);
-  const ids = new Set(input.ids.map((id) => identify(id)));
-  if (type.single && ids.size > 1) throw new DavitError('InvalidRequest', `ids: a ${type.name} is one object.`);
-
-  // An import writes the declaration, so it may only repeat an earlier import, whether or not that succeeded.
-  const keys = (await inventoryOf(store, existing)).map((entry) => entry.id);
-  const recordOf = await store.objects(existing?.target?.key ?? connection).getMany(keys);
-  // An interrupted import may have listed a key without claiming it, and such a key says nothing of the provider ID.
-  const held = new Set(keys.filter((key) => recordOf(key).value).map((key) => providerIdOf(key, recordOf(key).value)));
-  const repeated = existing?.lastGood ? [...ids].every((id) => held.has(id)) : [...held].every((id) => ids.has(id));
-  const uids = Object.fromEntries(Object.entries(input.uids ?? {}).map(([id, uid]) => [identify(id), uid]));
-  if (!repeated || Object.entries(uids).some(([id, uid]) => (recordOf(id).value?.uid ?? uid) !== uid)) {
-    const advice = 'Import under a new name, or add the objects to its declaration and apply with adopt (--adopt).';
-    throw new DavitError('AlreadyExists', `The resource ${name} exists already. ${advice}`);
-  }
-  const objects = await store.blobs.put(context.id, { ids: [...ids], uids, secrets: input.secrets });
-  const nothingToDo = existing?.lastGood && `${name} has these objects already, so there is nothing to import.`;
-  return { ...resolved(context, [type, connection], input.options ?? {}, { kind: 'import', objects }), nothingToDo };
-}
-
-function typeAndConnection(context: Context, asked: { type?: string; connection?: string }): [ResourceType, string] {
-  const { name, existing } = context;
-  const typeName = asked.type ?? existing?.type;
-  if (typeName === undefined) throw new DavitError('InvalidRequest', 'type: is required. See davit types.');
-  const type = typeNamed(context, typeName);
-  const connection = asked.connection ?? existing?.connection ?? onlyConnection(context, type, name);
-  if (existing && (existing.type !== type.name || existing.connection !== connection)) {
-    const fixed = `${name} is a ${existing.type} on the connection ${existing.connection}, and neither can change.`;
-    const advice = existing.manager
-      ? `Give it another ${existing.manager.entryKind}.`
-      : 'Use another name, or delete it first.';
-    throw new DavitError('NotUpdatable', `${fixed} ${advice}`);
-  }
-  connectionNamed(context, connection, type, name);
-  return [type, connection];
-}
-
-function resolved(
-  { existing }: Context,
-  [type, connection]: [ResourceType, string],
-  options: Options,
-  goal: Request['goal'],
-): Resolved {
-  const timeout = goal.kind === 'remove' ? 'delete' : existing?.lastGood ? 'update' : 'create';
-  return {
-    request: {
-      type: type.name,
-      connection,
-      options,
-      goal,
-      earlier: safeguardsOf(existing),
-      after: existing?.lastOperation,
-    },
-    timeoutSeconds: parseDuration(options.timeouts?.[timeout] ?? '') ?? type.timeouts[timeout],
-  };
-}
-
-function overlay(base: Options, top: Options = {}): Options {
-  return { ...base, ...top, timeouts: (base.timeouts ?? top.timeouts) && { ...base.timeouts, ...top.timeouts } };
 }

@@ -10,7 +10,8 @@ import type { OperationRecord, Queued } from '../../store/records.ts';
 import { checkFree } from '../lock.ts';
 import { type Catalog, type EntranceServices, timestamp } from '../services.ts';
 import { type Idempotency, identify, launch, pendingOperation } from './launch.ts';
-import { checkManager, digestOfCommand, noRequest, resolve } from './resolve.ts';
+import { noRequest } from './request.ts';
+import { checkManager, digestOfCommand, resolve } from './resolve.ts';
 
 export interface Submission {
   name: string;
