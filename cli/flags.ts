@@ -6,6 +6,7 @@ export interface GlobalFlags {
 export interface FollowFlags extends GlobalFlags {
   detach?: boolean;
   detailedExitcode?: boolean;
+  format?: 'text' | 'markdown';
 }
 
 export interface OptionFlags {
