@@ -4,7 +4,9 @@ import { DavitError } from '../../shared/model/errors.ts';
 import { locks, type Operation } from '../../shared/model/operation.ts';
 import type { FollowFlags, GlobalFlags } from '../flags.ts';
 import { commandLine } from '../render/format.ts';
-import { hasChanges, renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
+import { renderOperationAsMarkdown } from '../render/markdown.ts';
+import { renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
+import { hasChanges, howToApply } from '../render/summary.ts';
 import { paletteFor, print, printable, printJson, tell } from '../terminal/output.ts';
 import { openProgress, type Progress } from '../terminal/progress.ts';
 
@@ -21,8 +23,10 @@ export function orFailed(pending: Promise<Operation>): Promise<Operation> {
   return pending.catch((error) => (error instanceof OperationError ? error.operation : Promise.reject(error)));
 }
 
-function nextSteps({ id }: Operation, { data }: GlobalFlags): string[] {
-  const line = (verb: string) => commandLine(['davit', verb, id, ...(data ? ['--data', data] : [])]);
+const dataFlag = ({ data }: GlobalFlags) => (data ? ['--data', data] : []);
+
+function nextSteps({ id }: Operation, flags: GlobalFlags): string[] {
+  const line = (verb: string) => commandLine(['davit', verb, id, ...dataFlag(flags)]);
   return [`Follow it: ${line('watch')}`, `Stop it:   ${line('cancel')}`];
 }
 
@@ -59,9 +63,14 @@ export function exitCodeOf(operation: Operation, { detailedExitcode }: FollowFla
   return detailedExitcode && !locks(operation.action) && hasChanges(operation) ? 2 : 0;
 }
 
+function renderText(operation: Operation, flags: GlobalFlags): string[] {
+  const next = howToApply(operation, dataFlag(flags));
+  return [...renderOutcome(operation, paletteFor(process.stdout)), ...(next ? [next.lead, `  ${next.command}`] : [])];
+}
+
 export function report(operation: Operation, flags: FollowFlags): void {
   if (flags.json) printJson(operation);
-  else print(renderOutcome(operation, paletteFor(process.stdout)));
+  else print(flags.format === 'markdown' ? renderOperationAsMarkdown(operation) : renderText(operation, flags));
   tell(renderWarningsAndError(operation, paletteFor(process.stderr)));
   process.exitCode = exitCodeOf(operation, flags);
 }

@@ -1,7 +1,10 @@
-import { type Json, stringifyJson } from '../../shared/model/json.ts';
-import { type Change, type ChangeAction, type FieldChange, masked } from '../../shared/model/operation.ts';
+import { count } from '../../shared/model/errors.ts';
+import type { Change, ChangeAction, FieldChange } from '../../shared/model/operation.ts';
 import { type Palette, printable } from '../terminal/output.ts';
-import { renderLineDiff } from './line-diff.ts';
+import { renderContent } from './content.ts';
+import { renderField, type View } from './fields.ts';
+import { fieldName, objectName } from './kubectl-names.ts';
+import { findRepeated, type RepeatedChange } from './repeated-changes.ts';
 
 const looks = {
   create: { sign: '+', colour: 'green', drift: 'missing' },
@@ -13,67 +16,85 @@ const looks = {
   unchanged: { sign: '=', colour: 'dim', drift: 'unchanged' },
 } as const satisfies Record<ChangeAction, { sign: string; colour: keyof Palette; drift: string }>;
 
-const inlineWidth = 80;
+const listWidth = 110;
 
-function inline(value: Json): string {
-  return value === masked ? masked : printable(stringifyJson(value));
+/** A heading and its details, about one object or about a change that is repeated on many. */
+export interface Entry {
+  objects: Change[];
+  lines: string[];
 }
 
-function needsLines(value: Json | undefined): boolean {
-  if (typeof value === 'string') return value.includes('\n');
-  return typeof value === 'object' && stringifyJson(value).length > inlineWidth;
-}
+const indented = (lines: string[]) => lines.map((line) => `    ${line}`);
 
-type View = 'plan' | 'drift' | 'brief';
-
-function renderField(field: FieldChange, forces: boolean, view: View, palette: Palette): string[] {
-  const { path, before, after, manager } = field;
-  const { red, green, yellow, magenta, dim } = palette;
-  const setter = manager ? dim(` (set by ${printable(manager)})`) : '';
-  const forcing = forces ? magenta(' (forces replacement)') : '';
-  const sides = [before, after].filter((side) => side !== undefined);
-  const sign = sides.length !== 1 || view === 'drift' ? yellow('~') : before === undefined ? green('+') : red('-');
-  const label = `${sign} ${printable(path)}`;
-  if (sides.length === 0) return [label + setter + forcing];
-
-  if (sides.some(needsLines)) {
-    const allText = sides.every((side) => typeof side === 'string');
-    const text = (side: Json | undefined) =>
-      side === undefined ? undefined : allText ? String(side) : stringifyJson(side, 2);
-    const legend = view === 'drift' ? dim(' (- live, + declared)') : '';
-    const lines = renderLineDiff(text(before), text(after), palette);
-    return [`${label}:${legend}${setter}${forcing}`, ...lines.map((line) => `    ${line}`)];
-  }
-  const live = before !== undefined && red(inline(before)) + setter;
-  const declared = after !== undefined && green(inline(after));
-  // Drift shows no arrow, which would suggest that someone changed the value in that direction.
-  const values =
-    view === 'drift'
-      ? `is ${live || 'missing'}, ${declared ? `declared as ${declared}` : 'not declared'}`
-      : [live, declared].filter(Boolean).join(' -> ');
-  return [`${label}: ${values}${forcing}`];
-}
-
-function renderDetails({ fields, forcedBy = [], unchecked }: Change, view: View, palette: Palette): string[] {
+function renderDetails(change: Change, own: FieldChange[], view: View, palette: Palette): string[] {
+  const { fields, forcedBy = [], unchecked, content, cascade = [] } = change;
   const unlisted = forcedBy.filter((path) => !fields.some((field) => field.path === path));
+  const repeated = fields.length - own.length;
   return [
-    ...fields.flatMap((field) => renderField(field, forcedBy.includes(field.path), view, palette)),
-    ...unlisted.map((path) => palette.magenta(`replacement forced by ${printable(path)}`)),
+    ...cascade.map((id) => `${palette.red(`- ${objectName(id)}`)} (goes along)`),
+    ...(content ? renderContent(content, palette) : []),
+    ...own.flatMap((field) => renderField(field, view, palette, forcedBy.includes(field.path))),
+    ...(repeated > 0 ? [palette.dim(`and ${count(repeated, 'change')} in common with other objects, below`)] : []),
+    ...unlisted.map((path) => palette.magenta(`replacement forced by ${fieldName(path)}`)),
     ...(unchecked ? [palette.dim(`not checked by the server: ${printable(unchecked)}`)] : []),
   ];
 }
 
-/** `brief` leaves out the fields; `drift` words each change as what was found. */
+function renderObject(change: Change, own: FieldChange[], view: View, palette: Palette): string[] {
+  const { id, action, cascade, note } = change;
+  const { sign, colour, drift } = looks[action];
+  const along = cascade?.length ? `, along with ${count(cascade.length, 'other object')}` : '';
+  return [
+    `${palette[colour](`${sign} ${objectName(id)}`)} (${view === 'drift' ? drift : action})${along}`,
+    ...indented(view === 'brief' ? [] : renderDetails(change, own, view, palette)),
+    ...indented(note ? [palette.dim(printable(note))] : []),
+  ];
+}
+
+/** Separates the names with commas, and breaks lines only between names. */
+function filledLines(names: string[]): string[] {
+  const lines: string[] = [];
+  for (const name of names) {
+    const fits = (lines.at(-1)?.length ?? listWidth) + name.length < listWidth;
+    lines.push(fits ? `${lines.pop()}, ${name}` : name);
+  }
+  return lines;
+}
+
+function renderRepeated({ fields, objects }: RepeatedChange, view: View, palette: Palette): string[] {
+  const names = filledLines(objects.map(({ id }) => objectName(id)));
+  return [
+    palette.yellow(`~ The same on ${objects.length} objects:`),
+    ...indented(fields.flatMap((field) => renderField(field, view, palette))),
+    ...indented(names.map((line) => palette.dim(`on ${line}`))),
+  ];
+}
+
+/** Whether the repeated changes say all there is to say about an object. */
+function isCovered({ action, fields, note, unchecked }: Change, own: FieldChange[]): boolean {
+  return action === 'update' && fields.length > 0 && own.length === 0 && !note && !unchecked;
+}
+
+export function renderEntries(changes: Change[], view: View, palette: Palette): Entry[] {
+  const changed = changes.filter(({ action }) => action !== 'unchanged');
+  const { repeated, ownFields } = findRepeated(view === 'brief' ? [] : changed);
+  return [
+    ...changed.flatMap((change) => {
+      const own = ownFields(change);
+      return isCovered(change, own) ? [] : { objects: [change], lines: renderObject(change, own, view, palette) };
+    }),
+    ...repeated.map((group) => ({ objects: group.objects, lines: renderRepeated(group, view, palette) })),
+  ];
+}
+
+export function withheldNote(changes: Change[], view: View): string[] {
+  if (view === 'brief' || !changes.some(({ fields }) => fields.some(({ withheld }) => withheld))) return [];
+  return ['Values are withheld for objects that Davit does not manage, unless the connection sets showForeignValues.'];
+}
+
 export function renderChanges(changes: Change[], view: View, palette: Palette): string[] {
-  return changes
-    .filter(({ action }) => action !== 'unchanged')
-    .flatMap((change) => {
-      const { sign, colour, drift } = looks[change.action];
-      const details = view === 'brief' ? [] : renderDetails(change, view, palette);
-      if (change.note) details.push(palette.dim(printable(change.note)));
-      return [
-        `${palette[colour](`${sign} ${printable(change.id)}`)} (${view === 'drift' ? drift : change.action})`,
-        ...details.map((line) => `    ${line}`),
-      ];
-    });
+  return [
+    ...renderEntries(changes, view, palette).flatMap(({ lines }) => lines),
+    ...withheldNote(changes, view).flatMap((note) => ['', palette.dim(note)]),
+  ];
 }

@@ -1,41 +1,31 @@
 import type { Failure } from '../../shared/model/errors.ts';
-import { changedCount, describeSummary, locks, type Operation } from '../../shared/model/operation.ts';
+import type { Operation } from '../../shared/model/operation.ts';
 import { type Palette, printable, printableLines } from '../terminal/output.ts';
 import { renderChanges } from './changes.ts';
+import { describeConsent } from './consent.ts';
+import { renderField, type View } from './fields.ts';
+import { renderSummary } from './summary.ts';
 
-type Counted = Pick<Operation, 'action' | 'status' | 'summary'>;
+export { describeCounts, hasChanges } from './summary.ts';
 
-export function hasChanges(operation: Counted): boolean {
-  return changedCount(operation.summary) > 0;
+export function viewOf({ action }: Operation): View {
+  return action === 'refresh' ? 'drift' : action === 'plan' ? 'plan' : 'brief';
 }
 
-/** Counts are in the past tense only after a successful write. Otherwise they say what the operation meant to do. */
-export function describeCounts(operation: Counted): string {
-  const { action, status, summary } = operation;
-  if (action === 'refresh' && hasChanges(operation)) {
-    return `${changedCount(operation.summary)} drifted, ${summary.unchanged ?? 0} unchanged`;
-  }
-  return describeSummary(summary, locks(action) && status === 'succeeded');
+function section(heading: string, lines: string[]): string[] {
+  return lines.length > 0 ? [heading, ...lines.map((line) => `    ${line}`)] : [];
 }
 
-function renderSummary(operation: Operation, palette: Palette): string {
-  const { action, resource, status } = operation;
-  const counts = describeCounts(operation);
-  const subject = printable(`${action.charAt(0).toUpperCase()}${action.slice(1)} of ${resource}`);
-  if (status !== 'succeeded') {
-    const ending = palette.red(`${subject} ${status === 'cancelled' ? 'was cancelled' : 'failed'}.`);
-    return hasChanges(operation) ? `${ending} Planned: ${counts}.` : ending;
-  }
-  const lead = palette.bold(locks(action) ? `${subject} succeeded:` : `${subject}:`);
-  if (hasChanges(operation)) return `${lead} ${counts}.`;
-  return `${lead} no ${action === 'refresh' ? 'drift' : 'changes'}${counts && ` (${counts})`}.`;
-}
-
-/** A finished operation's changes and summary. */
+/** A finished operation's consent, changes and summary. Only a plan shows the consent, since it is yet to be used. */
 export function renderOutcome(operation: Operation, palette: Palette): string[] {
-  const view = operation.action === 'refresh' ? 'drift' : operation.action === 'plan' ? 'plan' : 'brief';
-  const changes = renderChanges(operation.changes, view, palette);
-  return [...changes, ...(changes.length > 0 ? [''] : []), renderSummary(operation, palette)];
+  const { action, consent, optionChanges = [], changes } = operation;
+  const options = optionChanges.flatMap((field) => renderField(field, 'plan', palette));
+  const sections = [
+    section(palette.bold('This plan is allowed to:'), action === 'plan' ? describeConsent(consent) : []),
+    section(palette.bold('Options:'), options),
+    renderChanges(changes, viewOf(operation), palette),
+  ];
+  return [...sections.flatMap((lines) => (lines.length > 0 ? [...lines, ''] : [])), renderSummary(operation, palette)];
 }
 
 export function renderFailure({ code, message }: Failure, palette: Palette): string[] {

@@ -1,0 +1,86 @@
+// Markdown for a comment on a pull request. Users' text appears only as code, where no markup, link or mention works.
+import { splitOperationId } from '../../shared/model/names.ts';
+import type { Change, Operation } from '../../shared/model/operation.ts';
+import { paletteFor, printable, printableLines } from '../terminal/output.ts';
+import { abridgeEntries, abridgeLines, sizeOf } from './abridge.ts';
+import { type Entry, renderEntries, withheldNote } from './changes.ts';
+import { describeConsent } from './consent.ts';
+import { renderField, type View } from './fields.ts';
+import { viewOf } from './outcome.ts';
+import { howToApply, renderSummary } from './summary.ts';
+
+const plain = paletteFor({}, {});
+
+/** GitHub takes 65,536 characters. The rest is for the headings of the changes, and for what a CI job adds. */
+const commentRoom = 60_000;
+/** For each of the consent, the error, the warnings and the options. */
+const sectionRoom = 6000;
+
+/** A code span has no escapes, so a backtick is written as JSON would escape it. */
+const codeSpan = (text: string) => `\`${printable(text.slice(0, 1000)).replaceAll('`', '\\u0060') || ' '}\``;
+
+/** Indenting by four spaces keeps a line from closing the fence, and from passing for the line with the plan's ID. */
+function codeBlock(lines: string[], language: 'text' | 'diff'): string[] {
+  // GitHub colours a line of a diff only if its sign is in the first column.
+  const signed = language === 'diff' ? lines.map((line) => line.replace(/^( {4}| {8})([-+]) /, '$2$1 ')) : lines;
+  return [`\`\`\`${language}`, ...signed.map((line) => line.replace(/^(?= {0,3}[`<])/, '    ')), '```', ''];
+}
+
+function section(heading: string, lines: string[], language: 'text' | 'diff' = 'text'): string[] {
+  return lines.length > 0 ? [`**${heading}**`, '', ...codeBlock(lines, language)] : [];
+}
+
+/** What a reviewer must not miss comes first, and has the first call on the room. */
+const headings = ['Deletions and replacements', 'Access control', 'Changes'] as const;
+
+function headingOf({ objects: [change, ...others] }: Entry): (typeof headings)[number] {
+  if (!change || others.length > 0) return 'Changes';
+  if (change.action === 'delete' || change.action === 'replace') return 'Deletions and replacements';
+  return /^(rbac\.authorization|admissionregistration)\.k8s\.io\//.test(change.id) ? 'Access control' : 'Changes';
+}
+
+function changeSections(changes: Change[], view: View, room: number): string[] {
+  const entries = renderEntries(changes, view, plain);
+  const sizeOfAll = (some: Entry[]) => sizeOf(some.flatMap(({ lines }) => lines));
+  let left = room;
+  const sections = headings.flatMap((heading, position) => {
+    const own = entries.filter((entry) => headingOf(entry) === heading);
+    const later = entries.filter((entry) => headings.indexOf(headingOf(entry)) > position);
+    const lines = abridgeEntries(own, left - Math.min(sizeOfAll(later), left / 4));
+    left -= sizeOf(lines);
+    return section(heading, lines, 'diff');
+  });
+  const abridged = '**Abridged to fit a comment.** The text format and `--json` show what is left out.';
+  const notes = [...withheldNote(changes, view), ...(sizeOfAll(entries) > room ? [abridged] : [])];
+  return [...sections, ...notes.flatMap((note) => [note, ''])];
+}
+
+export function renderChangesAsMarkdown(changes: Change[]): string[] {
+  const lines = changeSections(changes, 'plan', commentRoom);
+  return lines.length > 0 ? lines.slice(0, -1) : ['No changes.'];
+}
+
+/** The lines of a message, with all but the first indented. */
+const hanging = (message: string) => printableLines(message).map((line, index) => (index ? `    ${line}` : line));
+
+export function renderOperationAsMarkdown(operation: Operation): string[] {
+  const { id, action, consent, optionChanges = [], changes, warnings, error } = operation;
+  const isPlan = action === 'plan';
+  const short = (lines: string[]) => abridgeLines(lines, sectionRoom);
+  const opening = [
+    ...(isPlan && splitOperationId(id) ? [`<!-- davit-plan: ${id} -->`, ''] : []),
+    ...section('This plan is allowed to', short(isPlan ? describeConsent(consent) : [])),
+    `### ${renderSummary(operation, plain, codeSpan)}`,
+    '',
+    ...section('Error', short(error ? hanging(`${error.code}: ${error.message}`) : [])),
+    ...section('Warnings', short(warnings.flatMap((warning) => hanging(`Warning: ${warning}`)))),
+    ...section('Options', short(optionChanges.flatMap((field) => renderField(field, 'plan', plain))), 'diff'),
+  ];
+  const next = howToApply(operation);
+  const closing = [
+    ...(next ? [next.lead, '', ...codeBlock([next.command], 'text')] : []),
+    `${isPlan ? 'Plan' : 'Operation'} ID: ${codeSpan(id)}`,
+  ];
+  const room = commentRoom - sizeOf(opening) - sizeOf(closing);
+  return [...opening, ...changeSections(changes, viewOf(operation), room), ...closing];
+}
