@@ -13,7 +13,7 @@ async function run(name: string | undefined, _options: unknown, command: Command
   if (flags.out || flags.prefix) command.error(`${flags.out ? '--out' : '--prefix'} needs --terraform-state`);
   if (!name || !flags.type || !flags.id) return command.error('give NAME with --type and --id, or --terraform-state');
   if (flags.connection?.[1]) command.error('-c can be given only once');
-  return (await import('./commands/operations.ts')).importObjects(name, flags);
+  return (await import('./commands/import.ts')).importObjects(name, flags);
 }
 
 export function addImportCommand(program: Command, forceHelp: string): void {

@@ -1,9 +1,8 @@
-// The five commands that start an operation.
-import { type Import, OperationError } from '../../shared/client/index.ts';
+// The commands that start an operation, except import.
+import { OperationError } from '../../shared/client/index.ts';
 import { DavitError, hasCode } from '../../shared/model/errors.ts';
 import { checkName } from '../../shared/model/names.ts';
-import type { ApplyFlags, DeleteFlags, FollowFlags, ImportFlags, PlanFlags } from '../flags.ts';
-import { optionsFrom } from '../input/options.ts';
+import type { ApplyFlags, DeleteFlags, FollowFlags, PlanFlags } from '../flags.ts';
 import { operateConfirmed } from './confirm.ts';
 import { type OperationCall, operate } from './operate.ts';
 
@@ -48,13 +47,6 @@ export async function apply(name: string, flags: ApplyFlags): Promise<void> {
 export async function remove(name: string, flags: DeleteFlags): Promise<void> {
   // Retaining deletes nothing, so there is nothing to confirm.
   await operateConfirmed(deleteCalls(name, flags), { ...flags, yes: flags.yes || flags.retain });
-}
-
-export async function importObjects(name: string, flags: ImportFlags): Promise<void> {
-  const { type, connection, id: ids, force, dryRun } = flags;
-  // The server checks the type and the options.
-  const objects = { type, connection: connection?.[0], ids, options: await optionsFrom(flags) } as Import;
-  await operate((davit, how) => davit[dryRun ? 'planImport' : 'import'](name, objects, { ...how, force }), flags);
 }
 
 export async function refresh(name: string, flags: FollowFlags): Promise<void> {
