@@ -15,15 +15,19 @@ export function objectName(id: string): string {
   return commandLine([`${type}/${name}`, ...(namespace === '_' ? [] : ['-n', namespace])]);
 }
 
-/** The maps whose keys users choose. A JSON pointer does not tell the key "8080" from an index. */
-const maps = new Set(['annotations', 'binaryData', 'data', 'labels', 'matchLabels', 'nodeSelector', 'stringData']);
+/** A JSON pointer does not tell the key "8080" from an index, so these are the places that are known to hold maps. */
+function isMap(path: string[]): boolean {
+  const name = path.at(-1) ?? '';
+  if (path.length === 1 && ['data', 'binaryData', 'stringData'].includes(name)) return true;
+  return path.length === 0 || ['annotations', 'labels', 'matchLabels', 'nodeSelector'].includes(name);
+}
 
 /** Gives `spec.containers[0].image` or `metadata.labels["app.kubernetes.io/name"]` for a JSON pointer. */
 export function fieldName(pointer: string): string {
   if (!pointer.startsWith('/')) return printable(pointer) || '.';
   const steps = pathIn(pointer).map((step, index, path) => {
     if (/^[A-Za-z_][\w-]*$/.test(step)) return index === 0 ? step : `.${step}`;
-    const isIndex = /^(0|[1-9]\d*)$/.test(step) && index > 0 && !maps.has(path[index - 1] ?? '');
+    const isIndex = /^(0|[1-9]\d*)$/.test(step) && !isMap(path.slice(0, index));
     return `[${isIndex ? step : JSON.stringify(step)}]`;
   });
   return printable(steps.join(''));

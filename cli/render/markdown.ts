@@ -19,11 +19,14 @@ const sectionRoom = 6000;
 /** A code span has no escapes, so a backtick is written as JSON would escape it. */
 const codeSpan = (text: string) => `\`${printable(text.slice(0, 1000)).replaceAll('`', '\\u0060') || ' '}\``;
 
-/** Indenting by four spaces keeps a line from closing the fence, and from passing for the line with the plan's ID. */
+/**
+ * Every line must be printable, and start with Davit's own text or with four spaces. Then users' text can neither close
+ * the fence nor pass for the line with the plan's ID.
+ */
 function codeBlock(lines: string[], language: 'text' | 'diff'): string[] {
   // GitHub colours a line of a diff only if its sign is in the first column.
   const signed = language === 'diff' ? lines.map((line) => line.replace(/^( {4}| {8})([-+]) /, '$2$1 ')) : lines;
-  return [`\`\`\`${language}`, ...signed.map((line) => line.replace(/^(?= {0,3}[`<])/, '    ')), '```', ''];
+  return [`\`\`\`${language}`, ...signed, '```', ''];
 }
 
 function section(heading: string, lines: string[], language: 'text' | 'diff' = 'text'): string[] {
@@ -33,10 +36,12 @@ function section(heading: string, lines: string[], language: 'text' | 'diff' = '
 /** What a reviewer must not miss comes first, and has the first call on the room. */
 const headings = ['Deletions and replacements', 'Access control', 'Changes'] as const;
 
-function headingOf({ objects: [change, ...others] }: Entry): (typeof headings)[number] {
-  if (!change || others.length > 0) return 'Changes';
-  if (change.action === 'delete' || change.action === 'replace') return 'Deletions and replacements';
-  return /^(rbac\.authorization|admissionregistration)\.k8s\.io\//.test(change.id) ? 'Access control' : 'Changes';
+const accessControl = /^(rbac\.authorization|admissionregistration)\.k8s\.io\//;
+
+function headingOf({ objects }: Entry): (typeof headings)[number] {
+  const destroys = objects.every(({ action }) => action === 'delete' || action === 'replace');
+  if (destroys) return 'Deletions and replacements';
+  return objects.every(({ id }) => accessControl.test(id)) ? 'Access control' : 'Changes';
 }
 
 function changeSections(changes: Change[], view: View, room: number): string[] {

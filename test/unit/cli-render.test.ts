@@ -9,31 +9,7 @@ import { renderSchemaTree, type Schema } from '../../cli/render/schema-tree.ts';
 import { paletteFor, printable } from '../../cli/terminal/output.ts';
 import { renderProgress, wrap } from '../../cli/terminal/progress.ts';
 import type { Change, Operation } from '../../shared/model/operation.ts';
-
-const plain = paletteFor({}, {});
-
-function operation(overrides: Partial<Operation>): Operation {
-  return {
-    id: 'shop.1',
-    resource: 'shop',
-    action: 'plan',
-    status: 'succeeded',
-    caller: 'me',
-    execution: 'arn',
-    createdAt: '2030-01-01T00:00:00.000Z',
-    deadline: '2030-01-01T00:05:00.000Z',
-    finishedAt: '2030-01-01T00:00:01.500Z',
-    message: '',
-    changes: [],
-    summary: {},
-    waitingOn: [],
-    warnings: [],
-    error: null,
-    rollback: null,
-    version: '1',
-    ...overrides,
-  };
-}
+import { operation, plain } from '../support/rendering.ts';
 
 describe('a plan', () => {
   it('shows each changed field, leaves out unchanged objects and ends with a summary', () => {
@@ -59,12 +35,12 @@ describe('a plan', () => {
       '+ new (create)',
       '    not checked by the server: its kind is new',
       '-/+ api (replace)',
-      '    ~ /selector: "1" -> 1 (forces replacement)',
-      '    + /added: 9223372036854775807',
-      '    - /removed: null (set by kubectl-edit)',
-      '    ~ /password: (sensitive) -> (sensitive)',
-      '    ~ /unclaimed',
-      '    replacement forced by /other',
+      '    ~ selector: "1" -> 1 (forces replacement)',
+      '    + added: 9223372036854775807',
+      '    - removed: null (set by kubectl-edit)',
+      '    ~ password: (sensitive) -> (sensitive)',
+      '    ~ unclaimed',
+      '    replacement forced by other',
       '> old (release)',
       '    kept by base',
       '',
@@ -104,9 +80,9 @@ it('words drift as what is live and what is declared', () => {
   ];
   expect(renderChanges([{ id: 'api', action: 'update', fields }], 'drift', plain)).toEqual([
     '~ api (changed)',
-    '    ~ /replicas: is 1 (set by kubectl), declared as 3',
-    '    ~ /privileged: is true, not declared',
-    '    ~ /paused: is missing, declared as false',
+    '    ~ replicas: is 1 (set by kubectl), declared as 3',
+    '    ~ privileged: is true, not declared',
+    '    ~ paused: is missing, declared as false',
   ]);
 });
 
@@ -117,6 +93,18 @@ describe('an outcome', () => {
     [{ action: 'refresh', summary: { update: 1, create: 1 } }, 'Refresh of shop: 2 drifted, 0 unchanged.', 2],
     [{ action: 'apply', summary: { create: 2 } }, 'Apply of shop succeeded: 2 created.', 0],
     [{ action: 'apply', status: 'failed', summary: { create: 2 } }, 'Apply of shop failed. Planned: 2 to create.', 1],
+    [
+      { action: 'apply', summary: { update: 1 }, revision: 4 },
+      'Apply of shop succeeded: 1 updated. Now at revision 4.',
+      0,
+    ],
+    [{ action: 'apply', status: 'failed', revision: 4 }, 'Apply of shop failed. It was applying revision 4.', 1],
+    [
+      { action: 'rollback', summary: { update: 1 }, restores: 3, revision: 5 },
+      'Rollback of shop to revision 3 succeeded: 1 updated. Now at revision 5.',
+      0,
+    ],
+    [{ summary: { update: 1 }, restores: 3 }, 'Plan of shop going back to revision 3: 1 to update.', 2],
     [{ action: 'delete', status: 'cancelled' }, 'Delete of shop was cancelled.', 1],
   ])('%j reads "%s" and has the detailed exit code %i', (overrides, summary, exitCode) => {
     expect(renderOutcome(operation(overrides), plain)).toEqual([summary]);
@@ -147,12 +135,19 @@ describe('the terminal', () => {
     const fields = [
       { path: text, before: text, after: { [text]: text }, manager: text },
       { path: '/lines', after: `${text}\n${text}` },
+      { path: `/${text}`, after: { [text]: [`${text}\n${text}`] } },
     ];
     const hostile = operation({
       id: text,
       resource: text,
       message: text,
-      changes: [{ id: text, action: 'replace', fields, forcedBy: [`${text}2`], unchecked: text, note: text }],
+      consent: { allowDataLoss: [text], forceReplace: [`_/Secret/_/${text}`] },
+      optionChanges: fields,
+      changes: [
+        { id: text, action: 'replace', fields, forcedBy: [`${text}2`], unchecked: text, note: text, cascade: [text] },
+        { id: `_/Secret/_/${text}`, action: 'create', fields: [], content: { [text]: `${text}\n${text}` } },
+        ...[1, 2, 3].map((number) => ({ id: text + number, action: 'update', fields })),
+      ],
       waitingOn: [{ id: text, reason: text }],
       warnings: [text],
       error: { code: 'InvalidRequest', message: text },
