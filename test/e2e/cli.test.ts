@@ -89,7 +89,7 @@ describe('a resource', () => {
     await cluster.patch(paths.configMap(namespace, 'life'), { data: { key: 'edited' } });
     const drift = await run('refresh life --detailed-exitcode');
     expect(drift.code).toBe(2);
-    expect(drift.stdout).toContain('/data/key: is "edited" (set by someone), declared as "value"');
+    expect(drift.stdout).toContain('~ data.key: is "edited" (set by someone), declared as "value"');
     expect(await ok('apply life')).toContain('1 updated');
 
     expect(await ok('plan life --delete')).toContain('1 to delete');

@@ -88,7 +88,7 @@ const declaring = (objects, options = {}) => manifest(objects, { namespace, ...o
 it('a Secret is created, planned, changed by another, refreshed, shown and deleted', async () => {
   await succeeds(davit.apply('life', declaring([holding('life')])));
   expect(atob((await cluster.get(paths.secret(namespace, 'life'))).data.url)).toBe(`pg://${env.REFERRED}@db`);
-  expect((await run(`plan life -n ${namespace} -f -`, dump(holding('life')))).stdout).toContain('/data/plain');
+  expect((await run(`plan life -n ${namespace} -f -`, dump(holding('life')))).stdout).toContain('data.plain');
   await cluster.patch(paths.secret(namespace, 'life'), { stringData: { plain: plant('drift') } });
   expect((await run('refresh life --json')).stdout).toContain('/data/plain');
   expect((await run('get life --json')).stdout).toContain('(sensitive)');
