@@ -1,5 +1,11 @@
 import * as z from 'zod';
-import type { Command } from '../../shared/model/command.ts';
+import {
+  type Command,
+  messageSchema,
+  planIdSchema,
+  revisionNumberSchema,
+  suspensionTimeSchema,
+} from '../../shared/model/command.ts';
 import { problemsError } from '../../shared/model/errors.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
 import { namePattern, nameRule } from '../../shared/model/names.ts';
@@ -26,6 +32,13 @@ const commandSchema = z.strictObject({
   retain: z.boolean().optional(),
   allowDataLoss: z.boolean().optional(),
   keepOptions: z.boolean().optional(),
+  deleteAdopted: z.boolean().optional(),
+  ignoreSuspension: z.boolean().optional(),
+  message: messageSchema.optional(),
+  plan: planIdSchema.optional(),
+  to: revisionNumberSchema.optional(),
+  reason: messageSchema.optional(),
+  for: suspensionTimeSchema.optional(),
   type: z.unknown().optional(),
   connection: z.unknown().optional(),
   properties: z.unknown().optional(),
@@ -33,34 +46,48 @@ const commandSchema = z.strictObject({
   options: z.unknown().optional(),
 });
 
+type Given = z.infer<typeof commandSchema>;
+
 export function readCommand(detail: unknown): { command: Command; sequence?: string; force?: boolean } {
   const given = readInput(commandSchema, detail, 'detail');
-  const { action, type, connection, properties, ids, options, force, retain = false, keepOptions = false } = given;
+  const problems = misplacedKeys(given);
+  if (problems.length > 0) throw problemsError(problems);
+  return { command: commandOf(given), sequence: given.sequence?.toString(), force: given.force };
+}
+
+/** An apply that ignored `retain` or `to`, say, would not do what the sender meant. */
+function misplacedKeys(given: Given): string[] {
+  const { action, to } = given;
   const removes = action === 'delete' || (action === 'plan' && given.delete === true);
-
-  // These keys are refused on other actions: an apply that ignored `retain` or `delete` would not do what the sender
-  // meant.
-  const misplaced = [
+  const rollsBack = action === 'rollback' || (action === 'plan' && !removes && to !== undefined);
+  return [
     given.delete && !removes && 'delete: is for the action plan',
-    retain && !removes && 'retain: is for a deletion',
+    given.retain && !removes && 'retain: is for a deletion',
+    given.deleteAdopted && !removes && 'deleteAdopted: is for a deletion',
     given.allowDataLoss && !removes && 'allowDataLoss: belongs under options',
-    ids !== undefined && action !== 'import' && 'ids: is for the action import',
+    given.ids !== undefined && action !== 'import' && 'ids: is for the action import',
+    given.plan && action !== 'apply' && action !== 'delete' && 'plan: is for the actions apply and delete',
+    to && !rollsBack && 'to: is for a rollback or its plan',
+    given.properties !== undefined && rollsBack && 'properties: a rollback takes them from the revision',
+    given.reason && action !== 'suspend' && 'reason: is for the action suspend',
+    given.for && action !== 'suspend' && 'for: is for the action suspend',
   ].flatMap((problem) => (problem ? `detail.${problem}` : []));
-  if (misplaced.length > 0) throw problemsError(misplaced);
+}
 
-  function commandOf(): Command {
-    if (action === 'refresh') return { kind: 'refresh', action };
-    if (action === 'import') return { kind: 'import', action, body: { type, connection, ids, properties, options } };
-    if (action === 'apply' || (action === 'plan' && !removes)) {
-      return { kind: 'declare', action, body: { type, connection, properties, options }, keepOptions };
-    }
-    const read = forRemoval(readInput(optionsSchema.optional(), options, 'detail.options'));
-    return {
-      kind: 'remove',
-      action,
-      retain,
-      options: { ...read, allowDataLoss: given.allowDataLoss ?? read.allowDataLoss },
-    };
+function commandOf(given: Given): Command {
+  const { action, type, connection, properties, ids, options, plan, to, retain = false, keepOptions = false } = given;
+  const remarks = { message: given.message, ignoreSuspension: given.ignoreSuspension };
+  if (action === 'refresh') return { kind: action, action };
+  if (action === 'resume') return { kind: action, action };
+  if (action === 'suspend') return { kind: action, action, reason: given.reason ?? given.message, for: given.for };
+  if (action === 'import')
+    return { kind: action, action, body: { type, connection, ids, properties, options }, ...remarks };
+  if (action === 'rollback' || (action === 'plan' && to))
+    return { kind: 'rollback', action, body: { options }, to, ...remarks };
+  if (action === 'apply' || (action === 'plan' && !given.delete)) {
+    return { kind: 'declare', action, body: { type, connection, properties, options }, keepOptions, plan, ...remarks };
   }
-  return { command: commandOf(), sequence: given.sequence?.toString(), force };
+  const read = forRemoval(readInput(optionsSchema.optional(), options, 'detail.options'));
+  const consent = { ...read, allowDataLoss: given.allowDataLoss ?? read.allowDataLoss };
+  return { kind: 'remove', action, retain, options: consent, deleteAdopted: given.deleteAdopted, plan, ...remarks };
 }

@@ -1,4 +1,7 @@
+import pMap from 'p-map';
 import * as z from 'zod';
+import type { Catalog, Services } from '../../shared/engine/services.ts';
+import type { ConnectionSummary } from '../../shared/model/connection.ts';
 import { optionsSchema } from '../../shared/model/options.ts';
 import type { Page } from '../../shared/model/resource.ts';
 import type { ResourceType } from '../../shared/model/resource-type.ts';
@@ -33,4 +36,14 @@ export function catalogueOf(types: ResourceType[]): Catalogue {
     schema: z.toJSONSchema(schema, asWritten),
   }));
   return { items, options: z.toJSONSchema(optionsSchema, asWritten), cursor: null };
+}
+
+export async function listConnections({ connections, store }: Services & Catalog): Promise<Page<ConnectionSummary>> {
+  const sorted = Object.entries(connections).sort(([a], [b]) => (a < b ? -1 : 1));
+  const items = await pMap(
+    sorted,
+    async ([name, { provider }]) => ({ name, provider, lastContact: (await store.targets.lastContact(name)) ?? null }),
+    { concurrency: 16 },
+  );
+  return { items, cursor: null };
 }

@@ -6,12 +6,12 @@ import type { Answers } from './openapi/answers.ts';
 
 export type ApiServices = EntranceServices & Catalog;
 
-/**
- * A request without API Gateway's envelope. `name` and `id` are path parameters, and are empty if the route has none.
- */
+/** A request without API Gateway's envelope. The first four are path parameters, and are empty if the route lacks them. */
 export interface Call<Query = unknown> {
   name: string;
   id: string;
+  revision: string;
+  prefix: string;
   query: Query;
   body: JsonObject | undefined;
   caller: string;
@@ -28,7 +28,7 @@ export interface Reply {
 export interface Description {
   operationId: string;
   summary: string;
-  body?: 'Declaration' | 'Import';
+  body?: 'Declaration' | 'Import' | 'Rollback';
   /** The schema of a successful answer. */
   answer?: keyof Answers;
   /** The route starts an operation: it answers 202 with a `Location`, and honours `Idempotency-Key`. */

@@ -1,21 +1,30 @@
-import pMap from 'p-map';
+import { answerSize, firstThatFit } from '../../shared/engine/answer-size.ts';
 import { typeNamed } from '../../shared/engine/catalog.ts';
 import { withoutVoidLock } from '../../shared/engine/lock.ts';
-import { answerSize, firstThatFit } from '../../shared/engine/operations.ts';
-import { claimOf, holderOf } from '../../shared/engine/ownership/claims.ts';
+import {
+  claimOf,
+  holderOf,
+  madeSinceSuccess,
+  otherClaims,
+  reasonToKeep,
+} from '../../shared/engine/ownership/claims.ts';
 import { unknownResource } from '../../shared/engine/requests/request.ts';
+import { maskedProperties } from '../../shared/engine/revisions/compare.ts';
 import { inventoryOf } from '../../shared/engine/revisions/inventory.ts';
+import { currentNumber } from '../../shared/engine/revisions/kept.ts';
+import { safeguardsOf, withSafeguards } from '../../shared/engine/revisions/safeguards.ts';
 import type { Catalog, Services } from '../../shared/engine/services.ts';
+import { suspensionOf } from '../../shared/engine/suspension.ts';
 import { DavitError } from '../../shared/model/errors.ts';
+import type { Health } from '../../shared/model/health.ts';
 import type { JsonObject } from '../../shared/model/json.ts';
 import { limits } from '../../shared/model/limits.ts';
-import type { Page, Resource, ResourceObject, ResourceStatus, ResourceSummary } from '../../shared/model/resource.ts';
+import type { Resource, ResourceObject, ResourceStatus, ResourceSummary } from '../../shared/model/resource.ts';
 import { providerIdOf } from '../../shared/store/objects.ts';
 import type { ObjectRecord, ResourceRecord } from '../../shared/store/records.ts';
 
-export interface ObjectState extends ResourceObject {
+export interface ObjectState extends Omit<ResourceObject, 'keptBecause' | 'health'> {
   connection: string;
-  origin: ObjectRecord['origin'];
   /** Oldest first. */
   claims: { resource: string }[];
 }
@@ -25,20 +34,59 @@ function statusOf({ lock, status }: ResourceRecord): ResourceStatus {
   return lock.action === 'delete' ? 'deleting' : lock.action === 'import' ? 'importing' : 'applying';
 }
 
-function summaryOf(resource: ResourceRecord): ResourceSummary {
-  const { name, type, connection, objectCount, updatedAt, lock, lastOperation, drift = null, manager } = resource;
-  const stack = manager ? { id: manager.id, logicalId: manager.entry } : null;
-  const operation = lock?.operation ?? lastOperation ?? null;
-  return { name, type, connection, status: statusOf(resource), objectCount, updatedAt, operation, drift, stack };
+function healthOf({ health }: ResourceRecord): Health {
+  if (!health) return { state: 'unknown', reason: 'It has not been checked yet.', checkedAt: null };
+  return { state: health.state, reason: health.reason, checkedAt: health.checkedAt };
 }
 
-function objectOf(key: string, record: ObjectRecord): ResourceObject {
+export function summaryOf(services: Services, resource: ResourceRecord): ResourceSummary {
+  const { name, type, connection, objectCount, updatedAt, lock, lastOperation, drift = null, manager } = resource;
   return {
-    id: providerIdOf(key, record),
-    uid: record.uid ?? null,
-    holder: holderOf(record) ?? null,
-    outputs: record.outputs,
+    name,
+    type,
+    connection,
+    status: statusOf(resource),
+    objectCount,
+    updatedAt,
+    operation: lock?.operation ?? lastOperation ?? null,
+    drift,
+    stack: manager ? { id: manager.id, logicalId: manager.entry } : null,
+    revision: currentNumber(resource),
+    health: healthOf(resource),
+    suspended: suspensionOf(services, resource) ?? null,
+    deleteUnfinished: resource.deleteUnfinished ?? false,
   };
+}
+
+function objectOf(key: string, record: ObjectRecord): Omit<ObjectState, 'connection' | 'claims'> {
+  const { uid = null, outputs, origin } = record;
+  return { id: providerIdOf(key, record), uid, holder: holderOf(record) ?? null, outputs, origin };
+}
+
+async function objectsOf({ store }: Services, resource: ResourceRecord): Promise<ResourceObject[]> {
+  const { name, health, lock } = resource;
+  const ids = (await inventoryOf(store, resource)).map((entry) => entry.id);
+  const recordOf = await store.objectsOf(resource).getMany(ids);
+  const unhealthy = health?.objects ? await store.blobs.get(health.objects) : {};
+  const { deletionPolicy } = withSafeguards(resource.options, safeguardsOf(resource));
+
+  function objectHealth(key: string, record: ObjectRecord): Health {
+    if (!health || health.alike) return healthOf(resource);
+    const isNew = lock?.committed && madeSinceSuccess(record, resource);
+    const otherwise: Omit<Health, 'checkedAt'> = isNew
+      ? { state: 'progressing', reason: 'it is being applied' }
+      : { state: 'healthy', reason: null };
+    const { state, reason } = unhealthy[key] ?? otherwise;
+    return { state, reason, checkedAt: health.checkedAt };
+  }
+
+  return ids.flatMap((key) => {
+    const record = recordOf(key).value;
+    if (!record || !claimOf(record, name)) return [];
+    const heir = otherClaims(record, name).at(-1)?.resource;
+    const kept = heir ? `The resource ${heir} claims it too.` : reasonToKeep(record, { resource, deletionPolicy });
+    return { ...objectOf(key, record), keptBecause: kept ?? null, health: objectHealth(key, record) };
+  });
 }
 
 export async function findResource(services: Services, name: string): Promise<ResourceRecord> {
@@ -51,20 +99,26 @@ export async function showResource(services: Services & Catalog, name: string): 
   const { store } = services;
   const resource = await findResource(services, name);
   const type = typeNamed(services, resource.type);
-  const ids = (await inventoryOf(store, resource)).map((entry) => entry.id);
-  const recordOf = await store.objectsOf(resource).getMany(ids);
-  const objects = ids.flatMap((id) => {
-    const record = recordOf(id).value;
-    return record && claimOf(record, name) ? objectOf(id, record) : [];
-  });
+  const objects = await objectsOf(services, resource);
   // During a replacement, the outputs stay those of the old object until the new one exists.
   const outputs: JsonObject = type.single
     ? ((objects.find(({ uid }) => uid !== null) ?? objects[0])?.outputs ?? {})
     : Object.fromEntries(objects.map((object) => [object.id, object.outputs]));
   const declared = resource.revision && (await store.blobs.get(resource.revision)).properties;
-  const properties = declared ? (type.mask?.(declared) ?? (declared as JsonObject)) : null;
+  const properties = declared ? maskedProperties(type, declared) : null;
 
-  const shown = { ...summaryOf(resource), properties, options: resource.options, outputs, objects, warnings: [] };
+  const { options, lock, lastError = null } = resource;
+  const waitingOn = (lock && (await store.operations.get(lock.operation)).value?.waitingOn) ?? [];
+  const shown = {
+    ...summaryOf(services, resource),
+    properties,
+    options,
+    outputs,
+    objects,
+    lastError,
+    waitingOn,
+    warnings: [],
+  };
   if (answerSize(shown) <= limits.answerBytes) return shown;
   const brief = { ...shown, properties: null, warnings: ['The properties are too large for one answer.'] };
   if (answerSize(brief) <= limits.answerBytes) return brief;
@@ -74,23 +128,9 @@ export async function showResource(services: Services & Catalog, name: string): 
   return { ...brief, outputs: {}, objects: listed, warnings };
 }
 
-export async function listResources(
-  services: Services,
-  cursor: string | undefined,
-  limit: number,
-): Promise<Page<ResourceSummary>> {
-  const { store } = services;
-  const names = await store.resourceNames(cursor, limit + 1);
-  const page = names.slice(0, limit);
-  const recordOf = await store.resources.getMany(page);
-  const resources = await pMap(page, (name) => withoutVoidLock(services, recordOf(name).value), { concurrency: 16 });
-  const items = resources.flatMap((resource) => (resource ? summaryOf(resource) : []));
-  return { items, cursor: names.length > limit ? (page.at(-1) ?? null) : null };
-}
-
 export async function showObject({ store }: Services, connection: string, id: string): Promise<ObjectState> {
   const { key, record } = await store.objectsVia(connection).find(id);
   if (!record) throw new DavitError('NotFound', `No resource claims ${id} on the connection ${connection}.`);
   const claims = record.claims.map(({ resource }) => ({ resource }));
-  return { ...objectOf(key, record), connection, origin: record.origin, claims };
+  return { ...objectOf(key, record), connection, claims };
 }

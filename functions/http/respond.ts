@@ -17,9 +17,12 @@ async function dispatch(services: ApiServices, event: HttpEvent): Promise<Reply>
   if (!endpoint.body && Object.keys(body ?? {}).length > 0) {
     throw new DavitError('InvalidRequest', `body: ${route} takes none. Its settings are query parameters.`);
   }
+  const { name = '', id = '', revision = '', prefix = '' } = event.pathParameters ?? {};
   return endpoint.run(services, {
-    name: event.pathParameters?.name ?? '',
-    id: event.pathParameters?.id ?? '',
+    name,
+    id,
+    revision,
+    prefix,
     query: event.queryStringParameters ?? {},
     body,
     caller: event.requestContext.authorizer.iam.userArn,

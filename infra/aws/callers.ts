@@ -6,7 +6,8 @@ import { namePattern, type Route, routes } from '../../shared/model/names.ts';
 export type Level = 'plan' | 'apply';
 
 /** The smallest grant that allows each route. `all` marks a route whose response can be about any resource. */
-const openedBy: Record<Route, Level | 'all'> = {
+export const openedBy: Record<Route, Level | 'all'> = {
+  'GET /v1/connections': 'all',
   'GET /v1/resources': 'all',
   'GET /v1/objects': 'all',
   'GET /v1/types': 'plan',
@@ -14,12 +15,19 @@ const openedBy: Record<Route, Level | 'all'> = {
   'GET /v1/resources/{name}': 'plan',
   'HEAD /v1/resources/{name}': 'plan',
   'GET /v1/resources/{name}/operations': 'plan',
+  'GET /v1/resources/{name}/revisions': 'plan',
+  'GET /v1/resources/{name}/revisions/{revision}': 'plan',
+  'GET /v1/resources/{name}/diff': 'plan',
+  'GET /v1/prefixes/{prefix}/resources': 'plan',
   'POST /v1/resources/{name}/plan': 'plan',
   'GET /v1/operations/{id}': 'plan',
   'PUT /v1/resources/{name}': 'apply',
   'DELETE /v1/resources/{name}': 'apply',
   'POST /v1/resources/{name}/import': 'apply',
   'POST /v1/resources/{name}/refresh': 'apply',
+  'POST /v1/resources/{name}/rollback': 'apply',
+  'POST /v1/resources/{name}/suspend': 'apply',
+  'POST /v1/resources/{name}/resume': 'apply',
   'POST /v1/operations/{id}/cancel': 'apply',
 };
 
@@ -32,17 +40,20 @@ function checkPattern(pattern: string): void {
   throw new Error(`${JSON.stringify(pattern)} is neither a resource's name nor the start of one followed by "*".`);
 }
 
+/** A grant for the name `shop` opens no listing, as that of the prefix `shop` would show `shop2` too. */
+function pathsFor(route: Route, pattern: string): string[] {
+  if (route.includes('{prefix}') && !pattern.endsWith('*')) return [];
+  const parts: Record<string, string> = { name: pattern, prefix: pattern, id: `${pattern}.${serial}`, revision: '*' };
+  return [route.replace(' ', '').replace(/\{(\w+)\}/g, (_whole, part: string) => parts[part] ?? '')];
+}
+
 export function grantRoutes(api: IHttpApi, grantee: IGrantable, level: Level, patterns: string[]): Grant {
   patterns.forEach(checkPattern);
   const everything = patterns.length === 0 || patterns.includes('*');
   const opened = { plan: true, apply: level === 'apply', all: everything };
   const paths = routes
     .filter((route) => opened[openedBy[route]])
-    .flatMap((route) =>
-      (everything ? ['*'] : patterns).map((name) =>
-        route.replace(' ', '').replace(/\{name\}|\{id\}/, (part) => (part === '{id}' ? `${name}.${serial}` : name)),
-      ),
-    );
+    .flatMap((route) => (everything ? ['*'] : patterns).flatMap((pattern) => pathsFor(route, pattern)));
   const resourceArns = [...new Set(paths)].map((path) =>
     Stack.of(api).formatArn({ service: 'execute-api', resource: api.apiId, resourceName: `$default/${path}` }),
   );

@@ -30,7 +30,12 @@ import { environmentProblems, readSettings } from './settings.ts';
 import { addDeadLetters, addKey, addTable } from './storage.ts';
 
 export type MetricName =
-  'OperationsSucceeded' | 'OperationsFailed' | 'OperationSeconds' | 'InternalFailures' | 'DriftedResources';
+  | 'OperationsSucceeded'
+  | 'OperationsFailed'
+  | 'OperationSeconds'
+  | 'InternalFailures'
+  | 'DriftedResources'
+  | 'UnhealthyResources';
 
 export interface DavitProps extends DavitSettings, NetworkProps {
   /** Where a `ManifestS3Uri` may point. Default: the asset bucket that `cdk bootstrap` made. */

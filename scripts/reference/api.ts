@@ -1,6 +1,7 @@
 import { fieldsOf, type Schema } from '../../cli/render/schema-tree.ts';
 import { endpoints } from '../../functions/http/endpoints/table.ts';
 import { openApiDocument } from '../../functions/http/openapi/document.ts';
+import { openedBy } from '../../infra/aws/callers.ts';
 import { resourceTypes } from '../../shared/resource-types.ts';
 import { factsOf, fieldTable } from './fields.ts';
 import { code, codes, grouped, plain, sentence, table } from './markdown.ts';
@@ -31,7 +32,11 @@ const elsewhere: Record<string, string> = {
 };
 
 /** Each of these schemas is part of a larger one, whose table covers it. */
-const summaries: Record<string, string> = { OperationSummary: 'Operation', ResourceSummary: 'Resource' };
+const summaries: Record<string, string> = {
+  OperationSummary: 'Operation',
+  ResourceSummary: 'Resource',
+  RevisionSummary: 'Revision',
+};
 
 const link = (name: string) => `[${name}](${elsewhere[name] ?? `#${(summaries[name] ?? name).toLowerCase()}`})`;
 
@@ -46,6 +51,8 @@ const typeOf = (payload?: Payload) => String(payload?.content?.['application/jso
 
 const given = ({ parameters }: Route) => parameters.filter((parameter) => parameter.in !== 'path');
 
+const grants = { plan: '`grantPlan`', apply: '`grantApply`', all: '`grantPlan` for every resource' };
+
 function routeRow([request, route]: readonly [string, Route]): string[] {
   const [status, answer] = Object.entries(route.responses)[0] ?? [];
   const names = given(route).map(({ name }) => name);
@@ -55,6 +62,7 @@ function routeRow([request, route]: readonly [string, Route]): string[] {
     codes(names),
     typeOf(route.requestBody),
     `${status} ${typeOf(answer)}`.trim(),
+    grants[openedBy[request as keyof typeof openedBy]],
   ];
 }
 
@@ -96,7 +104,7 @@ export function apiPage(): string[] {
   return [
     '# Routes and schemas',
     `[HTTP API](../http-api.md) covers authorisation, operations and limits. Any route can answer with a ${link('Problem')}.`,
-    table(['Request', 'Does', 'Parameters', 'Body', 'Answer'], routes.map(routeRow)),
+    table(['Request', 'Does', 'Parameters', 'Body', 'Answer', 'Grant'], routes.map(routeRow)),
     '## Parameters',
     table(['Parameter', 'In', 'Type', 'Default', 'Description'], parameterRows(routes.map(([, route]) => route))),
     '## Schemas',

@@ -1,12 +1,12 @@
 import { DavitError } from '../model/errors.ts';
-import { stringifyJson } from '../model/json.ts';
 import { limits } from '../model/limits.ts';
 import { splitOperationId } from '../model/names.ts';
-import { type Change, isFinished, type Operation } from '../model/operation.ts';
+import { type Consent, isFinished, type Operation } from '../model/operation.ts';
 import type { Page } from '../model/resource.ts';
 import type { Stored } from '../store/collection.ts';
-import type { OperationRecord } from '../store/records.ts';
+import type { OperationRecord, Request } from '../store/records.ts';
 import { expiryOf } from '../store/store.ts';
+import { firstThatFit, fitChanges } from './answer-size.ts';
 import type { Services } from './services.ts';
 
 const isCurrent = ({ clock }: Services, operation: OperationRecord) =>
@@ -21,36 +21,29 @@ export function summaryOf(operation: OperationRecord, version = ''): Omit<Operat
   const { id, resource, action, status, caller, requestId, execution, createdAt, deadline, finishedAt } = operation;
   const { message, summary, waitingOn, warnings, error, rollback } = operation;
   const course = { execution, createdAt, deadline, finishedAt, message, summary, waitingOn, warnings, error, rollback };
+  const { scheduled, revisionMessage, revision, restores, approvedPlan, planOf, expiresAt, appliedBy } = operation;
+  const request = { caller, requestId, scheduled, revisionMessage, revision, restores, approvedPlan };
   // The record still changes as its events go out, which is nothing that a caller sees.
-  return { id, resource, action, status, caller, requestId, ...course, version: finishedAt ? 'final' : version };
+  const current = finishedAt ? 'final' : version;
+  return { id, resource, action, status, ...request, planOf, expiresAt, appliedBy, ...course, version: current };
 }
 
-/** The size of a value inside a Lambda answer, where the body is escaped once more. */
-export const answerSize = (value: unknown): number => Buffer.byteLength(JSON.stringify(stringifyJson(value)));
-
-/** As many of the first items as fit: by default, in one answer. */
-export function firstThatFit<Item>(items: Item[], maxBytes: number = limits.answerBytes, sizeOf = answerSize): Item[] {
-  let bytes = 0;
-  return items.filter((item) => {
-    bytes += sizeOf(item);
-    return bytes <= maxBytes;
-  });
+function consentOf({ options, goal }: Request): Consent {
+  const { adopt, allowDataLoss, forceReplace, pruneFirst, retarget } = options;
+  const deleteAdopted = goal.kind === 'remove' && goal.deleteAdopted;
+  const all = Object.entries({ adopt, allowDataLoss, forceReplace, pruneFirst, retarget, deleteAdopted });
+  return Object.fromEntries(all.filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value)));
 }
 
 export async function showOperation({ store }: Services, stored: Stored<OperationRecord>): Promise<Operation> {
   if (!stored.value) throw new DavitError('ResourceConflict', 'The request lost a race with another. Send it again.');
   const shown = summaryOf(stored.value, stored.version);
-  const { plan, assigned = {} } = stored.value;
-  const planned = plan ? (await store.plan(plan)).changes : [];
-  const changes = planned.map((change) => ({ ...change, id: assigned[change.id] ?? change.id }));
-  if (answerSize(changes) <= limits.answerBytes) return { ...shown, changes };
-
-  const paths = changes.map((change) => ({ ...change, fields: change.fields.map(({ path }) => ({ path })) }));
-  const bare = firstThatFit(changes.map(({ id, action }): Change => ({ id, action, fields: [] })));
-  const fits = answerSize(paths) <= limits.answerBytes;
-  const omitted = fits ? 'values' : bare.length < changes.length ? 'fields and the last objects' : 'fields';
-  const warning = `The changes are too large for one answer, so ${omitted} are left out.`;
-  return { ...shown, changes: fits ? paths : bare, warnings: [...shown.warnings, warning] };
+  const { plan, request, assigned = {} } = stored.value;
+  const { changes: planned = [], optionChanges = [] } = plan ? await store.plan(plan) : {};
+  const { changes, warnings } = fitChanges(
+    planned.map((change) => ({ ...change, id: assigned[change.id] ?? change.id })),
+  );
+  return { ...shown, consent: consentOf(request), optionChanges, changes, warnings: [...shown.warnings, ...warnings] };
 }
 
 /** Holds for up to `seconds`, until the operation is finished or its version is no longer `after`. */

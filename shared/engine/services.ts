@@ -1,5 +1,6 @@
 import type { Connections, Credential, Secrets } from '../model/connection.ts';
 import type { Failure } from '../model/errors.ts';
+import type { HealthState } from '../model/health.ts';
 import type { Notice } from '../model/operation.ts';
 import type { FlowName } from '../model/progress.ts';
 import type { ResourceType } from '../model/resource-type.ts';
@@ -62,7 +63,8 @@ export interface EntranceServices extends Services {
 
 /** Tells the outside how operations have ended. Either call throws if it is worth repeating. */
 export interface Notifier {
-  publish(notices: Notice[]): Promise<void>;
+  /** `health` is given if the operation checked the resource, for the metric. */
+  publish(notices: Notice[], health?: HealthState): Promise<void>;
   /** Replies to the caller at the address that its entrance gave. Gives a warning if the caller can never get the reply. */
   reply(to: object, operation: OperationRecord, failure?: Failure): Promise<string | undefined>;
 }

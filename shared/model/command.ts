@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { limits } from './limits.ts';
+import { isSuspensionTime, limits, suspensionRule } from './limits.ts';
+import { splitOperationId } from './names.ts';
 import { type Options, optionsSchema } from './options.ts';
 import { referenceProblem, strayReferenceProblem } from './secret-reference.ts';
 
@@ -47,9 +48,60 @@ export const importSchema = z.strictObject({
   options: optionsSchema.optional(),
 });
 
+/** The body of a rollback, whose properties come from the revision. */
+export const rollbackSchema = declarationSchema.pick({ options: true });
+
+// Values that the HTTP API takes in its query, and the bus in a command.
+export const messageSchema = z.string().max(limits.messageLength);
+export const revisionNumberSchema = z.int().min(1);
+export const planIdSchema = z.string().refine(splitOperationId, "must be the ID of a plan's operation");
+export const suspensionTimeSchema = z.string().refine(isSuspensionTime, `must be ${suspensionRule}`);
+
+/** What a command that writes, or plans a write, may have beside its declaration. */
+export interface Remarks {
+  message?: string;
+  ignoreSuspension?: boolean;
+}
+
+export interface Declare extends Remarks {
+  kind: 'declare';
+  action: 'apply' | 'plan';
+  body: unknown;
+  keepOptions: boolean;
+  /** The ID of the reviewed plan to apply. */
+  plan?: string;
+}
+
+export interface Remove extends Remarks {
+  kind: 'remove';
+  action: 'delete' | 'plan';
+  retain: boolean;
+  options: Options;
+  deleteAdopted?: boolean;
+  /** The ID of the reviewed plan to apply. */
+  plan?: string;
+}
+
+export interface Rollback extends Remarks {
+  kind: 'rollback';
+  action: 'rollback' | 'plan';
+  body: unknown;
+  to?: number;
+}
+
+export type ChangeSuspension =
+  { kind: 'suspend'; action: 'suspend'; reason?: string; for?: string } | { kind: 'resume'; action: 'resume' };
+
+/** A command that a plan is made for. */
+export type Planned =
+  | Declare
+  | Remove
+  | Rollback
+  | ({ kind: 'import'; action: 'import' | 'plan'; body: unknown } & Remarks)
+  | ({ kind: 'refresh'; action: 'refresh' } & Remarks);
+
 /** A request as an entrance hands it to the engine. Bodies are not yet checked. */
-export type Command =
-  | { kind: 'declare'; action: 'apply' | 'plan'; body: unknown; keepOptions: boolean }
-  | { kind: 'remove'; action: 'delete' | 'plan'; retain: boolean; options: Options }
-  | { kind: 'import'; action: 'import' | 'plan'; body: unknown }
-  | { kind: 'refresh'; action: 'refresh' };
+export type Command = Planned | ChangeSuspension;
+
+export const changesSuspension = (command: Command): command is ChangeSuspension =>
+  command.kind === 'suspend' || command.kind === 'resume';

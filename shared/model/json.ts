@@ -10,6 +10,11 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+export function childOf(value: Json | undefined, step: string | number): Json | undefined {
+  if (Array.isArray(value)) return value[Number(step)];
+  return isObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;
+}
+
 /** The pattern starts with the digits, which lets the search skip ahead quickly. */
 const mayHoldLongInteger = /\d{16}(?<=(?:^|[:,[])\s*-?\d{16})/;
 
@@ -70,6 +75,9 @@ export function inOrder(value: unknown): unknown {
   const keys = Object.keys(value).sort();
   return Object.fromEntries(keys.map((key) => [key, inOrder(value[key])]));
 }
+
+/** Whether two values are the same once stored, where keys have no order and an undefined one is none. */
+export const isSameJson = (a: unknown, b: unknown): boolean => stringifyJson(inOrder(a)) === stringifyJson(inOrder(b));
 
 /** Undefined unless the text is a JSON object. */
 export function parseObject(text: string): JsonObject | undefined {

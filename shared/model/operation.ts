@@ -1,7 +1,6 @@
 import type { Failure } from './errors.ts';
 import type { Health, HealthState } from './health.ts';
 import type { Json, JsonObject } from './json.ts';
-import type { Consent } from './options.ts';
 
 export const actions = ['plan', 'apply', 'delete', 'import', 'refresh', 'rollback', 'suspend', 'resume'] as const;
 export type Action = (typeof actions)[number];
@@ -53,6 +52,17 @@ export interface Waiting {
   reason: string;
 }
 
+/** What a request allows that Davit would otherwise refuse or not do. Only what is allowed has a key. */
+export interface Consent {
+  adopt?: boolean;
+  allowDataLoss?: boolean | string[];
+  forceReplace?: string[];
+  pruneFirst?: boolean;
+  retarget?: boolean;
+  /** A delete also deletes the objects that were adopted from outside Davit. */
+  deleteAdopted?: boolean;
+}
+
 /** An operation as the API shows it. */
 export interface Operation {
   id: string;
@@ -66,7 +76,7 @@ export interface Operation {
   scheduled?: boolean;
   /** What the caller said of the change. */
   revisionMessage?: string;
-  /** The revision that the operation applies, once its plan has passed. */
+  /** The revision that the operation left the resource at. */
   revision?: number;
   /** For a rollback or its plan: the revision to go back to. */
   restores?: number;

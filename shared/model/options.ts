@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { isSameJson, type Json } from './json.ts';
 import { isTimeout, timeoutRule } from './limits.ts';
+import type { FieldChange } from './operation.ts';
 import { waitRuleSchema } from './wait-for.ts';
 
 export const durationSchema = z.string().refine(isTimeout, `must be ${timeoutRule}`);
@@ -127,10 +129,19 @@ export function lasting(options: StoredOptions): StoredOptions {
   return { protect, ignore, drift, deletionPolicy, waitFor, keepRevisions };
 }
 
-/** What a request allows that Davit would otherwise refuse or not do. Only what is allowed has a key. */
-export interface Consent extends Pick<Options, 'adopt' | 'allowDataLoss' | 'forceReplace' | 'pruneFirst' | 'retarget'> {
-  /** A delete also deletes the objects that were adopted from outside Davit. */
-  deleteAdopted?: boolean;
+const lastingDefaults: StoredOptions = {
+  protect: false,
+  ignore: [],
+  drift: 'report',
+  waitFor: [],
+  keepRevisions: defaultKeepRevisions,
+};
+
+/** The lasting options that differ in effect. To spell out a default is no change. */
+export function changesToLasting(from: StoredOptions, to: StoredOptions): FieldChange[] {
+  return (Object.keys(lasting({})) as (keyof StoredOptions)[])
+    .filter((name) => !isSameJson(from[name] ?? lastingDefaults[name], to[name] ?? lastingDefaults[name]))
+    .map((name) => ({ path: `/${name}`, before: from[name] as Json, after: to[name] as Json }));
 }
 
 /** The options that matter to a deletion: the two kinds of consent, the timeout, and the two that keep objects. */

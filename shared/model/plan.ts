@@ -1,4 +1,4 @@
-import type { Change, ChangeAction } from './operation.ts';
+import type { Change, ChangeAction, FieldChange } from './operation.ts';
 import type { Work } from './progress.ts';
 import type { Absent, Present } from './remote-object.ts';
 import type { WaitRule } from './wait-for.ts';
@@ -7,6 +7,9 @@ import type { WaitRule } from './wait-for.ts';
 export interface Plan {
   /** What a person reads. */
   changes: Change[];
+  optionChanges?: FieldChange[];
+  /** The key of the target that the plan was made against. */
+  target?: string;
   tasks: Task[];
   /** One stage ends before the next begins. */
   stages: Stage[];

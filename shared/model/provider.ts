@@ -22,6 +22,8 @@ export interface Provider<Settings = Connection, Client = unknown> {
      * `claimed`.
      */
     find(client: Client, deletions: Deletion[], claimed: string[]): Promise<Map<string, Loss[]>>;
+    /** The IDs of the objects inside a deleted one, whether or not they matter to a guard. Only a review asks. */
+    contents(client: Client, id: string): Promise<string[]>;
   };
 }
 

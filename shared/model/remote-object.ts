@@ -78,9 +78,13 @@ export interface Status extends Present {
   providerState?: JsonObject;
 }
 
-/** A `binding` wait or failure counts even with `wait: false`. A `warning` is shown only by an apply that waits. */
+/**
+ * A `binding` wait or failure counts even with `wait: false`. A `warning` is shown only by an apply that waits. A
+ * `degraded` wait has a cause that time alone is unlikely to cure, such as a crashing container.
+ */
 export type Readiness =
-  { state: 'ready'; warning?: string } | { state: 'waiting' | 'failed'; reason: string; binding?: boolean };
+  | { state: 'ready'; warning?: string }
+  | { state: 'waiting' | 'failed'; reason: string; binding?: boolean; degraded?: boolean };
 
 // What a plan asks, and is told.
 

@@ -54,6 +54,13 @@ export interface Capabilities<Properties, Client, Body> {
   single: boolean;
   /** Masks the secrets in the properties. A type without this method has no secret properties. */
   mask(properties: Properties): JsonObject;
+  /** An object to be created, as a plan shows it. It must hold no secret. */
+  show(body: Body): JsonObject;
+  /**
+   * The declared objects by provider ID, without asking the target, for comparing two revisions. `known` has the IDs of
+   * the resource's present objects. A type without this method is compared by its properties.
+   */
+  documents(properties: Properties, known: string[]): Map<string, JsonObject>;
   /** Gives the options that Terraform has among a resource's properties, such as `wait`. */
   options(properties: Properties): Options;
 
@@ -99,7 +106,7 @@ export interface Expansion {
   forceReplace?: string[];
   /** The resource's objects, so that a generated name or key stays the same. If two objects fit, keep the first. */
   existing: ObjectReference[];
-  /** Random, but the same each time one operation expands. */
+  /** Random, but the same each time one operation expands, and for a plan and its apply. */
   seed: string;
   /**
    * Resolves secret references, for values that are never shown. The body holds the result, so that a rotated secret is

@@ -32,6 +32,8 @@ export interface DavitSettings {
           };
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
+          /** Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false. */
+          showForeignValues?: boolean;
         }
       | {
           provider: 'rancher';
@@ -88,6 +90,8 @@ export interface DavitSettings {
           insecure?: boolean;
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
+          /** Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false. */
+          showForeignValues?: boolean;
         }
       | {
           provider: 'scaleway';
@@ -110,6 +114,8 @@ export interface DavitSettings {
           url?: string;
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
+          /** Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false. */
+          showForeignValues?: boolean;
         };
   };
   /** The secrets that resources may refer to, by the ID in {{resolve:secretsmanager:ID}}. */
@@ -119,16 +125,22 @@ export interface DavitSettings {
           secret: string;
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
+          /** Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false. */
+          showForeignValues?: boolean;
         }
       | {
           env: string;
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
+          /** Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false. */
+          showForeignValues?: boolean;
         }
       | {
           file: string;
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
+          /** Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false. */
+          showForeignValues?: boolean;
         };
   };
   /** The minutes between two drift checks of a resource. Default: 60. */
@@ -203,6 +215,10 @@ export interface ResourceOptions {
   deletionPolicy?: 'delete' | 'retain';
   /** Refuse to delete, prune or replace the resource's objects. Default: false. */
   protect?: boolean;
+  /** How many revisions to keep. The last good one is always kept too. Default: 20. */
+  keepRevisions?: number;
+  /** Write even though the resource is suspended. For this operation only. Default: false. */
+  ignoreSuspension?: boolean;
 }
 
 export interface ManifestProperties {

@@ -1,17 +1,24 @@
 import type { Command } from '../model/command.ts';
 import type { Failure } from '../model/errors.ts';
+import type { Health, HealthState } from '../model/health.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Action, Operation } from '../model/operation.ts';
 import type { Options, StoredOptions } from '../model/options.ts';
 import type { LastOrder, Order } from '../model/order.ts';
 import type { Plan, Position } from '../model/plan.ts';
 import type { Manager, Policy, RequestedOutputs } from '../model/policy.ts';
-import type { Drift } from '../model/resource.ts';
+import type { Readiness } from '../model/remote-object.ts';
+import type { Drift, LastError, Suspension } from '../model/resource.ts';
+import type { RevisionSummary } from '../model/revision.ts';
 import type { Target } from '../model/target.ts';
 import type { BlobId } from './blobs.ts';
 
 export interface Revision {
   properties: unknown;
+}
+
+export interface KeptRevision extends RevisionSummary {
+  content: BlobId<Revision>;
 }
 
 /** The objects to import. */
@@ -33,6 +40,18 @@ export type Inventory = InventoryEntry[];
 /** A target, and the key under which the resource's claims are stored. */
 export type RecordedTarget = Target & { key: string };
 
+/** The objects that are not healthy, by key. `since` is when each was first seen so. */
+export type Unhealthy = Record<string, { state: HealthState; reason: string; since: string }>;
+
+export interface HealthRecord extends Health {
+  /** The operation that found this, and the state before it. */
+  operation: string;
+  previous: HealthState | null;
+  /** With `alike`, no object could be judged on its own, and each has the resource's health. */
+  objects?: BlobId<Unhealthy>;
+  alike?: boolean;
+}
+
 export interface ResourceRecord {
   name: string;
   type: string;
@@ -47,6 +66,10 @@ export interface ResourceRecord {
   status: 'ready' | 'applied' | 'failed';
   /** Absent until the first plan has passed. */
   revision?: BlobId<Revision>;
+  /** Describes `revision`. A resource from stored format 1 has none until its next apply. */
+  current?: RevisionSummary;
+  /** The kept revisions before the current one, newest first. */
+  earlierRevisions?: BlobId<KeptRevision[]>;
   /** The digest of the command that `revision` was read from. */
   source?: string;
   options: StoredOptions;
@@ -56,7 +79,14 @@ export interface ResourceRecord {
   /** `committed` once the operation has saved its intent, after which it may write to objects. */
   lock?: { operation: string; action: Action; committed?: boolean };
   lastOperation?: string;
+  lastError?: LastError;
+  deleteUnfinished?: boolean;
   drift?: Drift;
+  health?: HealthRecord;
+  /** Stays on record after its `until`, so read it with `suspensionOf`. */
+  suspended?: Suspension;
+  /** The values that the manager last asked for, to answer with while nothing may be applied. */
+  requestedOutputs?: Record<string, string>;
   manager?: Manager;
   updatedAt: string;
 }
@@ -90,6 +120,8 @@ export interface ObjectRecord {
   version?: string;
   outputs: JsonObject;
   providerState?: JsonObject;
+  /** What Read last found. Absent if the object has been written since. */
+  readiness?: Readiness;
   /** The operation that is changing the object. Ignored once that operation has finished. */
   busy?: { operation: string; purpose: 'write' | 'delete' };
 }
@@ -102,7 +134,7 @@ export interface Request {
   goal:
     | { kind: 'declare'; revision: BlobId<Revision>; source?: string }
     | { kind: 'import'; objects: BlobId<Imports> }
-    | { kind: 'remove'; retain: boolean };
+    | { kind: 'remove'; retain: boolean; deleteAdopted?: boolean };
   /**
    * The stored resource's safeguards. They hold for this operation too, unless the request explicitly turns them off.
    */
@@ -135,7 +167,7 @@ export interface Reply {
 
 export type Result = { status: 'succeeded' | 'cancelled' } | { status: 'failed'; error: Failure };
 
-export interface OperationRecord extends Omit<Operation, 'changes' | 'version'> {
+export interface OperationRecord extends Omit<Operation, 'changes' | 'optionChanges' | 'consent' | 'version'> {
   policy: Policy;
   /** Not filled in while `queued` is set. */
   request: Request;
@@ -147,8 +179,10 @@ export interface OperationRecord extends Omit<Operation, 'changes' | 'version'> 
   reply?: Reply;
   /** The values that `request.requestedOutputs` asks for. */
   outputs?: Record<string, string>;
-  /** The operation is a scheduled drift check. */
-  scheduled?: boolean;
+  /** For a suspend: what it stored. */
+  suspension?: Suspension;
+  /** The resource's health, if the operation checked it. */
+  health?: Omit<HealthRecord, 'operation' | 'objects' | 'alike'>;
   /** The notifications still to send. The operation stays in the sweep's index until they are sent. */
   unsent?: ('reply' | 'events')[];
   /** The plan whose changes the operation shows. */

@@ -2,9 +2,8 @@ import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import type { KMSClient } from '@aws-sdk/client-kms';
 import { limits } from '../model/limits.ts';
 import { splitOperationId } from '../model/names.ts';
-import { isFinished } from '../model/operation.ts';
+import { isFinished, suspends } from '../model/operation.ts';
 import type { Plan } from '../model/plan.ts';
-import type { Policy } from '../model/policy.ts';
 import { type BlobId, Blobs } from './blobs.ts';
 import { Collection, decode, type Stored } from './collection.ts';
 import { type OldPlan, upgradeOperation, upgradePlan, upgradeResource } from './format-1.ts';
@@ -32,9 +31,18 @@ const expiring = (record: { createdAt: string }): Item => ({
   [layout.expiry]: { N: String(Math.ceil(expiryOf(record) / 1000)) },
 });
 
-/** Requests that supersede each other are ordered among themselves, so that no queued command can make one fail. */
-export const orderKey = (resource: string, { whenBusy }: Policy): string =>
-  whenBusy === 'supersede' ? `${resource}#stack` : resource;
+/**
+ * Requests that supersede each other are ordered among themselves, so that no queued command can make one fail. So are
+ * suspend and resume, so that a later apply cannot make a suspend obsolete.
+ */
+export function orderKey({
+  resource,
+  action,
+  policy,
+}: Pick<OperationRecord, 'resource' | 'action' | 'policy'>): string {
+  if (suspends(action)) return `${resource}#suspension`;
+  return policy.whenBusy === 'supersede' ? `${resource}#stack` : resource;
+}
 
 export class Store {
   readonly keyring: Keyring;
@@ -101,6 +109,11 @@ export class Store {
   /** The resources' names from the index, sorted. */
   async resourceNames(after?: string, limit?: number): Promise<string[]> {
     return (await this.#table.list('resources', '>', after ?? ' ', limit)).map(idIn);
+  }
+
+  /** As `resourceNames`, starting with `first` itself. */
+  async resourceNamesFrom(first: string, limit: number): Promise<string[]> {
+    return (await this.#table.list('resources', '>=', first, limit)).map(idIn);
   }
 
   /** The unfinished operations from the index, oldest first. They include finished ones with unsent notifications. */

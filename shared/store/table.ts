@@ -136,7 +136,7 @@ export class Table {
   }
 
   /** Keys from the index, which lags: read an item again before acting on it. */
-  async list(listing: Listing, side: '<' | '>', position: string, limit?: number): Promise<Key[]> {
+  async list(listing: Listing, side: '<' | '>' | '>=', position: string, limit?: number): Promise<Key[]> {
     const items = await this.#query(limit, {
       IndexName: layout.index.name,
       KeyConditionExpression: `#listed = :listing AND #position ${side} :position`,

@@ -16,6 +16,8 @@ interface TargetRecord {
   mergedInto?: string;
   /** For a connection's name: the key of the target that the connection last wrote to. */
   reached?: string;
+  /** For a connection's name: when an operation last got an answer from the target. */
+  contactedAt?: string;
 }
 
 export function targetKey(provider: string, { id, address, authority }: Target): string {
@@ -55,6 +57,17 @@ export class Targets {
     await this.#records.change(connection, (record) =>
       record?.reached === key ? record : { ...record, reached: key },
     );
+  }
+
+  /** Many operations use one connection at once, so this writes once a minute at most, and may lose to another write. */
+  async noteContact(connection: string, now: number): Promise<void> {
+    const stored = await this.#records.get(connection);
+    if (now - Date.parse(stored.value?.contactedAt ?? '') < 60_000) return;
+    await this.#records.swap(connection, stored, { ...stored.value, contactedAt: new Date(now).toISOString() });
+  }
+
+  async lastContact(connection: string): Promise<string | undefined> {
+    return (await this.#records.get(connection)).value?.contactedAt;
   }
 
   /** Records that the claims under two keys belong to one target. */

@@ -1,14 +1,32 @@
 import * as z from 'zod';
+import { healthStates } from '../../../shared/model/health.ts';
 import { checkName, namePattern } from '../../../shared/model/names.ts';
 import { endpoint, paging } from '../endpoint.ts';
-import { findResource, listResources, showObject, showResource } from '../resource-views.ts';
+import { listResources } from '../resource-list.ts';
+import { findResource, showObject, showResource } from '../resource-views.ts';
+
+const listing = {
+  ...paging(namePattern),
+  health: z.enum(healthStates).optional().describe('Only resources in this state of health.'),
+  drifted: z.boolean().optional().describe('Only resources in which the last check found drift, or with false, none.'),
+  connection: z.string().max(128).optional().describe('Only resources on this connection.'),
+};
 
 export const list = endpoint({
   operationId: 'listResources',
   summary: 'List the resources, in order of name',
-  query: paging(namePattern),
+  query: { ...listing, prefix: z.string().max(128).optional().describe('Only resources whose name starts with this.') },
   answer: 'ResourcePage',
-  handle: (services, { query }) => listResources(services, query.cursor, query.limit),
+  handle: (services, { query }) => listResources(services, query),
+});
+
+/** IAM sees a request's path and not its query, so only this route can be opened by a grant for a prefix. */
+export const listByPrefix = endpoint({
+  operationId: 'listResourcesByPrefix',
+  summary: 'List the resources whose name starts with a prefix',
+  query: listing,
+  answer: 'ResourcePage',
+  handle: (services, { prefix, query }) => listResources(services, { ...query, prefix: checkName(prefix) }),
 });
 
 export const show = endpoint({

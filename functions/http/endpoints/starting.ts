@@ -1,108 +1,119 @@
 import * as z from 'zod';
-import { showOperation } from '../../../shared/engine/operations.ts';
-import { accept } from '../../../shared/engine/requests/submit.ts';
-import type { Command } from '../../../shared/model/command.ts';
+import {
+  type Declare,
+  messageSchema,
+  planIdSchema,
+  type Remove,
+  type Rollback,
+  revisionNumberSchema,
+  suspensionTimeSchema,
+} from '../../../shared/model/command.ts';
 import { DavitError } from '../../../shared/model/errors.ts';
-import { readInput } from '../../../shared/model/input/read-input.ts';
 import { durationSchema } from '../../../shared/model/options.ts';
-import type { Call, Description, Endpoint, Query } from '../endpoint.ts';
-
-export const idempotencyKeySchema = z
-  .string()
-  .min(1)
-  .max(256)
-  .optional()
-  .describe('Requests for the same resource with the same key start only one operation.');
+import type { Call, Query } from '../endpoint.ts';
+import { starting } from '../starting-endpoint.ts';
 
 const flag = (description: string) => z.boolean().optional().describe(description);
 
-const declaring = {
-  keepOptions: flag('Keep the stored protect, ignore, waitFor, drift and deletionPolicy, unless the body sets them.'),
+const writing = {
+  message: messageSchema.optional().describe('What to say of the change, in the history and with the revision.'),
+  force: flag('Change the resource even though a CloudFormation stack manages it.'),
+  ignoreSuspension: flag('Write even though the resource is suspended.'),
 };
 
-const forcing = { force: flag('Change the resource even though a CloudFormation stack manages it.') };
+const approving = {
+  plan: planIdSchema.optional().describe('The ID of a plan. Davit does what that plan showed, or nothing.'),
+};
+
+const declaring = {
+  keepOptions: flag('Keep the stored lasting options, such as protect and ignore, unless the body sets them.'),
+};
 
 const removing = {
   retain: flag('Let go of the objects and leave them running. This works even if the target cannot be reached.'),
   allowDataLoss: flag('Allow deleting objects that hold data.'),
+  deleteAdopted: flag('Also delete the objects that were adopted from outside Davit, unless deletionPolicy is retain.'),
   timeout: durationSchema.optional().describe('Give up after this long, such as 90s or 5m.'),
 };
 
-function starting<Shape extends z.ZodRawShape>(
-  description: Description & { query: Shape },
-  commandOf: (call: Call<Query<Shape>>) => Command,
-): Endpoint {
-  const query = z.strictObject(description.query);
-  return {
-    ...description,
-    query,
-    answer: 'Operation',
-    starts: true,
-    async run(services, call) {
-      const read = readInput(query, call.query, 'query');
-      const command = commandOf({ ...call, query: read });
-      const policy = {
-        whenBusy: 'refuse',
-        whenGuarded: 'refuse',
-        force: 'force' in read && read.force === true,
-      } as const;
-      const idempotencyKey = readInput(idempotencyKeySchema, call.idempotencyKey, 'Idempotency-Key');
-      const stored = await accept(services, { name: call.name, caller: call.caller, command, idempotencyKey, policy });
-      const operation = await showOperation(services, stored);
-      return { status: 202, headers: { location: `/v1/operations/${operation.id}` }, body: operation };
-    },
-  };
+const rollingBack = {
+  to: revisionNumberSchema
+    .optional()
+    .describe('The revision to go back to. Default: the last good one before the current.'),
+};
+
+type CallWith<Shape extends z.ZodRawShape> = Call<Query<Shape> & Query<typeof writing> & { plan?: string }>;
+
+const remarksOf = ({ message, ignoreSuspension }: Query<typeof writing>) => ({ message, ignoreSuspension });
+
+function declaration(action: Declare['action'], { body, query }: CallWith<typeof declaring>): Declare {
+  const { keepOptions = false, plan } = query;
+  return { kind: 'declare', action, body, keepOptions, plan, ...remarksOf(query) };
 }
 
-function declaration(action: 'apply' | 'plan', { body, query }: Call<Query<typeof declaring>>): Command {
-  return { kind: 'declare', action, body, keepOptions: query.keepOptions ?? false };
+function removal(action: Remove['action'], { query }: CallWith<typeof removing>): Remove {
+  const { retain = false, allowDataLoss, deleteAdopted, timeout, plan } = query;
+  const options = { allowDataLoss, ...(timeout && { timeouts: { delete: timeout } }) };
+  return { kind: 'remove', action, retain, options, deleteAdopted, plan, ...remarksOf(query) };
 }
 
-function removal(action: 'delete' | 'plan', { query }: Call<Query<typeof removing>>): Command {
-  const { retain = false, allowDataLoss, timeout } = query;
-  return {
-    kind: 'remove',
-    action,
-    retain,
-    options: { allowDataLoss, ...(timeout && { timeouts: { delete: timeout } }) },
-  };
+function goingBack(action: Rollback['action'], { body, query }: CallWith<typeof rollingBack>): Rollback {
+  return { kind: 'rollback', action, body, to: query.to, ...remarksOf(query) };
 }
 
 export const apply = starting(
   {
     operationId: 'applyResource',
     summary: 'Apply the declaration in the body. With no body, or only options, apply the stored declaration again',
-    query: { ...declaring, ...forcing },
+    query: { ...declaring, ...approving, ...writing },
     body: 'Declaration',
   },
   (call) => declaration('apply', call),
 );
 
 export const remove = starting(
-  { operationId: 'deleteResource', summary: 'Delete a resource and its objects', query: { ...removing, ...forcing } },
+  {
+    operationId: 'deleteResource',
+    summary: 'Delete a resource and its objects',
+    query: { ...removing, ...approving, ...writing },
+  },
   (call) => removal('delete', call),
+);
+
+export const rollback = starting(
+  {
+    operationId: 'rollBackResource',
+    summary: 'Restore the properties of an earlier revision, as a new revision',
+    query: { ...rollingBack, ...writing },
+    body: 'Rollback',
+  },
+  (call) => goingBack('rollback', call),
 );
 
 export const plan = starting(
   {
     operationId: 'planResource',
-    summary: 'Show what an apply or a delete would change',
+    summary: 'Show what an apply, a rollback or a delete would change',
     query: {
       ...declaring,
-      delete: flag('Plan a delete instead of an apply. retain, allowDataLoss and timeout then apply.'),
+      delete: flag('Plan a delete instead of an apply. retain, allowDataLoss, deleteAdopted and timeout then apply.'),
       ...removing,
-      ...forcing,
+      rollback: flag('Plan a rollback instead of an apply. to implies this.'),
+      ...rollingBack,
+      ...writing,
     },
     body: 'Declaration',
   },
   (call) => {
     const { query, body = {} } = call;
+    const rollsBack = query.rollback || query.to !== undefined;
     if (query.delete) {
+      if (rollsBack) throw new DavitError('InvalidRequest', 'query.delete: a plan is of a delete or of a rollback.');
       if (query.keepOptions === undefined && Object.keys(body).length === 0) return removal('plan', call);
       throw new DavitError('InvalidRequest', 'query.delete: a deletion takes neither a body nor keepOptions.');
     }
     const stray = Object.keys(removing).find((key) => key in query);
-    if (!stray) return declaration('plan', call);
+    if (!stray) return rollsBack ? goingBack('plan', call) : declaration('plan', call);
     throw new DavitError('InvalidRequest', `query.${stray}: needs delete=true. An apply has its options in the body.`);
   },
 );
@@ -111,13 +122,30 @@ export const importObjects = starting(
   {
     operationId: 'importResource',
     summary: 'Take over existing objects, unchanged',
-    query: { ...forcing, dryRun: flag('Only plan the import.') },
+    query: { ...writing, dryRun: flag('Only plan the import.') },
     body: 'Import',
   },
-  ({ body = {}, query }) => ({ kind: 'import', action: query.dryRun ? 'plan' : 'import', body }),
+  ({ body = {}, query }) => ({ kind: 'import', action: query.dryRun ? 'plan' : 'import', body, ...remarksOf(query) }),
 );
 
 export const refresh = starting(
-  { operationId: 'refreshResource', summary: 'Read the live objects; update outputs and drift', query: {} },
+  { operationId: 'refreshResource', summary: 'Read the live objects; update outputs, drift and health', query: {} },
   () => ({ kind: 'refresh', action: 'refresh' }),
 );
+
+export const suspend = starting(
+  {
+    operationId: 'suspendResource',
+    summary: 'Stop every write to the resource, drift corrections included',
+    query: {
+      reason: messageSchema.optional().describe('Why. Every request that the suspension refuses quotes it.'),
+      for: suspensionTimeSchema.optional().describe('Resume after this long, such as 30m or 2h. Default: never.'),
+    },
+  },
+  ({ query }) => ({ kind: 'suspend', action: 'suspend', ...query }),
+);
+
+export const resume = starting({ operationId: 'resumeResource', summary: 'End a suspension', query: {} }, () => ({
+  kind: 'resume',
+  action: 'resume',
+}));

@@ -1,8 +1,9 @@
 import type { Route } from '../../../shared/model/names.ts';
-import { catalogueOf } from '../catalogue.ts';
+import { catalogueOf, listConnections } from '../catalogue.ts';
 import { type Endpoint, endpoint } from '../endpoint.ts';
 import * as operations from './operations.ts';
 import * as resources from './resources.ts';
+import * as revisions from './revisions.ts';
 import * as starting from './starting.ts';
 
 export const endpoints: Record<Route, Endpoint> = {
@@ -15,6 +16,20 @@ export const endpoints: Record<Route, Endpoint> = {
   'POST /v1/resources/{name}/import': starting.importObjects,
   'POST /v1/resources/{name}/refresh': starting.refresh,
   'GET /v1/resources/{name}/operations': operations.list,
+  'POST /v1/resources/{name}/rollback': starting.rollback,
+  'POST /v1/resources/{name}/suspend': starting.suspend,
+  'POST /v1/resources/{name}/resume': starting.resume,
+  'GET /v1/resources/{name}/revisions': revisions.list,
+  'GET /v1/resources/{name}/revisions/{revision}': revisions.show,
+  'GET /v1/resources/{name}/diff': revisions.diff,
+  'GET /v1/prefixes/{prefix}/resources': resources.listByPrefix,
+  'GET /v1/connections': endpoint({
+    operationId: 'listConnections',
+    summary: 'List the connections, without their settings',
+    query: {},
+    answer: 'ConnectionPage',
+    handle: listConnections,
+  }),
   'GET /v1/objects': resources.object,
   'GET /v1/operations/{id}': operations.show,
   'POST /v1/operations/{id}/cancel': operations.cancel,

@@ -1,10 +1,13 @@
 import * as z from 'zod';
+import type { ConnectionSummary } from '../../../shared/model/connection.ts';
 import type { Operation } from '../../../shared/model/operation.ts';
 import type { Page, Resource, ResourceSummary } from '../../../shared/model/resource.ts';
+import type { Revision, RevisionDiff, RevisionSummary } from '../../../shared/model/revision.ts';
 import type { Catalogue } from '../catalogue.ts';
 import type { ObjectState } from '../resource-views.ts';
-import { errorCode, operation, operationSummary } from './operation-schemas.ts';
+import { errorCode, operation, operationSummary, time } from './operation-schemas.ts';
 import { objectState, resource, resourceSummary } from './resource-schemas.ts';
+import { revision, revisionDiff, revisionSummary } from './revision-schemas.ts';
 
 /** RFC 9457, with two members of our own. */
 export type Problem = z.infer<typeof problem>;
@@ -18,6 +21,10 @@ export interface Answers {
   OperationPage: Page<Omit<Operation, 'changes'>>;
   Resource: Resource;
   ResourcePage: Page<ResourceSummary>;
+  Revision: Revision;
+  RevisionPage: Page<RevisionSummary>;
+  RevisionDiff: RevisionDiff;
+  ConnectionPage: Page<ConnectionSummary>;
   ObjectState: ObjectState;
   Catalogue: Catalogue;
   OpenApi: { openapi: string };
@@ -38,6 +45,12 @@ const typeDescription = z.object({
   schema: jsonSchema,
 });
 
+const connectionSummary = z.object({
+  name: z.string(),
+  provider: z.string(),
+  lastContact: time.nullable().describe('When an operation last reached the target, to the minute.'),
+});
+
 const problem = z.object({
   type: z.literal('about:blank'),
   title: z.string(),
@@ -52,6 +65,10 @@ export const answerSchemas: { [Name in keyof Answers]: z.ZodType<Answers[Name]> 
   OperationPage: page(operationSummary),
   Resource: resource,
   ResourcePage: page(resourceSummary),
+  Revision: revision,
+  RevisionPage: page(revisionSummary),
+  RevisionDiff: revisionDiff,
+  ConnectionPage: page(connectionSummary),
   ObjectState: objectState,
   Catalogue: page(typeDescription).extend({ options: jsonSchema }),
   OpenApi: z.looseObject({ openapi: z.string() }),

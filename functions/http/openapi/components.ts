@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import { declarationSchema, importSchema } from '../../../shared/model/command.ts';
+import { declarationSchema, importSchema, rollbackSchema } from '../../../shared/model/command.ts';
 import { optionsSchema } from '../../../shared/model/options.ts';
 import type { ResourceType } from '../../../shared/model/resource-type.ts';
 import { asWritten } from '../catalogue.ts';
 import { answerSchemas } from './answers.ts';
 import { change, errorCode, operationSummary } from './operation-schemas.ts';
 import { resourceSummary } from './resource-schemas.ts';
+import { revisionSummary } from './revision-schemas.ts';
 
 export const schemaUri = (name: string) => `#/components/schemas/${name}`;
 
@@ -26,11 +27,13 @@ export function componentSchemas(types: ResourceType[]) {
   const named: Record<string, z.ZodType> = {
     Declaration: declarationOf(types),
     Import: importSchema,
+    Rollback: rollbackSchema,
     Options: optionsSchema,
     ...Object.fromEntries(types.map(({ name, schema }) => [name, schema])),
     ...answerSchemas,
     OperationSummary: operationSummary,
     ResourceSummary: resourceSummary,
+    RevisionSummary: revisionSummary,
     Change: change,
     ErrorCode: errorCode,
   };

@@ -1,16 +1,19 @@
 import * as z from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
+import { revisionNumberSchema } from '../../../shared/model/command.ts';
 import { limits } from '../../../shared/model/limits.ts';
 import { namePattern, type Route, routes } from '../../../shared/model/names.ts';
 import type { ResourceType } from '../../../shared/model/resource-type.ts';
 import { asWritten } from '../catalogue.ts';
 import type { Endpoint } from '../endpoint.ts';
-import { idempotencyKeySchema } from '../endpoints/starting.ts';
+import { idempotencyKeySchema } from '../starting-endpoint.ts';
 import { componentSchemas, schemaUri } from './components.ts';
 
 const pathParameters = {
   name: z.string().regex(namePattern).describe("The resource's name."),
   id: z.string().describe("The operation's ID."),
+  revision: revisionNumberSchema.describe("The revision's number."),
+  prefix: z.string().regex(namePattern).describe('The start of the names.'),
 };
 
 const content = (name: string, ...mediaTypes: string[]) =>

@@ -1,10 +1,14 @@
 import * as z from 'zod';
+import { healthStates } from '../../../shared/model/health.ts';
+import { actions } from '../../../shared/model/operation.ts';
 import { neverStored, optionsSchema } from '../../../shared/model/options.ts';
-import { type Resource, type ResourceSummary, resourceStatuses } from '../../../shared/model/resource.ts';
+import { origins, type Resource, type ResourceSummary, resourceStatuses } from '../../../shared/model/resource.ts';
 import type { ObjectState } from '../resource-views.ts';
-import { json, time } from './operation-schemas.ts';
+import { errorCode, mapping, time, waitingOn } from './operation-schemas.ts';
 
-const mapping = z.record(z.string(), json);
+const health = z
+  .object({ state: z.enum(healthStates), reason: z.string().nullable(), checkedAt: time.nullable() })
+  .describe('What the last apply, refresh or scheduled check found. A healthy state has no reason.');
 
 export const resourceSummary = z.object({
   name: z.string(),
@@ -26,13 +30,26 @@ export const resourceSummary = z.object({
     .object({ id: z.string(), logicalId: z.string() })
     .nullable()
     .describe('The CloudFormation stack that declares the resource.'),
+  revision: z.number().nullable().describe('The current revision. Null until the first apply has passed its plan.'),
+  health,
+  suspended: z
+    .object({ by: z.string(), reason: z.string().nullable(), since: time, until: time.nullable() })
+    .nullable()
+    .describe('Set while Davit writes to none of the objects.'),
+  deleteUnfinished: z.boolean().describe('A delete began, and failed or was cancelled.'),
 }) satisfies z.ZodType<ResourceSummary>;
 
-const resourceObject = z.object({
+const storedObject = z.object({
   id: z.string().describe('The provider ID.'),
   uid: z.string().nullable(),
   holder: z.string().nullable().describe('The resource whose content the object has.'),
   outputs: mapping,
+  origin: z.enum(origins),
+});
+
+const resourceObject = storedObject.extend({
+  keptBecause: z.string().nullable().describe('Why the object would stay if the resource were deleted.'),
+  health,
 });
 
 export const resource = resourceSummary.extend({
@@ -44,11 +61,15 @@ export const resource = resourceSummary.extend({
     "For a type with one object, that object's outputs. For other types, each object's outputs by provider ID.",
   ),
   objects: z.array(resourceObject),
+  lastError: z
+    .object({ code: errorCode, message: z.string(), operation: z.string(), action: z.enum(actions), at: time })
+    .nullable()
+    .describe('Why the last write or scheduled correction failed. The next write that succeeds clears it.'),
+  waitingOn,
   warnings: z.array(z.string()),
 }) satisfies z.ZodType<Resource>;
 
-export const objectState = resourceObject.extend({
+export const objectState = storedObject.extend({
   connection: z.string(),
-  origin: z.enum(['created', 'imported', 'adopted', 'built-in']),
   claims: z.array(z.object({ resource: z.string() })).describe('The resources that declare the object, oldest first.'),
 }) satisfies z.ZodType<ObjectState>;

@@ -1,5 +1,5 @@
 import { clip, type Failure } from '../../model/errors.ts';
-import { isFinished } from '../../model/operation.ts';
+import { applies, isFinished } from '../../model/operation.ts';
 import { nothingLeft, type Progress, unplanned } from '../../model/progress.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { OperationRecord, ResourceRecord, Result } from '../../store/records.ts';
@@ -46,7 +46,7 @@ export async function finishStep(services: FinishServices, progress: Progress): 
 const leastRollbackMs = 5 * 60 * 1000;
 
 function wantsRollback({ action, request, rollback, cancelRequested, result }: OperationRecord): boolean {
-  return action === 'apply' && request.options.onFailure === 'rollback' && !rollback && !cancelRequested && !result;
+  return applies(action) && request.options.onFailure === 'rollback' && !rollback && !cancelRequested && !result;
 }
 
 /** What to go back to, if the operation has moved away from anything. */

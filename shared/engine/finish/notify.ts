@@ -2,8 +2,10 @@ import type { Failure } from '../../model/errors.ts';
 import { changedCount, isFinished, type Notice } from '../../model/operation.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { OperationRecord, ResourceRecord } from '../../store/records.ts';
-import { firstThatFit, showOperation } from '../operations.ts';
+import { firstThatFit } from '../answer-size.ts';
+import { showOperation } from '../operations.ts';
 import type { FinishServices, Services } from '../services.ts';
+import { suspensionOf } from '../suspension.ts';
 import { endingOf } from './settle.ts';
 
 /** Longer than the sending of a reply can take. */
@@ -24,7 +26,8 @@ export async function notify(services: FinishServices, stored: Stored<OperationR
   } finally {
     const operation = current.value;
     if (operation?.unsent?.includes('events') && isFinished(operation.status)) {
-      await services.notifier.publish(await eventsOf(services, current, operation));
+      const notices = [...(await eventsOf(services, current, operation)), ...healthEventsOf(operation)];
+      await services.notifier.publish(notices, operation.health?.state);
       await services.store.operations.change(operation.id, (now) => now && withSent(now, 'events'), current);
     }
   }
@@ -58,8 +61,16 @@ async function sendReply(services: FinishServices, stored: Stored<OperationRecor
   return save((now) => withSent({ ...now, warnings: warning ? [...now.warnings, warning] : now.warnings }, 'reply'));
 }
 
-export const isCorrectable = ({ options, status }: ResourceRecord): boolean =>
-  options.drift === 'correct' && status !== 'failed';
+export const isCorrectable = (services: Services, resource: ResourceRecord): boolean =>
+  resource.options.drift === 'correct' && resource.status !== 'failed' && !suspensionOf(services, resource);
+
+/** A resource that is healthy when it is first checked has not changed in any way that someone waits to hear of. */
+function healthEventsOf({ id, resource, health: found }: OperationRecord): Notice[] {
+  if (!found) return [];
+  const { previous, ...health } = found;
+  if (health.state === (previous ?? 'healthy')) return [];
+  return [{ kind: 'health', detail: { resource, operation: id, health, previous } }];
+}
 
 /** The events of a finished operation. They name the fields that change, and hold none of their values. */
 async function eventsOf(
@@ -68,7 +79,7 @@ async function eventsOf(
   operation: OperationRecord,
 ): Promise<Notice[]> {
   const { status, action, summary, scheduled } = operation;
-  const { version: _version, ...shown } = await showOperation(services, stored);
+  const { version: _version, consent: _consent, optionChanges, ...shown } = await showOperation(services, stored);
   const firstOf = <Item>(items: Item[]) =>
     firstThatFit(items, listedBytes, (item) => Buffer.byteLength(JSON.stringify(item)));
   const changed = shown.changes
@@ -80,7 +91,12 @@ async function eventsOf(
     }));
   const changes = firstOf(changed);
   const lists = { changes, waitingOn: firstOf(shown.waitingOn), warnings: firstOf(shown.warnings) };
-  const detail = { ...shown, ...lists, truncated: changes.length < changed.length };
+  const detail = {
+    ...shown,
+    ...lists,
+    optionChanges: optionChanges?.map(({ path }) => ({ path })),
+    truncated: changes.length < changed.length,
+  };
 
   if (status !== 'succeeded') return [{ kind: 'failed', detail }];
   const succeeded: Notice[] = scheduled && action === 'refresh' ? [] : [{ kind: 'succeeded', detail }];
@@ -90,6 +106,6 @@ async function eventsOf(
   if (resource?.drift?.operation !== operation.id) return succeeded;
   return [
     ...succeeded,
-    { kind: 'drift', detail: { ...detail, correct: scheduled === true && isCorrectable(resource) } },
+    { kind: 'drift', detail: { ...detail, correct: scheduled === true && isCorrectable(services, resource) } },
   ];
 }

@@ -1,13 +1,10 @@
 import { count, someOf } from '../../model/errors.ts';
-import { changedCount, describeSummary, locks } from '../../model/operation.ts';
-import { storable } from '../../model/options.ts';
+import { applies, changedCount, describeSummary, locks } from '../../model/operation.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { OperationRecord, ResourceRecord, Result } from '../../store/records.ts';
-import { unlocked, withoutVoidLock } from '../lock.ts';
-import { claimOf } from '../ownership/claims.ts';
-import { inventoryOf, saveInventory } from '../revisions/inventory.ts';
 import { unfinishedReplacements } from '../run/replacements.ts';
 import { type Services, timestamp } from '../services.ts';
+import { saveCheck, unlock } from './resource-after.ts';
 
 /** Fixes the result. The first to propose one decides, and no step begins after that. */
 export async function decide(
@@ -35,14 +32,25 @@ export async function settle(
   const operation = decided.value;
   if (!operation?.result) return decided;
 
-  const succeeded = operation.result.status === 'succeeded';
-  const missing = succeeded ? undefined : await describeMissing(services, operation);
-  if (locks(operation.action)) await unlock(services, operation, succeeded);
-  else if (operation.action === 'refresh' && succeeded) await saveDrift(services, operation);
+  const { action, result } = operation;
+  const missing = result.status === 'succeeded' ? undefined : await describeMissing(services, operation);
+  const ending = endingOf(operation, result, missing);
+  let resource: ResourceRecord | undefined;
+  if (locks(action)) resource = await unlock(services, { ...operation, result }, ending.error ?? undefined);
+  else if (action === 'refresh') resource = await saveCheck(services, { ...operation, result });
 
-  const ending = { ...endingOf(operation, operation.result, missing), finishedAt: timestamp(clock.now()) };
-  const end = (current?: OperationRecord) => (current && !current.finishedAt ? { ...current, ...ending } : current);
+  const ended = { ...ending, ...leftBy(operation, resource), finishedAt: timestamp(clock.now()) };
+  const end = (current?: OperationRecord) => (current && !current.finishedAt ? { ...current, ...ended } : current);
   return store.operations.change(id, end, decided);
+}
+
+/** The revision and the health that are this operation's doing. They are read back, as Finish may run twice. */
+function leftBy({ id, action }: OperationRecord, resource: ResourceRecord | undefined): Partial<OperationRecord> {
+  const wrote = resource?.lastOperation === id && action !== 'delete';
+  const revision = wrote ? resource.current?.revision : undefined;
+  if (resource?.health?.operation !== id) return { revision };
+  const { state, reason, checkedAt, previous } = resource.health;
+  return { revision, health: { state, reason, checkedAt, previous } };
 }
 
 /** `missing` names the objects that the operation deleted for a replacement and did not make again. */
@@ -81,7 +89,7 @@ async function describeMissing(
   { store }: Services,
   { id, action, resource: name, plan, rollbackPlan = plan }: OperationRecord,
 ) {
-  const resource = action === 'apply' && rollbackPlan && (await store.resources.get(name)).value;
+  const resource = applies(action) && rollbackPlan && (await store.resources.get(name)).value;
   if (!resource) return undefined;
   const missing = await unfinishedReplacements(store.objectsOf(resource), id, (await store.plan(rollbackPlan)).tasks);
   const cause = `Being deleted for a replacement, and not made again: ${someOf(
@@ -92,64 +100,13 @@ async function describeMissing(
 }
 
 /** The closing message of an operation that succeeded. */
-function outcome({ action, summary }: OperationRecord): string {
+function outcome({ action, summary, suspension }: OperationRecord): string {
+  if (action === 'resume') return 'Resumed';
+  if (suspension) {
+    const { until, reason } = suspension;
+    return `Suspended${until ? ` until ${until}` : ''}${reason ? `: ${reason}` : ''}`;
+  }
   if (action !== 'refresh') return describeSummary(summary, action !== 'plan') || 'Nothing to do';
   const drifted = changedCount(summary);
   return drifted > 0 ? `Drift in ${count(drifted, 'object')}` : 'No drift';
-}
-
-async function unlock(services: Services, operation: OperationRecord, succeeded: boolean): Promise<void> {
-  const { resources } = services.store;
-  const stored = await resources.get(operation.resource);
-  const resource = stored.value;
-  if (resource?.lock?.operation !== operation.id) return;
-
-  const after = resource.lock.committed ? await afterWrites(services, operation, resource, succeeded) : resource;
-  const freed = unlocked(after);
-  await resources.change(resource.name, (now) => (now?.lock?.operation === operation.id ? freed : now), stored);
-}
-
-async function afterWrites(
-  { store, clock }: Services,
-  { id, action, request, incomplete }: OperationRecord,
-  resource: ResourceRecord,
-  succeeded: boolean,
-): Promise<ResourceRecord | undefined> {
-  if (succeeded && action === 'delete') return undefined;
-  const { name, revision } = resource;
-  const entries = await inventoryOf(store, resource);
-  const common = { ...resource, lastOperation: id, drift: undefined, updatedAt: timestamp(clock.now()) };
-
-  if (succeeded) {
-    const declared = entries.filter((entry) => !entry.leftFrom);
-    const options = storable(request.options);
-    return {
-      ...common,
-      options,
-      status: options.wait === false || action === 'import' || incomplete ? 'applied' : 'ready',
-      lastGood: revision ? { revision, options, operation: id } : undefined,
-      inventory: await saveInventory(store, id, resource, declared),
-      objectCount: declared.length,
-    };
-  }
-
-  const recordOf = await store.objectsOf(resource).getMany(entries.map((entry) => entry.id));
-  const isClaimed = (entry: { id: string }) => claimOf(recordOf(entry.id).value, name) !== undefined;
-  const remaining = entries.filter((entry) => !entry.leftFrom || isClaimed(entry));
-  return {
-    ...common,
-    status: 'failed',
-    inventory: await saveInventory(store, id, resource, remaining),
-    objectCount: entries.filter(isClaimed).length,
-  };
-}
-
-async function saveDrift(services: Services, operation: OperationRecord): Promise<void> {
-  const { id, resource, request, summary } = operation;
-  const { store, clock } = services;
-  const drift = { checkedAt: timestamp(clock.now()), operation: id, objects: changedCount(summary) };
-  const stored = await store.resources.get(resource);
-  const current = await withoutVoidLock(services, stored.value);
-  if (!current || current.lock || current.lastOperation !== request.after) return;
-  if (!(await store.resources.swap(resource, stored, { ...current, drift }))) await saveDrift(services, operation);
 }

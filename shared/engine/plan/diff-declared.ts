@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { DavitError } from '../../model/errors.ts';
-import { locks } from '../../model/operation.ts';
+import { applies, locks } from '../../model/operation.ts';
 import type { Task } from '../../model/plan.ts';
 import type { Absent, Desired, NotYet, Present, Proposal, Surroundings } from '../../model/remote-object.ts';
 import type { Stored } from '../../store/collection.ts';
@@ -9,6 +9,7 @@ import { claimOf, holderOf, isRecorded, madeSinceSuccess, ownership, withContent
 import { digestOf } from '../revisions/expand.ts';
 import { isNewerThanRecord, raced, storedReference } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
+import { withheld } from './compare-plans.ts';
 import { forcedBy } from './guards.ts';
 import { type PlannedChange, planned } from './planned-changes.ts';
 
@@ -32,6 +33,12 @@ export async function diffDeclared(
   const blocked = locks(operation.action) && record?.busy?.purpose === 'delete' && (await session.blocked(record));
   if (blocked) return blocked;
   if (await isNewerThanRecord(session, id, stored, live)) return raced;
+  if (operation.action === 'refresh' && session.resource?.deleteUnfinished) {
+    return planned(
+      { ...task, polled: false },
+      { note: `It is not compared, as the delete of ${name} did not finish.` },
+    );
+  }
   if (operation.action === 'refresh' && (exists ? !claimed : !claimOf(record, name))) {
     return planned(as('create'), exists ? { note: 'An object that this resource does not manage has its name.' } : {});
   }
@@ -73,8 +80,9 @@ export async function diffDeclared(
   if ('state' in diff) return diff;
 
   const { unchecked, enabledBy } = diff;
-  // A plan shows no value of an object that the resource does not claim.
-  const fields = claimed ? diff.fields : diff.fields.map(({ path }) => ({ path }));
+  // Whoever may plan could otherwise read any object, by planning to adopt it.
+  const showsValues = claimed || session.services.connections[operation.request.connection]?.showForeignValues;
+  const fields = showsValues ? diff.fields : diff.fields.map(withheld);
   if (diff.action === 'replace') {
     if (live.state === 'present' && live.keep) {
       const cause = `${id} would have to be replaced${forcedBy(diff)}, but it has ${live.keep}.`;
@@ -90,7 +98,7 @@ export async function diffDeclared(
     return planned(as('replace', { recheck: unchecked !== undefined, forceReplace, enabledBy }), details, losses);
   }
   if (owns === 'takes' && exists) return planned(as('adopt', { enabledBy }), { fields, unchecked });
-  if (diff.action === 'unchanged' && operation.action === 'apply' && record && !(await session.blocked(record))) {
+  if (diff.action === 'unchanged' && applies(operation.action) && record && !(await session.blocked(record))) {
     // This is only a shortcut for the next plan, so losing the swap costs nothing.
     await session.objects.swap(id, stored, withContent(record, { ...known, version: diff.version }, task.digest));
   }

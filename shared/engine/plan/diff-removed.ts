@@ -19,7 +19,9 @@ export async function diffRemoved(
   const { name, resource, forgetting, reverting, operation, type } = session;
   const record = stored.value;
   if (!record || !claimOf(record, name)) return null;
-  const { deletionPolicy } = withSafeguards(operation.request.options, operation.request.earlier);
+  const { options, earlier, goal } = operation.request;
+  const unlessSet = goal.kind === 'remove' && goal.deleteAdopted ? 'delete' : undefined;
+  const { deletionPolicy = unlessSet } = withSafeguards(options, earlier);
   const kept = reasonToKeep(record, { resource, deletionPolicy, forgetting, reverting });
   const release: Task = { id, wave, stage, action: 'release', live: { state: 'absent' }, keep: kept !== undefined };
 

@@ -1,19 +1,19 @@
-import { DavitError, problemsError } from '../../model/errors.ts';
-import { locks, type Operation } from '../../model/operation.ts';
-import { storable } from '../../model/options.ts';
+import { problemsError } from '../../model/errors.ts';
+import { type FieldChange, locks, type Operation } from '../../model/operation.ts';
+import { changesToLasting } from '../../model/options.ts';
 import { byPosition, type Plan } from '../../model/plan.ts';
 import { nothingLeft, type Progress, startOfStage } from '../../model/progress.ts';
 import type { BlobId } from '../../store/blobs.ts';
-import type { Inventory } from '../../store/records.ts';
 import { type Expanded, expandRevision } from '../revisions/expand.ts';
-import { inventoryOf, saveInventory } from '../revisions/inventory.ts';
-import { withSafeguards } from '../revisions/safeguards.ts';
-import { timestamp } from '../services.ts';
+import { inventoryOf } from '../revisions/inventory.ts';
+import { safeguardsOf, withSafeguards } from '../revisions/safeguards.ts';
 import type { BatchResult } from '../step/batch.ts';
 import { pause } from '../step/pause.ts';
 import type { Session } from '../step/session.ts';
 import type { Step } from '../step/step.ts';
-import { namespacesOf, outageBehind, withCascades } from './cascades.ts';
+import { Approval } from './approval.ts';
+import { outageBehind, withCascades } from './cascades.ts';
+import { commit } from './commit.ts';
 import { diffAll } from './diff-all.ts';
 import { checkGuards, type Guarded, readGuardState, refuse } from './guards.ts';
 import { Neighbours } from './neighbours.ts';
@@ -26,8 +26,9 @@ import {
   withCreateBeforeDelete,
   withRequestedOutputs,
 } from './planned-changes.ts';
+import { withContents, withListedCascades } from './review.ts';
 import { stagesOf } from './stages.ts';
-import { checkTarget, releaseFormerTarget, type TargetCheck, withEvidence } from './target.ts';
+import { checkTarget, type TargetCheck } from './target.ts';
 
 export const planStep: Step = { name: 'plan', run: plan };
 
@@ -40,6 +41,7 @@ async function plan(session: Session, progress: Progress): Promise<Progress> {
   const { id, action, status, request } = session.operation;
   if (status === 'pending') await session.report('Planning');
 
+  const approval = await Approval.of(session);
   const inventory = await inventoryOf(store, session.resource);
   const target = await checkTarget(session, inventory);
   if (!target) return nothingLeft(progress);
@@ -63,6 +65,7 @@ async function plan(session: Session, progress: Progress): Promise<Progress> {
   if (outage) return pauseWithDraft({ state: 'waiting', held: [{ id: session.name, reason: outage.message }] });
   if (guarded && (await neighbours.mergeTargetsSharing(atStake(diffs, changes))))
     return pause(session, progress, { state: 'replan' });
+  approval?.checkRefusals(refusals);
   if (refusals[0]) throw problemsError([...new Set(refusals.map(({ message }) => message))], refusals[0].code);
 
   changes = withCreateBeforeDelete(changes, expanded.objects);
@@ -71,13 +74,15 @@ async function plan(session: Session, progress: Progress): Promise<Progress> {
     ? checkGuards(await readGuardState(session, changes), changes)
     : unguarded;
   for (const warning of warnings) session.warn(warning);
-  // The plan is stored before the guards refuse it, so that a refusal comes with the changes that it refuses.
-  const stored = await storePlan(
-    session,
-    expanded,
-    withRequestedOutputs(withCascadedCreates(passed), request.requestedOutputs),
-  );
+
+  changes = withRequestedOutputs(withCascadedCreates(passed), request.requestedOutputs);
+  if (action === 'plan' || approval) changes = await withListedCascades(session, changes);
+  if (action === 'plan') changes = withContents(session, changes, expanded.objects);
+  // The plan is stored before it is refused, so that a refusal comes with the changes that it refuses.
+  const stored = await storePlan(session, expanded, changes, target);
+  await approval?.checkPlan({ ...stored.plan, changes: shownChanges(changes, []) });
   refuse(objections);
+  await approval?.markApplied();
   if (locks(action)) await commit(session, expanded, removed, target);
   return startOfStage(progress, stored.id, 0, stored.plan.stages[0]);
 }
@@ -92,14 +97,17 @@ function atStake(diffs: Map<string, Diffed>, changes: PlannedChange[]): string[]
   ];
 }
 
-async function storePlan(session: Session, { objects }: Expanded, changes: PlannedChange[]) {
+async function storePlan(session: Session, { objects }: Expanded, changes: PlannedChange[], { target }: TargetCheck) {
   const { store } = session.services;
-  const { id, action, request, rollback, plan: earlier } = session.operation;
+  const { id, action, request, rollback, plan: earlierId } = session.operation;
+  const earlier = earlierId && !rollback ? await store.plan(earlierId) : undefined;
   const tasks = changes.map(({ task }) => task);
   const unchanged = new Set(tasks.filter((task) => task.action === 'unchanged').map((task) => task.id));
   const written = locks(action) ? objects.filter((object) => !unchanged.has(object.id)) : [];
   const plan: Plan = {
-    changes: shownChanges(changes, earlier && !rollback ? (await store.plan(earlier)).changes : []),
+    changes: shownChanges(changes, earlier?.changes ?? []),
+    optionChanges: earlier?.optionChanges ?? optionChanges(session),
+    target: target?.key,
     tasks,
     stages: stagesOf(action, tasks, request.options),
     contents: written.length > 0 ? await store.blobs.put(id, written) : undefined,
@@ -114,38 +122,7 @@ async function storePlan(session: Session, { objects }: Expanded, changes: Plann
   return { id: planId, plan };
 }
 
-/** Saves the intent: the revision, the target, and every object that the run may touch. */
-async function commit(
-  session: Session,
-  { revision, objects }: Expanded,
-  removed: Inventory,
-  { target, moved }: TargetCheck,
-) {
-  const { store, clock } = session.services;
-  const { id, request, policy } = session.operation;
-  const { resource } = session;
-  if (!resource) return;
-
-  const inventory: Inventory = [
-    ...objects.map((object) => ({ id: object.id, wave: object.wave, stage: object.stage })),
-    ...removed.map((entry) => ({ ...entry, leftFrom: entry.leftFrom ?? resource.revision })),
-  ];
-  const ids = inventory.map((entry) => entry.id);
-  if (moved) await releaseFormerTarget(session, resource, ids);
-  if (target && revision) await store.targets.noteReached(request.connection, target.key);
-  const located = target && { target: revision ? await withEvidence(session, target, ids) : target };
-  const intent = revision && {
-    revision,
-    source: request.goal.kind === 'declare' ? request.goal.source : undefined,
-    options: withSafeguards(storable(request.options), request.earlier),
-    namespaces: namespacesOf(session, ids),
-    inventory: await saveInventory(store, id, resource, inventory),
-    objectCount: inventory.length,
-    manager: policy.manager ?? resource.manager,
-  };
-  const updatedAt = timestamp(clock.now());
-  await store.resources.change(resource.name, (current) => {
-    if (current?.lock?.operation !== id) throw new DavitError('ResourceConflict', `${id} no longer holds the lock.`);
-    return { ...current, ...located, ...intent, lock: { ...current.lock, committed: true }, updatedAt };
-  });
+function optionChanges({ resource, operation: { action, request } }: Session): FieldChange[] {
+  if (action === 'refresh' || request.goal.kind === 'remove') return [];
+  return changesToLasting(withSafeguards(resource?.options ?? {}, safeguardsOf(resource)), request.options);
 }

@@ -7,9 +7,9 @@ export function stagesOf(action: Action, tasks: Task[], { wait = true, pruneFirs
   const where = (wanted: (task: Task) => unknown) => tasks.flatMap((task, index) => (wanted(task) ? index : []));
   const withWork = (stages: Stage[]) => stages.filter((stage) => Object.values(stage).flat().some(Number.isInteger));
   if (action === 'plan') return [];
-  if (action === 'refresh')
-    return withWork([{ notReady: where(({ polled, live }) => polled && live.state === 'present') }]);
-  if (action === 'import') return withWork([{ toUpdate: where((task) => task.action === 'adopt') }]);
+  const reading = { notReady: where(({ polled, live }) => polled && live.state === 'present') };
+  if (action === 'refresh') return withWork([reading]);
+  if (action === 'import') return withWork([{ toUpdate: where((task) => task.action === 'adopt') }, reading]);
 
   const declared = new Map(tasks.filter(({ digest }) => digest !== undefined).map((task) => [task.id, task]));
   // Half a stage puts an object after what enables it, such as a quota in its own stage or a policy in a later one.

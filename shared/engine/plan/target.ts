@@ -29,9 +29,11 @@ export async function checkTarget(session: Session, inventory: Inventory): Promi
   const { provider } = session.type;
   const ids = inventory.map(({ id }) => id);
   const reached = await provider.target(await session.client(), ids);
+  const { store, clock } = session.services;
+  await store.targets.noteContact(session.operation.request.connection, clock.now());
   const check = await compareWithRecord(session, ids, { ...reached, key: targetKey(provider.name, reached) });
   const key = check?.target?.key;
-  if (key && key !== session.resource?.target?.key) session.objects = session.services.store.objects(key);
+  if (key && key !== session.resource?.target?.key) session.objects = store.objects(key);
   return check;
 }
 

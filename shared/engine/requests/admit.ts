@@ -1,14 +1,16 @@
+import { changesSuspension } from '../../model/command.ts';
 import { DavitError, hasCode } from '../../model/errors.ts';
 import { locks } from '../../model/operation.ts';
 import { advanced, isOlder } from '../../model/order.ts';
 import { cancelled, type Progress } from '../../model/progress.ts';
 import type { Stored } from '../../store/collection.ts';
-import type { OperationRecord, OrderRecord, Queued } from '../../store/records.ts';
+import type { OperationRecord, OrderRecord, Queued, ResourceRecord } from '../../store/records.ts';
 import { orderKey } from '../../store/store.ts';
 import { lock, runningOn } from '../lock.ts';
 import { cancelOperation } from '../operations.ts';
 import { type Catalog, type Services, timestamp } from '../services.ts';
 import { checkManager, digestOfCommand, resolve } from './resolve.ts';
+import { changeSuspension, heedSuspension } from './suspend.ts';
 
 /** With this, three hours of waiting and the longest operation still fit an execution's history. */
 const longestWaitSeconds = 25;
@@ -43,6 +45,17 @@ export async function admit(
   if (newest && newest.operation !== id) return overtaken(newest.operation);
   if (newest) checkManager(resource.value, policy);
 
+  const again = { ...progress, waitSeconds: 1 };
+  const command = await store.blobs.get(input.command);
+  if (changesSuspension(command)) {
+    // The resource was read before the turn was taken, so the write fails if a newer command has written since.
+    const turn = await newestCommand(services, operation, queued, true);
+    if (turn.operation !== id) return overtaken(turn.operation);
+    const outcome = await changeSuspension(services, operation, resource, command);
+    if (outcome) await save({ ...outcome, queued: undefined, admittedAt: timestamp(clock.now()) });
+    return outcome ? undefined : again;
+  }
+
   const running = await runningOn(services, resource.value, id);
   if (running) {
     if (supersedes) await cancelOperation(services, running);
@@ -51,15 +64,14 @@ export async function admit(
     return { ...progress, waitSeconds: secondsToWait(services, operation, running) };
   }
 
-  const command = await store.blobs.get(input.command);
   const digest = await digestOfCommand(services, command);
   const resolved = await resolve(services, { name, id, digest }, resource.value, command);
-  const { nothingToDo, warning = nothingToDo, timeoutSeconds } = resolved;
   const options = { ...resolved.request.options, ...(policy.callerRollsBack && { onFailure: undefined }) };
-  const request = { ...resolved.request, options, requestedOutputs, undoing: newest?.update?.undoing };
+  const asked = { ...resolved.request, options, requestedOutputs, undoing: newest?.update?.undoing };
+  const heeded = heedSuspension(services, operation, resource.value, { ...resolved, request: asked });
+  const { request, nothingToDo, warning = nothingToDo, timeoutSeconds, shown } = heeded;
 
   if (newest) {
-    const again = { ...progress, waitSeconds: 1 };
     try {
       if (!nothingToDo) await lock(services, { ...operation, request }, resource);
     } catch (error) {
@@ -73,23 +85,31 @@ export async function admit(
 
   const latest = operation.reply ? Date.parse(operation.reply.latest) : Number.POSITIVE_INFINITY;
   await save({
+    ...shown,
     queued: undefined,
     request,
     admittedAt: timestamp(clock.now()),
     deadline: timestamp(Math.min(clock.now() + timeoutSeconds * 1000, latest)),
     warnings: warning ? [warning] : [],
     ...(nothingToDo && { result: { status: 'succeeded' } }),
+    ...(nothingToDo && requestedOutputs && { outputs: await lastOutputs(services, resource.value) }),
   });
   return undefined;
+}
+
+/** A resource from stored format 1 has its requested outputs only on the operation that read them. */
+async function lastOutputs({ store }: Services, resource: ResourceRecord | undefined) {
+  return resource?.requestedOutputs ?? (await store.operations.get(resource?.lastGood?.operation ?? '')).value?.outputs;
 }
 
 /** The resource's newest command. With `takeTurn` it is put on record, and older commands no longer run. */
 async function newestCommand(
   { store }: Services,
-  { id, resource, policy }: OperationRecord,
+  operation: OperationRecord,
   { order: sent, update }: Queued,
   takeTurn: boolean,
 ): Promise<OrderRecord> {
+  const { id } = operation;
   const order = { ...sent, operation: id };
   function newest(last: OrderRecord | undefined): OrderRecord {
     if (last && (last.operation === id || isOlder(order, last))) return last;
@@ -98,7 +118,7 @@ async function newestCommand(
     const undoing = reverses && order.time - (last?.time ?? 0) < rollbackMs;
     return { ...advanced(order, last), update: update && { digest: update.own, undoing } };
   }
-  const key = orderKey(resource, policy);
+  const key = orderKey(operation);
   return newest((await (takeTurn ? store.orders.change(key, newest) : store.orders.get(key))).value);
 }
 

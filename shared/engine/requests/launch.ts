@@ -11,10 +11,13 @@ import { type EntranceServices, type Services, timestamp } from '../services.ts'
 
 export const flowOf: Record<Action, FlowName> = {
   apply: 'create-then-poll',
+  rollback: 'create-then-poll',
   delete: 'delete-then-wait',
   plan: 'inspect',
   refresh: 'inspect',
   import: 'inspect',
+  suspend: 'inspect',
+  resume: 'inspect',
 };
 
 /** What makes two requests for one resource the same request. `label` is what their sender calls the key. */
@@ -47,9 +50,14 @@ export async function identify({ store, clock }: Services, name: string, idempot
     : { id: first.operation, earlier: await store.operations.get(first.operation) };
 }
 
+export type Beginning = Pick<
+  OperationRecord,
+  'id' | 'resource' | 'action' | 'caller' | 'policy' | 'scheduled' | 'request'
+>;
+
 export function pendingOperation(
   { flows, clock }: EntranceServices,
-  beginning: Pick<OperationRecord, 'id' | 'resource' | 'action' | 'caller' | 'policy' | 'request'>,
+  beginning: Beginning,
   timeoutSeconds: number,
 ): OperationRecord {
   const now = clock.now();

@@ -2,7 +2,7 @@ import { DavitError } from '../../model/errors.ts';
 import { parseDuration } from '../../model/limits.ts';
 import type { Options } from '../../model/options.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
-import type { Request, ResourceRecord } from '../../store/records.ts';
+import type { OperationRecord, Request, ResourceRecord } from '../../store/records.ts';
 import { connectionNamed, onlyConnection, typeNamed } from '../catalog.ts';
 import { safeguardsOf } from '../revisions/safeguards.ts';
 import type { Catalog, Services } from '../services.ts';
@@ -13,6 +13,10 @@ export interface Resolved {
   /** Why there is nothing to run, if so. */
   nothingToDo?: string;
   warning?: string;
+  /** What the operation is to show of the request. */
+  shown?: Partial<
+    Pick<OperationRecord, 'action' | 'revisionMessage' | 'restores' | 'approvedPlan' | 'planOf' | 'expiresAt'>
+  >;
 }
 
 /** The resource's name, the operation's ID, and the command's digest. */

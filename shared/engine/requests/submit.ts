@@ -1,17 +1,18 @@
 // A request becomes an operation here: at once for a caller that can be refused, or queued for one that cannot.
-import type { Command } from '../../model/command.ts';
+import { type ChangeSuspension, type Command, changesSuspension, type Planned } from '../../model/command.ts';
 import { clip, type Failure } from '../../model/errors.ts';
 import { limits } from '../../model/limits.ts';
 import { checkName } from '../../model/names.ts';
 import { type Action, locks } from '../../model/operation.ts';
 import type { Policy } from '../../model/policy.ts';
 import type { Stored } from '../../store/collection.ts';
-import type { OperationRecord, Queued } from '../../store/records.ts';
+import type { OperationRecord, Queued, ResourceRecord } from '../../store/records.ts';
 import { checkFree } from '../lock.ts';
 import { type Catalog, type EntranceServices, timestamp } from '../services.ts';
-import { type Idempotency, identify, launch, pendingOperation } from './launch.ts';
+import { type Beginning, type Idempotency, identify, launch, pendingOperation } from './launch.ts';
 import { noRequest } from './request.ts';
 import { checkManager, digestOfCommand, resolve } from './resolve.ts';
+import { changeSuspension, heedSuspension } from './suspend.ts';
 
 export interface Submission {
   name: string;
@@ -33,28 +34,56 @@ export async function accept(
   const { action } = command;
   checkName(name);
   const digest = await digestOfCommand(services, command);
-  const idempotency = key === undefined ? undefined : { key, label: 'Idempotency-Key', content: digest };
+  const content = 'message' in command && command.message ? `${digest} ${command.message}` : digest;
+  const idempotency = key === undefined ? undefined : { key, label: 'Idempotency-Key', content };
   const [{ id, earlier }, resource] = await Promise.all([
     identify(services, name, idempotency),
     store.resources.get(name),
   ]);
   if (earlier.value) return launch(services, earlier, resource);
 
-  if (locks(action)) checkManager(resource.value, policy);
-  if (locks(action)) await checkFree(services, resource.value, id);
-  const { request, timeoutSeconds, nothingToDo, warning } = await resolve(
+  const beginning = { id, resource: name, action, caller, policy, scheduled, request: noRequest };
+  const operation = changesSuspension(command)
+    ? await suspensionOperation(services, beginning, resource, command)
+    : await plannedOperation(services, beginning, resource.value, command, digest);
+  return launch(services, await store.operations.change(id, (duplicate) => duplicate ?? operation, {}), resource);
+}
+
+async function plannedOperation(
+  services: EntranceServices & Catalog,
+  beginning: Beginning,
+  resource: ResourceRecord | undefined,
+  command: Planned,
+  digest: string,
+): Promise<OperationRecord> {
+  const { id, resource: name, action, policy } = beginning;
+  if (locks(action)) checkManager(resource, policy);
+  if (locks(action)) await checkFree(services, resource, id);
+  const resolved = await resolve(services, { name, id, digest }, resource, command);
+  const { request, timeoutSeconds, nothingToDo, warning, shown } = heedSuspension(
     services,
-    { name, id, digest },
-    resource.value,
-    command,
+    beginning,
+    resource,
+    resolved,
   );
 
-  const pending = pendingOperation(services, { id, resource: name, action, caller, policy, request }, timeoutSeconds);
+  const pending = { ...pendingOperation(services, { ...beginning, request }, timeoutSeconds), ...shown };
   const ended = { execution: '', finishedAt: pending.createdAt, message: 'Nothing to do', unsent: [] };
-  const operation: OperationRecord = nothingToDo
+  return nothingToDo
     ? { ...pending, ...ended, status: 'succeeded', warnings: [nothingToDo] }
-    : { ...pending, warnings: warning ? [warning] : [], scheduled };
-  return launch(services, await store.operations.change(id, (duplicate) => duplicate ?? operation, {}), resource);
+    : { ...pending, warnings: warning ? [warning] : [] };
+}
+
+/** The change is made here and not in the execution, so that it holds from the moment the caller has an answer. */
+async function suspensionOperation(
+  services: EntranceServices,
+  beginning: Beginning,
+  seen: Stored<ResourceRecord>,
+  command: ChangeSuspension,
+): Promise<OperationRecord> {
+  const outcome = await changeSuspension(services, beginning, seen, command);
+  if (outcome) return { ...pendingOperation(services, beginning, limits.functionSeconds), ...outcome };
+  return suspensionOperation(services, beginning, await services.store.resources.get(beginning.resource), command);
 }
 
 export interface QueuedSubmission extends Omit<Queued, 'input'> {
@@ -63,6 +92,7 @@ export interface QueuedSubmission extends Omit<Queued, 'input'> {
   caller: string;
   policy: Policy;
   requestId?: string;
+  scheduled?: boolean;
   idempotency: Idempotency;
   input: { command: Command } | { refusal: Failure };
   /** Where the notifier is to reply, and by when. The address is opaque to the engine. */
@@ -72,7 +102,7 @@ export interface QueuedSubmission extends Omit<Queued, 'input'> {
 /** Every request becomes an operation, an invalid one too, so that each has one result however often it arrives. */
 export async function enqueue(
   services: EntranceServices,
-  { name, action, caller, policy, requestId, idempotency, input, replyTo, ...queued }: QueuedSubmission,
+  { name, action, caller, policy, requestId, scheduled, idempotency, input, replyTo, ...queued }: QueuedSubmission,
 ): Promise<void> {
   const { store } = services;
   const { id, earlier } = await identify(services, name, idempotency);
@@ -82,7 +112,7 @@ export async function enqueue(
     'command' in input
       ? { command: await store.blobs.put(id, input.command) }
       : { refusal: { ...input.refusal, message: clip(input.refusal.message, 8000) } };
-  const beginning = { id, resource: name, action, caller, policy, request: noRequest };
+  const beginning = { id, resource: name, action, caller, policy, scheduled, request: noRequest };
   const operation: OperationRecord = {
     ...pendingOperation(services, beginning, limits.timeoutSeconds),
     requestId,

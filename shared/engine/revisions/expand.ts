@@ -35,8 +35,9 @@ export async function expandRevision(session: Session, inventory: Inventory): Pr
     goal.kind === 'import' ? await declare(await blobs.get(goal.objects)) : (await blobs.get(goal.revision)).properties;
   const { ignore = [], waitFor, forceReplace } = options;
   const existing = await existingObjects(session, inventory);
+  const seed = session.operation.approvedPlan ?? id;
   const resolve = resolverFor(services, session.name);
-  const objects = await type.expand(client, properties, { ignore, waitFor, forceReplace, existing, seed: id, resolve });
+  const objects = await type.expand(client, properties, { ignore, waitFor, forceReplace, existing, seed, resolve });
   if (objects.length > limits.objects) {
     throw new DavitError('InvalidRequest', `A resource can have ${limits.objects} objects at most. Split it.`);
   }

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { DavitError } from '../../model/errors.ts';
+import { clip, DavitError } from '../../model/errors.ts';
 import { type Json, type JsonObject, pathIn, stringifyJson } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
-import { masked } from '../../model/operation.ts';
-import type { Absent, Status } from '../../model/remote-object.ts';
+import { applies, masked } from '../../model/operation.ts';
+import type { Absent, Readiness, Status } from '../../model/remote-object.ts';
 import { providerIdOf } from '../../store/objects.ts';
 import type { ObjectRecord } from '../../store/records.ts';
 import { claimOf, holderOf, isRecorded, withoutClaim } from '../ownership/claims.ts';
@@ -22,8 +22,7 @@ const untilReady: Worker = {
   work: 'notReady',
   activity: 'Checking readiness',
   async prepare(session, _tasks, { stages }, stage) {
-    const check =
-      session.operation.action === 'refresh' ? refresh : stages[stage]?.readsOutputs ? readOutputs : checkReady;
+    const check = !applies(session.operation.action) ? refresh : stages[stage]?.readsOutputs ? readOutputs : checkReady;
     return async (job) => check(session, job, await readStatus(session, job));
   },
 };
@@ -68,6 +67,7 @@ async function checkReady(session: Session, job: Job, live: Absent | Status): Pr
     return done;
   }
   if (!readiness || (!exists && readiness.state === 'waiting')) {
+    await saveFound(session, job, { readiness: missing });
     const advice = `Apply ${holderOf(record) ?? session.name} again to recreate it.`;
     throw new DavitError('NotFound', `${id} was deleted by someone else before it was ready. ${advice}`);
   }
@@ -75,17 +75,28 @@ async function checkReady(session: Session, job: Job, live: Absent | Status): Pr
   if (waits && readiness.state === 'ready' && readiness.warning) session.warn(readiness.warning);
   if (readiness.state === 'ready' || !(waits || readiness.binding)) {
     const completed = (task.selfDeleting && readiness.state === 'ready') || undefined;
-    return saveFound(session, job, { ...(exists && foundIn(live)), completed });
+    return saveFound(session, job, { ...(exists && foundIn(live)), readiness: storable(readiness), completed });
   }
-  if (readiness.state === 'waiting') return { state: 'not-yet', reason: readiness.reason };
   // Once the object has deleted itself, only the missing digest tells the next apply that it has to run again.
-  if (task.selfDeleting && record) await session.objects.swap(task.id, stored, { ...record, digest: undefined });
+  const runsAgain = task.selfDeleting && readiness.state === 'failed';
+  await saveFound(session, job, { readiness: storable(readiness), ...(runsAgain && { digest: undefined }) });
+  if (readiness.state === 'waiting') return { state: 'not-yet', reason: readiness.reason };
   throw new DavitError('NotStabilized', `${id}: ${readiness.reason}. Fix the cause, then apply again.`);
 }
 
-/** A refresh reads each object once, for its outputs, and waits for nothing. */
+/** A refresh or an import reads each object once, for its outputs and its health, and waits for nothing. */
 async function refresh(session: Session, job: Job, live: Absent | Status): Promise<Outcome> {
-  return live.state === 'present' && isRecorded(job.stored.value, live) ? saveFound(session, job, foundIn(live)) : done;
+  if (live.state === 'absent' || !isRecorded(job.stored.value, live)) return done;
+  return saveFound(session, job, { ...foundIn(live), readiness: storable(live.readiness) });
+}
+
+const missing: Readiness = { state: 'failed', reason: 'it is missing' };
+
+/** Only what health is judged by, in the form that it reads back, so that an unchanged readiness costs no write. */
+function storable(readiness: Readiness): Readiness {
+  if (readiness.state === 'ready') return { state: 'ready' };
+  const { state, reason, degraded } = readiness;
+  return { state, reason: clip(reason, 500), ...(degraded && { degraded }) };
 }
 
 const foundIn = ({ outputs, providerState }: Status): Partial<ObjectRecord> => ({

@@ -1,5 +1,6 @@
 // What Create, Read, Update and Delete share: each runs one kind of work for the current stage, and reports what is left.
 import { DavitError } from '../../model/errors.ts';
+import { applies } from '../../model/operation.ts';
 import type { Plan, Task } from '../../model/plan.ts';
 import {
   cancelled,
@@ -120,7 +121,7 @@ const restoreMs = 45_000;
 function mayRestore({ operation, services, type }: Session): boolean {
   const inTime =
     type.readiness?.pollSeconds !== undefined || services.clock.now() < (operation.cancelRequestedAt ?? 0) + restoreMs;
-  return operation.action === 'apply' && !operation.result && inTime;
+  return applies(operation.action) && !operation.result && inTime;
 }
 
 /** After a cancel, all that is left is to make again what has been deleted for a replacement. */

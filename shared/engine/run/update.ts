@@ -1,15 +1,18 @@
 import { DavitError } from '../../model/errors.ts';
+import type { Plan } from '../../model/plan.ts';
 import { importingOf } from '../catalog.ts';
 import { done } from '../step/batch.ts';
+import { readLive } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
 import type { Step } from '../step/step.ts';
+import { checkStillApproved } from './approved.ts';
 import { currentObject, isWritten, saveFailure, saveIntent, saveResult } from './intent.ts';
 import { type Job, type JobOutcome, runStage, type Worker } from './stage.ts';
 
 const updating: Worker = {
   work: 'toUpdate',
   activity: 'Updating',
-  prepare: async (session) => (job) => update(session, job),
+  prepare: async (session, _tasks, plan) => (job) => update(session, job, plan),
 };
 
 export const updateStep: Step = {
@@ -23,10 +26,14 @@ export const updateStep: Step = {
 };
 
 /** Changes an object that exists, taking it over if need be. An import only sets the mark. */
-async function update(session: Session, job: Job): Promise<JobOutcome> {
-  const { type, operation } = session;
-  const live = await currentObject(session, job, 'present');
+async function update(session: Session, job: Job, plan: Plan): Promise<JobOutcome> {
+  const { type, operation, approvedPlan } = session;
+  const live = await (approvedPlan
+    ? readLive(session, job.task.id, job.stored.value)
+    : currentObject(session, job, 'present'));
   if (isWritten(session, job, live)) return done;
+  const wait = approvedPlan && (await checkStillApproved(session, job, live, plan.changes));
+  if (wait) return wait;
   if (live.state === 'absent') {
     if (operation.action === 'import')
       throw new DavitError('NotFound', `${job.task.id} was deleted during the import.`);

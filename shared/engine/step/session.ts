@@ -68,6 +68,11 @@ export class Session {
     return rollback !== null || request.undoing === true || undoesCreate;
   }
 
+  /** The ID of the reviewed plan that the operation is held to. Its rollback after a failure is held to none. */
+  get approvedPlan(): string | undefined {
+    return this.#operation.rollback ? undefined : this.#operation.approvedPlan;
+  }
+
   /** Whether the operation only drops the resource's claims, and leaves its objects. */
   get forgetting(): boolean {
     const { goal } = this.#operation.request;

@@ -50,6 +50,7 @@ async function check(services: EntranceServices & Catalog, name: string, round: 
       name,
       action: 'refresh',
       caller,
+      scheduled: true,
       policy: { ...policy, whenBusy: 'queue' },
       idempotency,
       input,
@@ -62,7 +63,8 @@ async function check(services: EntranceServices & Catalog, name: string, round: 
 export async function correctDrift(services: EntranceServices & Catalog, refresh: string): Promise<void> {
   const name = splitOperationId(refresh)?.resource ?? '';
   const { value: resource } = await services.store.resources.get(name);
-  if (resource?.drift?.operation !== refresh || resource.drift.objects === 0 || !isCorrectable(resource)) return;
+  if (resource?.drift?.operation !== refresh || resource.drift.objects === 0 || !isCorrectable(services, resource))
+    return;
   const command = { kind: 'declare', action: 'apply', body: undefined, keepOptions: false } as const;
   try {
     await accept(services, { name, command, caller, policy, idempotencyKey: refresh, scheduled: true });

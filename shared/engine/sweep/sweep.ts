@@ -3,8 +3,10 @@ import { splitOperationId } from '../../model/names.ts';
 import { isFinished } from '../../model/operation.ts';
 import { type BlobId, operationOf } from '../../store/blobs.ts';
 import { providerIdOf } from '../../store/objects.ts';
-import { expiryOf } from '../../store/store.ts';
+import type { OperationRecord, ResourceRecord } from '../../store/records.ts';
+import { expiryOf, type Store } from '../../store/store.ts';
 import { inventoryOf } from '../revisions/inventory.ts';
+import { revisionsOf } from '../revisions/kept.ts';
 import type { EntranceServices, FinishServices, Services } from '../services.ts';
 import { rescue } from './rescue.ts';
 
@@ -41,15 +43,29 @@ async function reviewBlob({ store, clock }: Services, id: BlobId): Promise<void>
   const now = clock.now();
   const { value: operation } = await store.operations.get(operationOf(id));
   const { value: resource } = await store.resources.get(splitOperationId(operationOf(id))?.resource ?? '');
-  const inventory = await inventoryOf(store, resource);
-  const referred: (string | undefined)[] = [resource?.revision, resource?.lastGood?.revision, resource?.inventory];
+  const neededUntil = operation ? neededBy(operation, id) : 0;
 
   if (resource?.lock || (operation && (!isFinished(operation.status) || operation.unsent?.length)))
     await store.blobs.reviewAgain(id, now + 3600_000);
-  else if (operation?.plan === id && expiryOf(operation) > now) await store.blobs.reviewAgain(id, expiryOf(operation));
-  else if (referred.includes(id) || inventory.some((entry) => entry.leftFrom === id)) {
-    await store.blobs.reviewAgain(id, now + reviewMs);
-  } else await store.blobs.remove(id);
+  else if (neededUntil > now) await store.blobs.reviewAgain(id, neededUntil);
+  else if (resource && (await blobsOf(store, resource)).includes(id)) await store.blobs.reviewAgain(id, now + reviewMs);
+  else await store.blobs.remove(id);
+}
+
+/** Until when a finished operation needs one of its blobs: to show its changes, or for its plan to be applied. */
+function neededBy(operation: OperationRecord, id: BlobId): number {
+  const { plan, request, status, expiresAt } = operation;
+  if (plan === id) return expiryOf(operation);
+  const isPlanned = status === 'succeeded' && request.goal.kind === 'declare' && request.goal.revision === id;
+  // The extra hour lets an apply that comes at the last moment take the lock.
+  return isPlanned && expiresAt ? Date.parse(expiresAt) + 3600_000 : 0;
+}
+
+async function blobsOf(store: Store, resource: ResourceRecord): Promise<(BlobId | undefined)[]> {
+  const { lastGood, inventory, earlierRevisions, health } = resource;
+  const revisions = (await revisionsOf(store, resource)).map(({ content }) => content);
+  const leftFrom = (await inventoryOf(store, resource)).map((entry) => entry.leftFrom);
+  return [lastGood?.revision, inventory, earlierRevisions, health?.objects, ...revisions, ...leftFrom];
 }
 
 /** A step that dies between an object's record and its pointer leaves the pointer behind. */

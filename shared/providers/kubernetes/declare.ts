@@ -1,10 +1,10 @@
 import { gunzipSync } from 'node:zlib';
 import { DavitError } from '../../model/errors.ts';
-import { isObject, type Json, type JsonObject, parseJson, pathIn, pointerOf } from '../../model/json.ts';
+import { childOf, isObject, type Json, type JsonObject, parseJson, pathIn, pointerOf } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
 import type { Cluster, LiveObject } from './api/cluster.ts';
 import { fieldsOf, find, isControlPlane, type ManagedEntry } from './fields/managed-fields.ts';
-import { childOf, type Path, without } from './fields/paths.ts';
+import { type Path, without } from './fields/paths.ts';
 import { withStringDataTracked } from './fields/tracking.ts';
 import type { KubeObject } from './manifest/objects.ts';
 import { withoutServerFields } from './manifest/server-fields.ts';

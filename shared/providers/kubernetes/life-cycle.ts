@@ -19,7 +19,7 @@ import { importObject, update } from './writing/update.ts';
 export type KubernetesType<Properties> = ResourceType<Properties, Cluster, Declared>;
 
 type Shared =
-  'provider' | 'read' | 'readMany' | 'readiness' | 'diff' | 'deletionCheck' | 'create' | 'update' | 'delete';
+  'provider' | 'read' | 'readMany' | 'readiness' | 'diff' | 'show' | 'deletionCheck' | 'create' | 'update' | 'delete';
 
 /**
  * The operations that all Kubernetes types share. The types differ only in how properties become objects, and in their
@@ -56,6 +56,7 @@ export function lifeCycle<Properties>(
       },
     },
     diff,
+    show: ({ object }) => maskedObject(object),
     create: async (cluster, desired, reference) => written(await create(cluster, desired, reference), desired.body),
     update: async (cluster, desired, reference) => written(await update(cluster, desired, reference), desired.body),
     delete: deleteObject,

@@ -8,6 +8,7 @@ import { connectionSchema, type KubernetesConnection } from './connection.ts';
 import { valueAt } from './fields/paths.ts';
 import { parseId } from './object-id.ts';
 import { findCascades } from './planning/cascades.ts';
+import { contentsOf } from './planning/contents.ts';
 
 export const kubernetes: Provider<KubernetesConnection, Cluster> = {
   name: 'kubernetes',
@@ -19,7 +20,7 @@ export const kubernetes: Provider<KubernetesConnection, Cluster> = {
     return new Cluster(new Client(endpoint, access), access.warn, locationOf(endpoint));
   },
   target: targetOf,
-  cascades: { namespaceOf: (id) => parseId(id).namespace || undefined, find: findCascades },
+  cascades: { namespaceOf: (id) => parseId(id).namespace || undefined, find: findCascades, contents: contentsOf },
 };
 
 function locationOf({ arn, server, ca }: Endpoint): Cluster['location'] {

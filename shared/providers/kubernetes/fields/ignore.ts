@@ -1,8 +1,8 @@
-import { isWithin, type Json, pathIn, pointerOf } from '../../../model/json.ts';
+import { childOf, isWithin, type Json, pathIn, pointerOf } from '../../../model/json.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { fieldsOf, find, isOurs } from './managed-fields.ts';
-import { childOf, type Path, valueAt, withValue } from './paths.ts';
+import { type Path, valueAt, withValue } from './paths.ts';
 
 /**
  * Copies the live values of ignored fields into the object, and gives their pointers in the live object. Leaving the

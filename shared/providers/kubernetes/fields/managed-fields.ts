@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isObject, type Json, type JsonObject, parseJson } from '../../../model/json.ts';
-import { childOf, type Path, valueAt } from './paths.ts';
+import { childOf, isObject, type Json, type JsonObject, parseJson } from '../../../model/json.ts';
+import { type Path, valueAt } from './paths.ts';
 
 /**
  * All resources share one field manager, so that an object can move between resources without leaving fields behind.

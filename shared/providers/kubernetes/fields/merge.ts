@@ -1,11 +1,11 @@
 // Computes the result of an apply locally, for the cases where the server cannot be asked or gets it wrong.
-import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
+import { childOf, isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { overlay } from './diff.ts';
 import { declaredAt, type Field, type FieldSet, fieldSet, fieldsOf, find, indexIn, keyOf } from './managed-fields.ts';
 import { droppedFields, removals } from './ownership.ts';
-import { childOf, valueAt, without } from './paths.ts';
+import { valueAt, without } from './paths.ts';
 
 const isEmpty = (value: Json | undefined) =>
   typeof value === 'object' && Object.values(value ?? {}).every((member) => member == null);

@@ -1,12 +1,7 @@
-import { isObject, type Json } from '../../../model/json.ts';
+import { childOf, isObject, type Json } from '../../../model/json.ts';
 
 /** A place in one particular object: keys, and indexes of lists. */
 export type Path = (string | number)[];
-
-export function childOf(value: Json | undefined, step: string | number): Json | undefined {
-  if (Array.isArray(value)) return value[Number(step)];
-  return isObject(value) && Object.hasOwn(value, step) ? value[step] : undefined;
-}
 
 export function valueAt(value: Json | undefined, path: Path): Json | undefined {
   return path.reduce(childOf, value);

@@ -11,6 +11,7 @@ import { expandObjects } from '../expand.ts';
 import { valueAt } from '../fields/paths.ts';
 import { type KubernetesType, lifeCycle } from '../life-cycle.ts';
 import { formatId, parseId } from '../object-id.ts';
+import { documentsById } from './documents.ts';
 import { withoutIdleHooks } from './helm-hooks.ts';
 import { dnsLabel } from './identity-problems.ts';
 import { manifestText, maskedManifest } from './mask.ts';
@@ -78,6 +79,7 @@ export const manifestType: KubernetesType<Properties> = {
   timeouts: { create: 300, update: 300, delete: 600 },
   options: waitOption,
   mask: (properties) => ({ ...properties, manifest: maskedManifest(properties.manifest) }),
+  documents: documentsById,
   terraform: manifestsInTerraform,
   expand: async (cluster, properties, { ignore, waitFor, resolve }) => {
     const declared = expanded.get(properties) ?? objectsIn(properties);

@@ -1,7 +1,6 @@
 import { DavitError } from '../../../model/errors.ts';
-import { isObject, type Json } from '../../../model/json.ts';
+import { childOf, isObject, type Json } from '../../../model/json.ts';
 import type { Cluster, ListOptions, LiveObject } from '../api/cluster.ts';
-import { childOf } from '../fields/paths.ts';
 import { textAt } from './rules/status.ts';
 
 /** Gives undefined if a look-up fails. Such look-ups only add detail, and may need rights that the connection lacks. */

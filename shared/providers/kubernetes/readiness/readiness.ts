@@ -51,8 +51,15 @@ async function withCause(cluster: Cluster, live: LiveObject, readiness: Readines
   const cause = await causeOf(cluster, live);
   const failedJob = kindOf(live) === 'batch/Job' && readiness.state === 'failed';
   const advice = failedJob ? '; it runs again only once it is changed or deleted' : '';
-  return { ...readiness, reason: `${readiness.reason}${cause ? ` (${cause})` : ''}${advice}` };
+  return {
+    ...readiness,
+    reason: `${readiness.reason}${cause ? ` (${cause})` : ''}${advice}`,
+    ...(failing.test(cause ?? '') && { degraded: true }),
+  };
 }
+
+/** The causes that a pod does not have when it is only starting, or waiting for a node. */
+const failing = /BackOff|ErrImage|InvalidImageName|CreateContainer|exit code/;
 
 async function causeOf(cluster: Cluster, live: LiveObject): Promise<string | undefined> {
   const kind = kindOf(live);

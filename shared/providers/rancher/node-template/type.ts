@@ -27,6 +27,7 @@ export const nodeTemplateType: ResourceType<Properties, Rancher, Body> = {
 
   single: true,
   mask,
+  show: ({ properties }) => mask(properties),
   options: waitOption,
   readiness: { read: readStatus, pollSeconds: 2 },
   serverAssignedIds: { settleSeconds: 30 },

@@ -26,6 +26,7 @@ export const poolType: ResourceType<PoolProperties, Account, Spec> = {
   delete: deletePool,
 
   single: true,
+  show: (spec) => ({ ...spec }),
   options: ({ waitForPoolReady, wait = waitForPoolReady }) => waitOption({ wait }),
   readiness: { read: readStatus, pollSeconds: 5 },
   serverAssignedIds: { settleSeconds: 30 },

@@ -1,0 +1,43 @@
+import { answerSize, fitChanges } from '../../shared/engine/answer-size.ts';
+import { typeNamed } from '../../shared/engine/catalog.ts';
+import { compareRevisions, maskedProperties } from '../../shared/engine/revisions/compare.ts';
+import { inventoryOf } from '../../shared/engine/revisions/inventory.ts';
+import { chooseRevision, revisionsOf } from '../../shared/engine/revisions/kept.ts';
+import type { Catalog, Services } from '../../shared/engine/services.ts';
+import { limits } from '../../shared/model/limits.ts';
+import type { Page } from '../../shared/model/resource.ts';
+import type { Revision, RevisionDiff, RevisionSummary } from '../../shared/model/revision.ts';
+import { findResource } from './resource-views.ts';
+
+export async function listRevisions(services: Services, name: string): Promise<Page<RevisionSummary>> {
+  const kept = await revisionsOf(services.store, await findResource(services, name));
+  return { items: kept.map(({ content: _content, ...summary }) => summary), cursor: null };
+}
+
+export async function showRevision(services: Services & Catalog, name: string, number: number): Promise<Revision> {
+  const { store } = services;
+  const resource = await findResource(services, name);
+  const { type, connection } = resource;
+  const { content, ...summary } = chooseRevision(name, await revisionsOf(store, resource), number);
+  const properties = maskedProperties(typeNamed(services, type), (await store.blobs.get(content)).properties);
+  const shown = { ...summary, name, type, connection, properties, warnings: [] };
+  if (answerSize(shown) <= limits.answerBytes) return shown;
+  return { ...shown, properties: null, warnings: ['The properties are too large for one answer.'] };
+}
+
+export async function showDiff(
+  services: Services & Catalog,
+  name: string,
+  from: number,
+  to: number | undefined,
+): Promise<RevisionDiff> {
+  const { store } = services;
+  const resource = await findResource(services, name);
+  const kept = await revisionsOf(store, resource);
+  const [one, other] = [chooseRevision(name, kept, from), chooseRevision(name, kept, to ?? kept[0]?.revision)];
+  const [before, after] = await Promise.all([store.blobs.get(one.content), store.blobs.get(other.content)]);
+  const known = (await inventoryOf(store, resource)).map(({ id }) => id);
+  const type = typeNamed(services, resource.type);
+  const changes = compareRevisions(type, name, known, before.properties, after.properties);
+  return { name, from, to: other.revision, ...fitChanges(changes) };
+}

@@ -1,0 +1,53 @@
+// Holding an operation to a reviewed plan.
+import { DavitError, type Failure } from '../../model/errors.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { OperationRecord } from '../../store/records.ts';
+import { checkUnused, stale, staleMidway, writtenSince } from '../stale-plan.ts';
+import type { Session } from '../step/session.ts';
+import { beyondPlan, differences } from './compare-plans.ts';
+
+/** The reviewed plan of an operation, while Plan works. */
+export class Approval {
+  readonly #session: Session;
+  readonly #reviewed: OperationRecord;
+
+  private constructor(session: Session, reviewed: OperationRecord) {
+    this.#session = session;
+    this.#reviewed = reviewed;
+  }
+
+  /** Undefined for an operation that is held to no plan. Throws if the resource was written after the plan. */
+  static async of(session: Session): Promise<Approval | undefined> {
+    const { approvedPlan, name, resource, operation, services } = session;
+    if (!approvedPlan) return undefined;
+    const { value: reviewed } = await services.store.operations.get(approvedPlan);
+    if (!reviewed) throw new DavitError('NotFound', `There is no plan ${approvedPlan}. Plan again.`);
+    checkUnused(reviewed, operation.id);
+    if (reviewed.request.after !== operation.request.after) throw writtenSince(approvedPlan, name, resource);
+    return new Approval(session, reviewed);
+  }
+
+  /** The reviewed plan met no refusal, so one now is a difference. A missing permission stays what it is. */
+  checkRefusals(refusals: Failure[]): void {
+    this.#refuse(refusals.flatMap(({ code, message }) => (code === 'AccessDenied' ? [] : message)));
+  }
+
+  async checkPlan(fresh: Pick<Plan, 'changes' | 'tasks' | 'target'>): Promise<void> {
+    const approved = await this.#session.services.store.plan(this.#reviewed.plan ?? '');
+    this.#refuse((this.#session.resource?.lock?.committed ? beyondPlan : differences)(approved, fresh));
+  }
+
+  /** Comes last before the first write, so that an operation which is refused does not use the plan up. */
+  async markApplied(): Promise<void> {
+    const { services, operation } = this.#session;
+    await services.store.operations.change(this.#reviewed.id, (plan) =>
+      plan && !plan.appliedBy ? { ...plan, appliedBy: operation.id } : plan,
+    );
+  }
+
+  #refuse(found: string[]): void {
+    if (found.length === 0) return;
+    const { resource, operation } = this.#session;
+    throw resource?.lock?.committed ? staleMidway(operation, found) : stale(this.#reviewed.id, found);
+  }
+}

@@ -1,0 +1,48 @@
+import { someOf } from '../../model/errors.ts';
+import type { Change } from '../../model/operation.ts';
+import type { Absent, NotYet, Present } from '../../model/remote-object.ts';
+import { isRecorded } from '../ownership/claims.ts';
+import { unshownPaths } from '../plan/compare-plans.ts';
+import { staleMidway } from '../stale-plan.ts';
+import { storedReference } from '../step/live.ts';
+import type { Session } from '../step/session.ts';
+import { oldUid } from './replacements.ts';
+import type { Job } from './stage.ts';
+
+/**
+ * An update may come minutes after Plan, behind an earlier wave. Under a reviewed plan it goes ahead only if it still
+ * does no more than the plan showed. Throws otherwise.
+ */
+export async function checkStillApproved(
+  session: Session,
+  { task, stored, desired }: Job,
+  live: Absent | Present,
+  shown: Change[],
+): Promise<NotYet | undefined> {
+  const { operation, type } = session;
+  const record = stored.value;
+  const refusal = (difference: string) => staleMidway(operation, [`${task.id}: ${difference}.`]);
+
+  if (task.action !== 'update' && task.action !== 'adopt') {
+    // A create comes here if its object exists after all. That must be its own work, or what the target makes itself.
+    if (live.state === 'absent' || isRecorded(record, live) || (await desired()).builtIn) return undefined;
+    throw refusal('the plan was to create it, and someone else has');
+  }
+  if (live.state === 'absent' || live.uid !== oldUid(task)) throw refusal('someone else has deleted it');
+
+  const change = shown.find(({ id }) => id === (type.serverAssignedIds ? live.uid : task.id));
+  const untouched = task.live.state === 'present' && task.live.version === live.version;
+  // An unchecked change has only estimated fields, and a write that has begun has changed the object by itself.
+  if (untouched || change?.unchecked || record?.busy?.operation === operation.id) return undefined;
+
+  const { id } = task;
+  const known =
+    record?.uid === live.uid ? storedReference(id, record) : { id, uid: live.uid, mark: live.uid, foreign: true };
+  const wanted = await desired();
+  const proposal = { desired: wanted, known, changes: async () => false, staying: [wanted], toBeRemoved: [] };
+  const diff = await type.diff(await session.client(), proposal);
+  if ('state' in diff) return diff;
+  const paths = unshownPaths(change?.fields ?? [], diff.fields);
+  if (paths.length > 0) throw refusal(`someone else has changed ${someOf(paths)}`);
+  return undefined;
+}
