@@ -3,7 +3,15 @@ import type { Operation } from '../model/operation.ts';
 import type { ResourceSummary } from '../model/resource.ts';
 import type { RevisionDiff, RevisionSummary } from '../model/revision.ts';
 import { allPages, call, type Locate } from './api.ts';
-import type { Declaration, Import, Reapplication, StoredResource, StoredRevision, TypeList } from './declaration.ts';
+import type {
+  Declaration,
+  DeclaredImport,
+  Import,
+  Reapplication,
+  StoredResource,
+  StoredRevision,
+  TypeList,
+} from './declaration.ts';
 import { follow, OperationError } from './follow.ts';
 import {
   applyRequest,
@@ -90,12 +98,12 @@ export class DavitClient {
   }
 
   /** Shows what `import` would take over. */
-  async planImport(name: string, objects: Import, how: Writing & Starting = {}): Promise<Operation> {
+  async planImport(name: string, objects: Import | DeclaredImport, how: Writing & Starting = {}): Promise<Operation> {
     return this.#operate(importRequest(name, objects, how, true), how);
   }
 
   /** Takes over existing objects, unchanged. */
-  async import(name: string, objects: Import, how: Writing & Starting = {}): Promise<Operation> {
+  async import(name: string, objects: Import | DeclaredImport, how: Writing & Starting = {}): Promise<Operation> {
     return this.#operate(importRequest(name, objects, how), how);
   }
 

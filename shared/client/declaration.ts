@@ -32,13 +32,18 @@ export interface Reapplication {
 }
 
 export interface Import extends Placement<TypeName> {
-  /** Provider IDs, such as `apps/Deployment/shop/api`. */
+  /** Provider IDs, such as `apps/Deployment/shop/api`, or kubectl's names, such as `deployment/api`. */
   ids: string[];
+  /** Where to look for the `ids` that are kubectl's names. Default: in all namespaces. */
+  namespace?: string;
   /** The UID that each object must have, by ID. Another object with the same name is then refused. */
   uids?: Record<string, string>;
   /** Values that the remote system never returns, such as a node template's passwords, by block and key. */
   secrets?: Record<string, Record<string, string>>;
 }
+
+/** Imports the live objects that a declaration names, unchanged, and skips those that do not exist. */
+export type DeclaredImport = Declaration<Extract<TypeName, `kubernetes_${string}`>>;
 
 /** A resource as the API shows it, with secrets masked. Testing `type` narrows `properties`. */
 export type StoredResource = {

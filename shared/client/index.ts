@@ -17,6 +17,7 @@ export type {
 export { DavitClient } from './davit-client.ts';
 export type {
   Declaration,
+  DeclaredImport,
   Import,
   PropertiesByType,
   Reapplication,

@@ -36,7 +36,24 @@ export const importSchema = z.strictObject({
     .array(z.string().min(1).max(1024))
     .min(1)
     .max(limits.objects)
-    .describe('The provider IDs of the objects to import.'),
+    .optional()
+    .describe(
+      "The provider IDs of the objects to import, or for Kubernetes also kubectl's names, such as deployment/web. Required unless there are properties.",
+    ),
+  namespace: z
+    .string()
+    .regex(
+      /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/,
+      'must be up to 63 lower-case letters, digits and "-", with no "-" at either end',
+    )
+    .optional()
+    .describe("Where to look for the ids that are kubectl's names. Default: in all namespaces."),
+  properties: z
+    .unknown()
+    .optional()
+    .describe(
+      'In place of ids, for a Kubernetes type: properties as in an apply. The live objects that they name are imported unchanged, and the others are skipped with a warning.',
+    ),
   uids: z
     .record(z.string().max(1024), z.string().max(256))
     .optional()

@@ -89,6 +89,15 @@ export interface Capabilities<Properties, Client, Body> {
   importing: {
     /** The provider ID for whatever a user may pass to `import`. */
     identify(text: string): string;
+    /** Finds objects whose provider IDs the user does not give. */
+    lookUp?: {
+      /** Whether the text is a name for `byName`, such as `deployment/web`, and so not for `identify`. */
+      isName(text: string): boolean;
+      /** The provider ID of the only object that fits. */
+      byName(client: Client, name: string, namespace?: string): Promise<string>;
+      /** The objects that the properties declare. No secret reference is resolved. */
+      byProperties(client: Client, properties: Properties): Promise<{ id: string; exists: boolean }[]>;
+    };
     /** The properties that describe the live objects with these provider IDs. `secrets` has what cannot be read. */
     declare(client: Client, ids: string[], secrets?: JsonObject): Promise<Properties>;
     /** Takes charge of the declared fields and sets the mark, but changes no value. */

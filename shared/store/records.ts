@@ -23,7 +23,12 @@ export interface KeptRevision extends RevisionSummary {
 
 /** The objects to import. */
 export interface Imports {
+  /** Provider IDs, and names that the plan looks up. Empty if there are `properties`. */
   ids: string[];
+  /** Where to look the names up. */
+  namespace?: string;
+  /** A declaration, which only serves to name the objects. */
+  properties?: unknown;
   uids: Record<string, string>;
   secrets?: JsonObject;
 }

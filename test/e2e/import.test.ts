@@ -123,7 +123,7 @@ describe.concurrent('taking over objects', () => {
   test('import refuses a bad ID, a missing object and one that another resource holds', async () => {
     const namespace = await cluster.namespace();
     await succeeds(davit.apply(namespace, manifest([configMap('held')], { namespace })));
-    expect(await fails(importing('late', 'ConfigMap/held'), 'InvalidRequest')).toContain('group/Kind/namespace/name');
+    expect(await fails(importing('late', '_/ConfigMap/held'), 'InvalidRequest')).toContain('group/Kind/namespace/name');
     await fails(importing('late', `_/ConfigMap/${namespace}/none`), 'NotFound');
     expect(await fails(importing('late', `_/ConfigMap/${namespace}/held`), 'AlreadyExists')).toContain(namespace);
     expect(await davit.get('late')).toBeUndefined();

@@ -46,6 +46,7 @@ async function plan(session: Session, progress: Progress): Promise<Progress> {
   const target = await checkTarget(session, inventory);
   if (!target) return nothingLeft(progress);
   const expanded = await expandRevision(session, inventory);
+  if (!expanded) return nothingLeft(progress);
   const declared = new Set(expanded.objects.map((object) => object.id));
   const removed = inventory.filter((entry) => !declared.has(entry.id)).sort((a, b) => byPosition(b, a));
 

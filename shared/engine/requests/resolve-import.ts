@@ -1,10 +1,12 @@
+import type * as z from 'zod';
 import { importSchema } from '../../model/command.ts';
 import { DavitError } from '../../model/errors.ts';
 import { readInput } from '../../model/input/read-input.ts';
-import { providerIdOf } from '../../store/objects.ts';
+import type { ResourceType } from '../../model/resource-type.ts';
+import type { Imports } from '../../store/records.ts';
 import { importingOf, onlyConnection, typeNamed } from '../catalog.ts';
+import { checkImport, heldObjects, needsLookUp } from '../revisions/imports.ts';
 import { inventoryOf } from '../revisions/inventory.ts';
-
 import { type Context, type Resolved, resolved, typeAndConnection } from './request.ts';
 
 export async function resolveImport(context: Context, body: unknown): Promise<Resolved> {
@@ -13,22 +15,30 @@ export async function resolveImport(context: Context, body: unknown): Promise<Re
   // Another cluster may have objects of the same names, so the stored connection is no default for a repeat.
   const implied = () => existing && onlyConnection(context, typeNamed(context, input.type), name);
   const [type, connection] = typeAndConnection(context, { ...input, connection: input.connection ?? implied() });
-  const { identify } = importingOf(type);
-  const ids = new Set(input.ids.map((id) => identify(id)));
-  if (type.single && ids.size > 1) throw new DavitError('InvalidRequest', `ids: a ${type.name} is one object.`);
+  const imports = importsOf(type, input);
 
-  // An import writes the declaration, so it may only repeat an earlier import, whether or not that succeeded.
-  const keys = (await inventoryOf(store, existing)).map((entry) => entry.id);
-  const recordOf = await store.objects(existing?.target?.key ?? connection).getMany(keys);
-  // An interrupted import may have listed a key without claiming it, and such a key says nothing of the provider ID.
-  const held = new Set(keys.filter((key) => recordOf(key).value).map((key) => providerIdOf(key, recordOf(key).value)));
-  const repeated = existing?.lastGood ? [...ids].every((id) => held.has(id)) : [...held].every((id) => ids.has(id));
-  const uids = Object.fromEntries(Object.entries(input.uids ?? {}).map(([id, uid]) => [identify(id), uid]));
-  if (!repeated || Object.entries(uids).some(([id, uid]) => (recordOf(id).value?.uid ?? uid) !== uid)) {
-    const advice = 'Import under a new name, or add the objects to its declaration and apply with adopt (--adopt).';
-    throw new DavitError('AlreadyExists', `The resource ${name} exists already. ${advice}`);
-  }
-  const objects = await store.blobs.put(context.id, { ids: [...ids], uids, secrets: input.secrets });
-  const nothingToDo = existing?.lastGood && `${name} has these objects already, so there is nothing to import.`;
+  const held = async () =>
+    heldObjects(store.objects(existing?.target?.key ?? connection), await inventoryOf(store, existing));
+  const nothingToDo = needsLookUp(type, imports)
+    ? undefined
+    : checkImport({ name, type, resource: existing }, imports, await held());
+  const objects = await store.blobs.put(context.id, imports);
   return { ...resolved(context, [type, connection], input.options ?? {}, { kind: 'import', objects }), nothingToDo };
+}
+
+function importsOf(type: ResourceType, input: z.infer<typeof importSchema>): Imports {
+  const { ids, properties, namespace, secrets } = input;
+  const { identify, lookUp } = importingOf(type);
+  const refusal = (message: string) => new DavitError('InvalidRequest', message);
+  if (!ids && properties === undefined) throw refusal('ids: is required, unless properties name the objects.');
+  if (ids && properties !== undefined) throw refusal('ids: cannot be given with properties. Give one of them.');
+  if (namespace && !ids?.some((id) => lookUp?.isName(id))) {
+    throw refusal('namespace (-n): is for ids such as deployment/web, and there are none. Leave it out.');
+  }
+  const uids = Object.fromEntries(Object.entries(input.uids ?? {}).map(([id, uid]) => [identify(id), uid]));
+  if (ids) {
+    return { ids: [...new Set(ids.map((id) => (lookUp?.isName(id) ? id : identify(id))))], namespace, uids, secrets };
+  }
+  if (!lookUp) throw refusal(`A ${type.name} cannot be found from its properties. Import it by its ID (--id).`);
+  return { ids: [], properties: readInput(type.schema, properties, 'properties'), uids, secrets };
 }

@@ -5,11 +5,11 @@ import { limits } from '../../model/limits.ts';
 import { byPosition } from '../../model/plan.ts';
 import type { Desired, ObjectReference } from '../../model/remote-object.ts';
 import type { BlobId } from '../../store/blobs.ts';
-import type { Imports, Inventory, InventoryEntry, Revision } from '../../store/records.ts';
-import { importingOf } from '../catalog.ts';
+import type { Inventory, InventoryEntry, Revision } from '../../store/records.ts';
 import { madeSinceSuccess } from '../ownership/claims.ts';
 import { referenceTo } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
+import { importedProperties } from './imports.ts';
 import { resolverFor } from './secrets.ts';
 
 /** What the resource is to consist of when the operation ends. A delete goes to no revision. */
@@ -22,7 +22,8 @@ export interface Expanded {
 export const digestOf = ({ services }: Session, { body }: Desired): Promise<string> =>
   services.store.keyring.digest(stringifyJson(body));
 
-export async function expandRevision(session: Session, inventory: Inventory): Promise<Expanded> {
+/** Undefined for an import that has been done already. */
+export async function expandRevision(session: Session, inventory: Inventory): Promise<Expanded | undefined> {
   const { type, services } = session;
   const { blobs } = services.store;
   const { id, request } = session.operation;
@@ -30,9 +31,11 @@ export async function expandRevision(session: Session, inventory: Inventory): Pr
   if (goal.kind === 'remove') return { objects: [] };
 
   const client = await session.client();
-  const declare = ({ ids, secrets }: Imports) => importingOf(type).declare(client, ids, secrets);
   const properties =
-    goal.kind === 'import' ? await declare(await blobs.get(goal.objects)) : (await blobs.get(goal.revision)).properties;
+    goal.kind === 'import'
+      ? await importedProperties(session, await blobs.get(goal.objects), inventory)
+      : (await blobs.get(goal.revision)).properties;
+  if (properties === undefined) return undefined;
   const { ignore = [], waitFor, forceReplace } = options;
   const existing = await existingObjects(session, inventory);
   const seed = session.operation.approvedPlan ?? id;

@@ -4,8 +4,10 @@ import type { ResourceType } from '../../model/resource-type.ts';
 import type { Cluster, LiveObject } from './api/cluster.ts';
 import type { Declared } from './expand.ts';
 import { strayFields } from './fields/stray-fields.ts';
+import { parseKubectlName } from './kubectl-name.ts';
+import { findByName, findDeclared } from './look-up.ts';
 import { maskedObject } from './manifest/mask.ts';
-import { parseId } from './object-id.ts';
+import { type Identity, parseId } from './object-id.ts';
 import { deletionCheck } from './planning/deletion-check.ts';
 import { diff } from './planning/diff.ts';
 import { kubernetes } from './provider.ts';
@@ -21,13 +23,19 @@ export type KubernetesType<Properties> = ResourceType<Properties, Cluster, Decla
 type Shared =
   'provider' | 'read' | 'readMany' | 'readiness' | 'diff' | 'show' | 'deletionCheck' | 'create' | 'update' | 'delete';
 
+interface Importing<Properties>
+  extends Pick<NonNullable<KubernetesType<Properties>['importing']>, 'identify' | 'declare'> {
+  /** The objects that the properties declare, each with the default namespace whatever its kind's scope. */
+  identitiesIn(properties: Properties): Identity[];
+}
+
 /**
  * The operations that all Kubernetes types share. The types differ only in how properties become objects, and in their
  * outputs.
  */
 export function lifeCycle<Properties>(
   outputsOf: (live: LiveObject) => JsonObject,
-  importing: Omit<NonNullable<KubernetesType<Properties>['importing']>, 'import'>,
+  { identitiesIn, ...importing }: Importing<Properties>,
 ): Pick<KubernetesType<Properties>, Shared | 'importing'> {
   function written<Other extends { state: string }>(result: Applied | Other, declared?: Declared): Written | Other {
     if (!('live' in result)) return result;
@@ -63,6 +71,11 @@ export function lifeCycle<Properties>(
     deletionCheck,
     importing: {
       ...importing,
+      lookUp: {
+        isName: (text) => parseKubectlName(text) !== undefined,
+        byName: findByName,
+        byProperties: (cluster, properties) => findDeclared(cluster, identitiesIn(properties)),
+      },
       import: async (cluster, desired, reference) => written(await importObject(cluster, desired, reference)),
     },
   };

@@ -8,6 +8,7 @@ export interface Served {
   apiVersion: string;
   kind: string;
   plural: string;
+  shortNames?: string[];
   namespaced: boolean;
   listable: boolean;
   /** The kind has a status subresource, so a controller is expected to report on its objects. */
@@ -25,6 +26,7 @@ interface ApiResource {
   kind: string;
   namespaced: boolean;
   verbs?: string[];
+  shortNames?: string[];
 }
 
 /** A whole API is unavailable: an aggregated API whose server is down, or a CRD that serves no version. */
@@ -79,10 +81,11 @@ export class Discovery {
     const resources = (document?.resources ?? []) as unknown as ApiResource[];
     return resources
       .filter(({ name }) => !name.includes('/'))
-      .map(({ name, kind, namespaced, verbs }) => ({
+      .map(({ name, kind, namespaced, verbs, shortNames }) => ({
         apiVersion,
         kind,
         plural: name,
+        shortNames,
         namespaced,
         listable: verbs?.includes('list') === true && verbs.includes('delete'),
         hasStatus: resources.some((other) => other.name === `${name}/status`),

@@ -10,9 +10,9 @@ import { declarationOf } from '../declare.ts';
 import { expandObjects } from '../expand.ts';
 import { valueAt } from '../fields/paths.ts';
 import { type KubernetesType, lifeCycle } from '../life-cycle.ts';
-import { formatId, parseId } from '../object-id.ts';
+import { formatId, identityOf, parseId } from '../object-id.ts';
 import { documentsById } from './documents.ts';
-import { withoutIdleHooks } from './helm-hooks.ts';
+import { isIdleHook, withoutIdleHooks } from './helm-hooks.ts';
 import { dnsLabel } from './identity-problems.ts';
 import { manifestText, maskedManifest } from './mask.ts';
 import { type KubeObject, largeManifestBytes, manifestObjects } from './objects.ts';
@@ -68,6 +68,14 @@ const schema = fields
 export const manifestType: KubernetesType<Properties> = {
   ...lifeCycle<Properties>(manifestOutputs, {
     identify: (text) => formatId(parseId(text)),
+    // An apply leaves the idle hooks out, and so would prune any that an import took.
+    identitiesIn: (properties) =>
+      objectsIn(properties)
+        .filter((object) => !isIdleHook(object))
+        .map((object) => ({
+          ...identityOf(object),
+          namespace: object.metadata.namespace ?? properties.namespace ?? '',
+        })),
     declare: async (cluster, ids) => ({
       manifest: manifestText(await pMap(ids, (id) => declarationOf(cluster, id), { concurrency: 16 })),
     }),

@@ -46,6 +46,12 @@ export function typedKind<Properties extends JsonObject & { wait?: boolean }>(
   return {
     ...lifeCycle((live) => ({ ...metadataOutputs(live), ...typed.outputsOf?.(live) }), {
       identify,
+      identitiesIn(properties) {
+        const given = valueAt(properties, ['metadata', 'name']);
+        if (typeof given === 'string') return [parseId(identify(given))];
+        const cause = `This ${kind} has a generated name, so it cannot be found from its properties.`;
+        throw new DavitError('InvalidRequest', `${cause} Import it by its name (--id).`);
+      },
       declare: (cluster, [id = '']) => importedProperties(cluster, id, schema, typed.propertiesOf),
     }),
     name,
