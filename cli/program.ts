@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { filled, port, warnOfRepeats } from './flag-values.ts';
+import { addCompletionCommand } from './program-completion.ts';
 import { addOperationCommands } from './program-operations.ts';
 import { print, printJson } from './terminal/output.ts';
 
@@ -70,6 +71,8 @@ export function createProgram(json: boolean): Command {
     .command('types [type]')
     .description('list the resource types, or show the fields of one')
     .action(async (type, _, command) => (await import('./commands/read.ts')).types(type, command.optsWithGlobals()));
+
+  addCompletionCommand(program);
 
   warnOfRepeats(program, async (warning) => (await import('./failure.ts')).reportWarnings([warning]));
   return program;
