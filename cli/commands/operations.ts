@@ -5,6 +5,7 @@ import { checkName } from '../../shared/model/names.ts';
 import type { ApplyFlags, DeleteFlags, FollowFlags, PlanFlags } from '../flags.ts';
 import { operateConfirmed } from './confirm.ts';
 import { type OperationCall, operate } from './operate.ts';
+import { withReplacedIds } from './replacements.ts';
 
 /** A change, and the plan of that same change. */
 export interface Calls {
@@ -15,7 +16,10 @@ export interface Calls {
 async function applyCalls(name: string, flags: ApplyFlags): Promise<Calls> {
   // The YAML parser is loaded only by the commands that read manifests.
   const { readDeclaration } = await import('../input/declaration.ts');
-  const { declaration, keepOptions, diagnose } = await readDeclaration(checkName(name), flags);
+  const { declaration, keepOptions, diagnose } = await readDeclaration(
+    checkName(name),
+    await withReplacedIds(name, flags),
+  );
   const callOf =
     (method: 'plan' | 'apply'): OperationCall =>
     (davit, how) =>
