@@ -65,7 +65,7 @@ const options: Hints = [
   ['wait prune server-side force-conflicts install', 'Leave it out: Davit does that by default.'],
   ['create-namespace', 'Put the Namespace in the manifest.'],
   ['set values var var-file', 'Davit takes finished manifests. Render them first, and pass them with -f.'],
-  ['f filename', 'Only plan and apply take files. The other commands take the name of a resource: see "davit list".'],
+  ['f filename', 'Only plan, apply and import take files. The others take the name of a resource: see "davit list".'],
 ];
 
 const hintFor = (hints: Hints, word = '') =>

@@ -49,7 +49,13 @@ export interface PlanFlags extends ApplyFlags, DeleteFlags {
   delete?: boolean;
 }
 
-export interface ImportFlags extends FollowFlags, ForceFlag, Pick<OptionFlags, 'options' | 'adopt' | 'timeout'> {
+export interface ImportFlags
+  extends FollowFlags,
+    ForceFlag,
+    Omit<InputFlags, 'connection'>,
+    Pick<OptionFlags, 'options' | 'adopt' | 'timeout'> {
+  message?: string;
+  ignoreSuspension?: boolean;
   type?: string;
   id?: string[];
   connection?: string[];

@@ -1,7 +1,5 @@
-import { mkdirSync } from 'node:fs';
 import pMap from 'p-map';
 import { locateServer } from '../../shared/client/server.ts';
-import { DavitError } from '../../shared/model/errors.ts';
 import type { ImportFlags } from '../flags.ts';
 import { optionsFrom } from '../input/options.ts';
 import { commandLine } from '../render/format.ts';
@@ -11,29 +9,24 @@ import { candidatesIn } from '../terraform/candidates.ts';
 import { connectionsFor } from '../terraform/connections.ts';
 import { readState } from '../terraform/state.ts';
 import { takeOver } from '../terraform/take-over.ts';
+import { makeOutFolder } from './import-out.ts';
 import { clientFor } from './operate.ts';
 
 export async function importState(file: string, flags: ImportFlags): Promise<void> {
-  const { dryRun = false, out, prefix, json } = flags;
+  const { dryRun = false, out, prefix, json, message, ignoreSuspension } = flags;
   const { candidates, skipped } = candidatesIn(await readState(file), prefix);
   const connectionOf = connectionsFor(flags.connection ?? [], candidates);
   const settings = {
     davit: clientFor(flags),
     connectionOf,
     options: await optionsFrom(flags),
+    writing: { message, ignoreSuspension },
     dryRun,
     out,
   };
   // A missing server or a bad --out is reported here, once, and not for every resource.
   locateServer(flags);
-  try {
-    if (out) mkdirSync(out, { recursive: true });
-  } catch (error) {
-    throw new DavitError(
-      'InvalidRequest',
-      `--out: ${out} cannot be made a folder (${(error as NodeJS.ErrnoException).code}).`,
-    );
-  }
+  if (out) makeOutFolder(out);
 
   const palette = paletteFor(json ? process.stderr : process.stdout);
   const resources = await pMap(

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { DavitClient, Import } from '../../shared/client/index.ts';
+import type { DavitClient, Import, Writing } from '../../shared/client/index.ts';
 import { DavitError, type Failure } from '../../shared/model/errors.ts';
 import type { JsonObject } from '../../shared/model/json.ts';
 import type { Recorded } from '../../shared/model/resource-type.ts';
@@ -12,6 +12,7 @@ export interface ImportSettings {
   davit: DavitClient;
   connectionOf(candidate: Candidate): string | undefined;
   options?: JsonObject;
+  writing?: Writing;
   dryRun?: boolean;
   out?: string;
 }
@@ -32,7 +33,7 @@ export interface Outcome {
 /** Imports one resource, and writes its declaration. A failure is part of the outcome. */
 export async function takeOver(candidate: Candidate, settings: ImportSettings): Promise<Outcome> {
   const { address, name, type, instances } = candidate;
-  const { davit, connectionOf, options, dryRun, out } = settings;
+  const { davit, connectionOf, options, writing, dryRun, out } = settings;
   const outcome: Outcome = { address, name, type: type.name, status: 'failed', ids: [], warnings: [] };
   try {
     const recorded = candidate.reader.read(instances.map(({ attributes }) => attributes ?? {}));
@@ -48,7 +49,7 @@ export async function takeOver(candidate: Candidate, settings: ImportSettings): 
       options,
     } as Import;
     const { status, error, message, execution, warnings } = await orFailed(
-      davit[dryRun ? 'planImport' : 'import'](name, body),
+      davit[dryRun ? 'planImport' : 'import'](name, body, writing),
     );
     if (status !== 'succeeded') throw new DavitError(error?.code ?? 'ResourceConflict', error?.message ?? message);
 
