@@ -43,6 +43,7 @@ const commandSchema = z.strictObject({
   connection: z.unknown().optional(),
   properties: z.unknown().optional(),
   ids: z.unknown().optional(),
+  namespace: z.unknown().optional(),
   options: z.unknown().optional(),
 });
 
@@ -66,6 +67,7 @@ function misplacedKeys(given: Given): string[] {
     given.deleteAdopted && !removes && 'deleteAdopted: is for a deletion',
     given.allowDataLoss && !removes && 'allowDataLoss: belongs under options',
     given.ids !== undefined && action !== 'import' && 'ids: is for the action import',
+    given.namespace !== undefined && action !== 'import' && 'namespace: belongs under properties',
     given.plan && action !== 'apply' && action !== 'delete' && 'plan: is for the actions apply and delete',
     to && !rollsBack && 'to: is for a rollback or its plan',
     given.properties !== undefined && rollsBack && 'properties: a rollback takes them from the revision',
@@ -81,7 +83,12 @@ function commandOf(given: Given): Command {
   if (action === 'resume') return { kind: action, action };
   if (action === 'suspend') return { kind: action, action, reason: given.reason ?? given.message, for: given.for };
   if (action === 'import')
-    return { kind: action, action, body: { type, connection, ids, properties, options }, ...remarks };
+    return {
+      kind: action,
+      action,
+      body: { type, connection, ids, namespace: given.namespace, properties, options },
+      ...remarks,
+    };
   if (action === 'rollback' || (action === 'plan' && to))
     return { kind: 'rollback', action, body: { options }, to, ...remarks };
   if (action === 'apply' || (action === 'plan' && !given.delete)) {
