@@ -2,6 +2,7 @@ import { CommanderError } from 'commander';
 import { DavitError, type Failure } from '../shared/model/errors.ts';
 import { renderFailure, renderWarnings } from './render/outcome.ts';
 import { paletteFor, printJson, tell } from './terminal/output.ts';
+import { withNextStep } from './usage-hints.ts';
 
 function failureOf(error: unknown): Failure {
   if (error instanceof DavitError) return error.failure;
@@ -20,70 +21,4 @@ export function reportFailure(error: unknown, json: boolean): void {
   const failure = failureOf(error);
   process.exitCode ||= 1;
   if (!json || !printJson({ error: failure })) tell(renderFailure(failure, paletteFor(process.stderr)));
-}
-
-// What to type instead, for people whose habits come from Terraform, kubectl or Helm.
-
-/** Each row has the words that get its hint, separated by spaces. */
-type Hints = [words: string, hint: string][];
-
-const commands: Hints = [
-  ['destroy uninstall remove rm del down', 'Use "davit delete NAME".'],
-  ['install upgrade create deploy up update sync', 'Use "davit apply NAME -f FILE", which creates and updates.'],
-  ['edit patch set scale label annotate', 'Change the manifest, and run "davit apply NAME -f FILE".'],
-  ['diff preview validate lint', 'Use "davit plan NAME -f FILE", which changes nothing.'],
-  ['show describe status output', 'Use "davit get NAME".'],
-  ['ls', 'Use "davit list".'],
-  ['state', 'Use "davit list" or "davit get NAME". To forget objects and leave them: "davit delete NAME --retain".'],
-  ['taint replace', 'Use "davit apply NAME --replace ID".'],
-  ['rollback', 'Apply the earlier manifest again. "davit apply NAME --rollback" undoes an apply if it fails.'],
-  ['rollout wait', 'An apply waits for readiness by itself. "davit watch NAME" follows it.'],
-  ['logs events', 'Use "davit history NAME" for operations, and kubectl for pods.'],
-  ['force-unlock unlock stop abort', 'Use "davit cancel NAME", which also frees the lock.'],
-  ['init start', 'Use "davit serve". Nothing needs initialising.'],
-  ['config login workspace', 'Connections are settings of the server: see "davit serve --help".'],
-  ['explain api-resources providers', 'Use "davit types".'],
-  ['template', 'Render the chart with Helm: "helm template CHART | davit apply NAME -f -".'],
-  ['kustomize', 'Use "davit plan NAME -k DIR".'],
-  ['adopt', 'Use "davit import", or "davit apply NAME --adopt".'],
-  ['drift', 'Use "davit refresh NAME".'],
-  ['version', 'Use "davit --version".'],
-];
-
-const options: Hints = [
-  ['auto-approve', 'Use --yes.'],
-  ['dry-run', 'Use "davit plan NAME", with --delete for a deletion.'],
-  ['destroy', 'Use "davit plan NAME --delete", or "davit delete NAME".'],
-  ['replace', 'Use "davit apply NAME --replace ID".'],
-  ['target', 'A resource is applied whole. Put what must change alone in a resource of its own.'],
-  ['refresh-only', 'Use "davit refresh NAME".'],
-  ['o oyaml ojson output', 'Use --json.'],
-  ['kubeconfig context kube-context', 'That is a flag of "davit serve". To choose among its connections, use -c.'],
-  ['atomic rollback-on-failure', 'Use --rollback.'],
-  ['take-ownership', 'Use --adopt.'],
-  ['cascade', 'To leave the objects in place, use "davit delete NAME --retain".'],
-  ['wait prune server-side force-conflicts install', 'Leave it out: Davit does that by default.'],
-  ['create-namespace', 'Put the Namespace in the manifest.'],
-  ['set values var var-file', 'Davit takes finished manifests. Render them first, and pass them with -f.'],
-  ['f filename', 'Only plan, apply and import take files. The others take the name of a resource: see "davit list".'],
-];
-
-const hintFor = (hints: Hints, word = '') =>
-  hints.find(([words]) => words.split(' ').includes(word.toLowerCase()))?.[1];
-
-/** Commander's message for a usage error, with the next step. */
-export function withNextStep(message: string): string {
-  const [first = ''] = message.split('\n');
-  const hint =
-    hintFor(commands, /^unknown command '(.*)'/.exec(first)?.[1]) ??
-    hintFor(options, /^unknown option '--?([\w-]+)/.exec(first)?.[1]);
-  // The hint replaces Commander's guess, which goes by spelling alone.
-  if (hint) return `${first}\n${hint}`;
-  if (/^too many arguments for '(get|delete)'/.test(first)) {
-    return `${first}\nGive the name of one resource, not a kind and a name. "davit list" shows those that exist.`;
-  }
-  if (first === "missing required argument 'name'") {
-    return `${first}\nName the resource, as in "davit apply NAME -f FILE". "davit list" shows those that exist.`;
-  }
-  return `${message}\nRun "davit --help" or "davit COMMAND --help" for usage.`;
 }

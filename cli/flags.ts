@@ -1,3 +1,5 @@
+import type { Filters, Suspending } from '../shared/client/index.ts';
+
 export interface GlobalFlags {
   json?: boolean;
   data?: string;
@@ -36,17 +38,36 @@ export interface ForceFlag {
   force?: boolean;
 }
 
-export interface ApplyFlags extends FollowFlags, ForceFlag, OptionFlags, InputFlags {
+export interface WriteFlags extends FollowFlags, ForceFlag {
+  message?: string;
+  ignoreSuspension?: boolean;
   yes?: boolean;
 }
 
-export interface DeleteFlags extends FollowFlags, ForceFlag, Pick<OptionFlags, 'timeout' | 'allowDataLoss'> {
+export interface ApplyFlags extends WriteFlags, OptionFlags, InputFlags {
+  /** The ID of a plan's operation. */
+  plan?: string;
+}
+
+export interface DeleteFlags extends WriteFlags, Pick<ApplyFlags, 'timeout' | 'allowDataLoss' | 'plan'> {
   retain?: boolean;
-  yes?: boolean;
+  deleteAdopted?: boolean;
 }
 
-export interface PlanFlags extends ApplyFlags, DeleteFlags {
+export interface RollbackFlags extends WriteFlags, OptionFlags {
+  to?: number;
+}
+
+export interface PlanFlags extends ApplyFlags, DeleteFlags, RollbackFlags {
   delete?: boolean;
+}
+
+export interface SuspendFlags extends FollowFlags, Suspending {}
+
+export interface ListFlags extends GlobalFlags, Filters {}
+
+export interface HistoryFlags extends GlobalFlags {
+  all?: boolean;
 }
 
 export interface ImportFlags

@@ -2,7 +2,9 @@ import { Command, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { filled, port, warnOfRepeats } from './flag-values.ts';
 import { addCompletionCommand } from './program-completion.ts';
+import { withFormatFlag } from './program-flags.ts';
 import { addOperationCommands } from './program-operations.ts';
+import { addReadingCommands } from './program-reading.ts';
 import { print, printJson } from './terminal/output.ts';
 
 /** Each action imports its own code, so that a command pays for no other. */
@@ -37,24 +39,9 @@ export function createProgram(json: boolean): Command {
     .action(async (_, command) => (await import('./commands/serve.ts')).serve(command.optsWithGlobals()));
 
   addOperationCommands(program);
+  addReadingCommands(program);
 
-  program
-    .command('get <name>')
-    .description('show a resource and its objects')
-    .action(async (name, _, command) => (await import('./commands/read.ts')).get(name, command.optsWithGlobals()));
-
-  program
-    .command('list')
-    .description('list the resources')
-    .action(async (_, command) => (await import('./commands/read.ts')).list(command.optsWithGlobals()));
-
-  program
-    .command('history <name>')
-    .description("list a resource's operations")
-    .action(async (name, _, command) => (await import('./commands/read.ts')).history(name, command.optsWithGlobals()));
-
-  program
-    .command('watch')
+  withFormatFlag(program.command('watch'))
     .description('follow an operation to its end')
     .argument('<operation>', "an operation's ID, or a resource's name to mean its latest operation")
     .option('--detailed-exitcode', 'exit with 2 when a plan or a refresh finds changes')
@@ -66,11 +53,6 @@ export function createProgram(json: boolean): Command {
     .argument('<operation>', "an operation's ID, or a resource's name to mean its latest operation")
     .option('--detach', 'do not wait for the operation to stop')
     .action(async (id, _, command) => (await import('./commands/watch.ts')).cancel(id, command.optsWithGlobals()));
-
-  program
-    .command('types [type]')
-    .description('list the resource types, or show the fields of one')
-    .action(async (type, _, command) => (await import('./commands/read.ts')).types(type, command.optsWithGlobals()));
 
   addCompletionCommand(program);
 

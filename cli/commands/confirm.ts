@@ -1,25 +1,53 @@
 import { openSync } from 'node:fs';
 import { isatty, ReadStream } from 'node:tty';
+import { DavitError, type Failure, hasCode } from '../../shared/model/errors.ts';
 import type { Operation } from '../../shared/model/operation.ts';
 import type { ApplyFlags } from '../flags.ts';
 import { renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
+import { describeSuspension } from '../render/resource.ts';
 import { paletteFor, printJson, tell } from '../terminal/output.ts';
-import { operate, report, withProgress } from './operate.ts';
-import type { Calls } from './operations.ts';
+import type { Calls } from './calls.ts';
+import { clientFor, operate, report, withProgress } from './operate.ts';
 
 /** On a terminal, plans the change first and asks before anything is deleted or replaced. */
 export async function operateConfirmed(calls: Calls, flags: ApplyFlags): Promise<void> {
-  const keyboard = flags.yes ? undefined : openKeyboard([...(flags.filename ?? []), flags.options].includes('-'));
-  if (keyboard) {
-    const plan = await withProgress(calls.plan, flags);
-    if (plan.status !== 'succeeded') return report(plan, flags);
-    if (plan.summary.delete || plan.summary.replace) {
-      const palette = paletteFor(process.stderr);
-      tell([...renderOutcome(plan, palette), ...renderWarningsAndError(plan, palette)]);
-      if (!(await askYes(keyboard, 'Go ahead?'))) return reportDeclined(plan, flags);
-    }
+  const inputWasPiped = [...(flags.filename ?? []), flags.options].includes('-');
+  const keyboard = flags.yes || flags.plan ? undefined : openKeyboard(inputWasPiped);
+  if (!keyboard) return void (await operate(calls.run, flags));
+
+  const plan = await withProgress(calls.plan, flags);
+  if (plan.status !== 'succeeded') return report(plan, flags);
+  if (plan.summary.delete || plan.summary.replace) {
+    if (!calls.ignoresSuspension) await checkNotSuspended(plan.resource, flags);
+    const palette = paletteFor(process.stderr);
+    tell([...renderOutcome(plan, palette), ...renderWarningsAndError(plan, palette)]);
+    if (!(await askYes(keyboard, 'Go ahead?'))) return reportDeclined(plan, flags);
   }
-  await operate(calls.run, flags);
+  // A plan with nothing to ask about is applied by its ID too: planning again might find a deletion.
+  await applyPlan(calls, plan, flags);
+}
+
+/** A suspended resource can be planned, so the server would refuse only after the person has answered. */
+async function checkNotSuspended(name: string, flags: ApplyFlags): Promise<void> {
+  const resource = await clientFor(flags)
+    .get(name)
+    .catch((error) => (hasCode(error, 'NotFound') ? undefined : Promise.reject(error)));
+  if (!resource?.suspended) return;
+  const advice = `Run "davit resume ${name}", or pass --ignore-suspension.`;
+  throw new DavitError('ResourceConflict', `${name} is suspended ${describeSuspension(resource.suspended)}\n${advice}`);
+}
+
+const isStale = ({ code, message }: Failure) => code === 'ResourceConflict' && /\bstale\b/.test(message);
+
+/** The server's advice for a stale plan is to make a new plan, which this command does by itself. */
+async function applyPlan(calls: Calls, plan: Operation, flags: ApplyFlags): Promise<void> {
+  const advice = 'Run the command again to see the new plan.';
+  const operation = await operate(calls.runPlan(plan.id), flags).catch((error) => {
+    throw error instanceof DavitError && isStale(error)
+      ? new DavitError(error.code, `${error.message}\n${advice}`)
+      : error;
+  });
+  if (operation?.error && isStale(operation.error)) tell([advice]);
 }
 
 /** Declining is no error, so it has no code. The exit code still tells a script that the change was not made. */

@@ -1,9 +1,11 @@
 // The commands that only read.
-import { DavitError } from '../../shared/model/errors.ts';
+import { count, DavitError } from '../../shared/model/errors.ts';
 import type { Resource } from '../../shared/model/resource.ts';
-import type { GlobalFlags } from '../flags.ts';
+import type { GlobalFlags, HistoryFlags, ListFlags } from '../flags.ts';
+import { isUneventful, renderHistory } from '../render/history.ts';
 import { renderWarnings } from '../render/outcome.ts';
-import { renderHistory, renderResource, renderResources } from '../render/resources.ts';
+import { renderResource } from '../render/resource.ts';
+import { renderConnections, renderResources } from '../render/resources.ts';
 import { renderType, renderTypes } from '../render/types.ts';
 import { paletteFor, print, printJson, tell } from '../terminal/output.ts';
 import { clientFor } from './operate.ts';
@@ -15,18 +17,31 @@ export async function get(name: string, flags: GlobalFlags): Promise<void> {
   tell(renderWarnings(resource.warnings, paletteFor(process.stderr)));
 }
 
-export async function list(flags: GlobalFlags): Promise<void> {
-  const items = await clientFor(flags).list();
+export async function list(flags: ListFlags): Promise<void> {
+  const { health, drifted, prefix, connection } = flags;
+  const items = await clientFor(flags).list({ health, drifted, prefix, connection });
   if (flags.json) printJson({ items, cursor: null });
-  else if (items.length === 0) tell(['No resources yet. Make one with "davit apply NAME -f FILE".']);
-  else print(renderResources(items, paletteFor(process.stdout)));
+  else if (items.length > 0) print(renderResources(items, paletteFor(process.stdout)));
+  else if (health || drifted || prefix || connection) tell(['No resource matches the filters.']);
+  else tell(['No resources yet. Make one with "davit apply NAME -f FILE".']);
 }
 
-export async function history(name: string, flags: GlobalFlags): Promise<void> {
+export async function history(name: string, flags: HistoryFlags): Promise<void> {
   const items = await clientFor(flags).history(name);
+  if (flags.json) return void printJson({ items, cursor: null });
+  if (items.length === 0) return tell([`${name} has no operations.`]);
+  const shown = flags.all ? items : items.filter((item) => !isUneventful(item));
+  if (shown.length > 0) print(renderHistory(shown, paletteFor(process.stdout)));
+  const hidden = items.length - shown.length;
+  if (hidden > 0)
+    tell([`Not shown: ${count(hidden, 'scheduled check')} that found no drift. Use --all to see every check.`]);
+}
+
+export async function connections(flags: GlobalFlags): Promise<void> {
+  const items = await clientFor(flags).connections();
   if (flags.json) printJson({ items, cursor: null });
-  else if (items.length === 0) tell([`${name} has no operations.`]);
-  else print(renderHistory(items, paletteFor(process.stdout)));
+  else if (items.length === 0) tell(['The server has no connections.']);
+  else print(renderConnections(items, paletteFor(process.stdout)));
 }
 
 export async function types(name: string | undefined, flags: GlobalFlags): Promise<void> {

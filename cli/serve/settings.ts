@@ -78,6 +78,8 @@ export async function settingsFrom(flags: ServeFlags, env = process.env): Promis
   const kubernetes = {
     provider: 'kubernetes',
     kubeconfig: { file },
+    // Whoever starts a server with a flag has the kubeconfig, and can read every object anyway.
+    showForeignValues: true,
     ...(context && { context }),
     ...(proxyFromEnvironment && { proxyFromEnvironment }),
   };

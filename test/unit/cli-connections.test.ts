@@ -19,7 +19,7 @@ function configWith(credential: string, name = 'lab'): string {
 
 it('makes a connection called kubernetes from --kubeconfig, with an absolute path', async () => {
   expect(await connectionsFrom({ kubeconfig: relative('.', kubeconfig), context: 'admin' }, {})).toEqual({
-    kubernetes: { provider: 'kubernetes', kubeconfig: { file: kubeconfig }, context: 'admin' },
+    kubernetes: { provider: 'kubernetes', kubeconfig: { file: kubeconfig }, context: 'admin', showForeignValues: true },
   });
 });
 
@@ -27,7 +27,7 @@ it("finds a config's files beside it, and adds the sandbox", async () => {
   const config = configWith('{ file: lab.yaml }');
   expect(await connectionsFrom({ config, sandbox: true, data: folder }, {})).toEqual({
     lab: { provider: 'kubernetes', kubeconfig: { file: kubeconfig } },
-    kubernetes: { provider: 'kubernetes', kubeconfig: { file: join(folder, 'kubeconfig') } },
+    kubernetes: { provider: 'kubernetes', kubeconfig: { file: join(folder, 'kubeconfig') }, showForeignValues: true },
   });
 });
 

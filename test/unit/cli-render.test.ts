@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { exitCodeOf } from '../../cli/commands/operate.ts';
 import { renderChanges } from '../../cli/render/changes.ts';
+import { renderHistory } from '../../cli/render/history.ts';
 import { renderLineDiff } from '../../cli/render/line-diff.ts';
 import { renderOutcome, renderWarningsAndError } from '../../cli/render/outcome.ts';
-import { renderHistory, renderResource } from '../../cli/render/resources.ts';
 import { renderSchemaTree, type Schema } from '../../cli/render/schema-tree.ts';
 import { paletteFor, printable } from '../../cli/terminal/output.ts';
 import { renderProgress, wrap } from '../../cli/terminal/progress.ts';
@@ -120,13 +120,6 @@ describe('an outcome', () => {
       'two',
     ]);
   });
-
-  it('lines up in a history', () => {
-    expect(renderHistory([operation({ action: 'apply', summary: { update: 1 } })], plain)).toEqual([
-      'OPERATION  ACTION  STATUS     STARTED               TOOK  RESULT',
-      'shop.1     apply   succeeded  2030-01-01T00:00:00Z  1.5s  1 updated',
-    ]);
-  });
 });
 
 describe('the terminal', () => {
@@ -208,11 +201,4 @@ it("shows a type's fields as a tree", () => {
     '  labels   map of string',
     '  attach   boolean | "auto"          Default: true.',
   ]);
-});
-
-it('names the stack of a resource that has one', () => {
-  const facts = { name: 'a', type: 't', connection: 'c', status: 'ready', updatedAt: '', options: {}, objects: [] };
-  const shown = (stack) => renderResource({ ...facts, stack }, plain).join('\n');
-  expect(shown({ id: 'arn:shop', logicalId: 'Reader' })).toMatch(/^Stack +arn:shop \(Reader\)$/m);
-  expect(shown(null)).not.toContain('Stack');
 });

@@ -21,7 +21,8 @@ async function sentBy(command: string) {
   vi.stubEnv('DAVIT_URL', server.url).stubEnv('DAVIT_TOKEN', 'token');
   const outputs = [process.stdout, process.stderr].map((stream) => vi.spyOn(stream, 'write').mockReturnValue(true));
   try {
-    await createProgram(false).parseAsync([...command.split(' '), '--detach', '--yes'], { from: 'user' });
+    const unasked = /^(suspend|resume) /.test(command) ? [] : ['--yes'];
+    await createProgram(false).parseAsync([...command.split(' '), '--detach', ...unasked], { from: 'user' });
     return sent;
   } finally {
     for (const output of outputs) output.mockRestore();
@@ -29,6 +30,8 @@ async function sentBy(command: string) {
     await server.close();
   }
 }
+
+const plan = `shop.${'0'.repeat(26)}`;
 
 describe('flags', () => {
   it('send no body to apply the stored resource as it is', async () => {
@@ -51,14 +54,31 @@ describe('flags', () => {
   it('are the same for a plan as for what it plans', async () => {
     const deletion = await sentBy('delete shop --allow-data-loss --timeout 90s');
     expect(deletion.line).toBe('DELETE /v1/resources/shop?allowDataLoss=true&timeout=90s');
-    const plan = await sentBy('plan shop --delete --allow-data-loss --timeout 90s');
-    expect(plan.line).toBe('POST /v1/resources/shop/plan?delete=true&allowDataLoss=true&timeout=90s');
+    const planned = await sentBy('plan shop --delete --allow-data-loss --timeout 90s');
+    expect(planned.line).toBe('POST /v1/resources/shop/plan?delete=true&allowDataLoss=true&timeout=90s');
     const { line, body } = await sentBy('apply shop -f examples/hello.yaml');
     expect(line).toBe('PUT /v1/resources/shop?keepOptions=true');
     expect(await sentBy('plan shop -f examples/hello.yaml')).toEqual({
       line: 'POST /v1/resources/shop/plan?keepOptions=true',
       body,
     });
+  });
+
+  it.each([
+    [`apply shop --plan ${plan} -m why --force`, `PUT /v1/resources/shop?force=true&message=why&plan=${plan}`],
+    [`delete shop --plan ${plan} --ignore-suspension`, `DELETE /v1/resources/shop?ignoreSuspension=true&plan=${plan}`],
+    ['plan shop --delete --delete-adopted', 'POST /v1/resources/shop/plan?delete=true&deleteAdopted=true'],
+    ['rollback shop --message a&b=c', 'POST /v1/resources/shop/rollback?message=a%26b%3Dc'],
+    ['plan shop --to 3', 'POST /v1/resources/shop/plan?rollback=true&to=3'],
+    ['suspend shop --reason fire --for 48h', 'POST /v1/resources/shop/suspend?reason=fire&for=48h'],
+    ['resume shop', 'POST /v1/resources/shop/resume'],
+  ])('of "%s" go into the query, with no body', async (command, line) => {
+    expect(await sentBy(command)).toEqual({ line, body: '' });
+  });
+
+  it('of a rollback become options', async () => {
+    const { body } = await sentBy('rollback shop --to 2 --no-wait --allow-data-loss');
+    expect(JSON.parse(body)).toEqual({ options: { wait: false, allowDataLoss: true } });
   });
 
   it.each<[string[], RegExp]>([
@@ -74,6 +94,24 @@ describe('flags', () => {
     [['plan', 'shop', '--delete', '-f', 'a'], /cannot be used with/],
     [['plan', 'shop', '--retain'], /needs --delete/],
     [['plan', 'a/b', '--delete'], /not a resource name/],
+    [['plan', 'shop', '--delete-adopted'], /needs --delete/],
+    [['delete', 'shop', '--delete-adopted', '--retain'], /cannot be used with/],
+    [['apply', 'shop', '--plan', ''], /empty/],
+    [['apply', 'shop', '--plan', 'plan.md'], /the ID that "davit plan" printed/],
+    [['apply', 'shop', '--plan', plan, '--plan', plan], /only once/],
+    [['apply', 'shop', '--plan', plan, '--allow-data-loss'], /--allow-data-loss cannot be added to a plan/],
+    [['apply', 'shop', '--plan', plan, '--no-wait'], /--no-wait cannot be added to a plan/],
+    [['delete', 'shop', '--plan', plan, '--retain'], /--retain cannot be added to a plan/],
+    [['plan', 'shop', '--to', '2', '-f', 'a'], /cannot be used with/],
+    [['plan', 'shop', '--to', '2', '--delete'], /cannot be used with/],
+    [['plan', 'shop', '--format', 'html'], /text, markdown/],
+    [['plan', 'shop', '--format', 'markdown', '--json'], /cannot be used with option '--json'/],
+    [['--json', 'diff', 'shop', '1', '--format', 'text'], /cannot be used with option '--json'/],
+    [['rollback', 'shop', '--to', '0'], /number of a revision/],
+    [['get', 'shop', '--revision', '1.5'], /number of a revision/],
+    [['diff', 'shop', '1', 'latest'], /number of a revision/],
+    [['suspend', 'shop', '--for', '2'], /30m or 2h/],
+    [['list', '--health', 'ok'], /healthy, progressing, unknown, degraded/],
     [['serve', '--port', '70000'], /0 to 65535/],
     [['serve', '--sandbox', '--kubeconfig', 'a'], /cannot be used with/],
   ])('%j are refused before any request', async (args, message) => {
@@ -159,6 +197,11 @@ describe('a signed request', () => {
 
 it('passes --force on with an apply, a delete and their plans', async () => {
   const inputs = ['a', 'a -f examples/hello.yaml', 'a -f examples/pool.yaml'];
-  const commands = ['delete a', 'plan a --delete', ...inputs.flatMap((input) => [`apply ${input}`, `plan ${input}`])];
+  const commands = [
+    'delete a',
+    'plan a --delete',
+    'rollback a',
+    ...inputs.flatMap((input) => [`apply ${input}`, `plan ${input}`]),
+  ];
   for (const command of commands) expect((await sentBy(`${command} --force`)).line).toContain('force=true');
 });

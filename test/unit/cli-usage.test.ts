@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { withNextStep } from '../../cli/failure.ts';
 import { createProgram } from '../../cli/program.ts';
+import { withNextStep } from '../../cli/usage-hints.ts';
 
 /** What the program says of a command line, with its arguments and flags but none of its actions. */
 async function said(line: string): Promise<string> {
@@ -19,6 +19,17 @@ it.each([
   ['uninstall web', 'davit delete NAME'],
   ['upgrade --install web', 'davit apply NAME -f FILE'],
   ['diff -f a.yaml', 'davit plan NAME'],
+  ['diff web -f a.yaml', 'davit plan NAME -f FILE'],
+  ['diff web -k overlay', 'davit plan NAME -f FILE'],
+  ['diff web', 'davit plan NAME -f FILE'],
+  ['pause web', 'davit suspend NAME'],
+  ['undo web', 'davit rollback NAME'],
+  ['rollout undo deployment/web', 'davit rollback NAME'],
+  ['rollback web 3', '--to 3'],
+  ['rollback web --to-revision=3', '--to N'],
+  ['rollback web --plan web.1', 'davit apply NAME --plan ID'],
+  ['apply web --protect', '--options'],
+  ['plan web --out=tfplan', '--plan ID'],
   ['state rm web', '--retain'],
   ['taint web', '--replace'],
   ['aply web', 'Did you mean apply?'],

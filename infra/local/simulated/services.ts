@@ -27,7 +27,7 @@ export async function startSimulatedServices(dataDir: string, given: Connections
     if (Object.values(given).some((connection) => connection.provider === provider)) return;
     const service = await start(join(folder, `${provider}.json`));
     running.push(service);
-    connections[`simulated-${provider}`] = { provider, url: service.url, ...settings };
+    connections[`simulated-${provider}`] = { provider, url: service.url, showForeignValues: true, ...settings };
   }
 
   try {
