@@ -5,7 +5,7 @@ import { type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import type { LastError, Resource, ResourceObject, Suspension } from '../../shared/model/resource.ts';
 import { type Palette, printable } from '../terminal/output.ts';
 import { paintState, renderFacts, time } from './listing.ts';
-import { describeDrift } from './resources.ts';
+import { describeDrift, describeStatus } from './resources.ts';
 
 const outputWidth = 120;
 
@@ -19,11 +19,6 @@ export function describeSuspension({ by, reason, since, until }: Suspension): st
 
 function describeLastError({ action, at, operation, code, message }: LastError): string {
   return `${code} in the ${action} at ${time(at)} (${operation})\n${message}`;
-}
-
-function describeStatus({ name, status, deleteUnfinished }: Resource): string {
-  if (!deleteUnfinished) return status;
-  return `${status}\nA delete did not finish. "davit delete ${name}" finishes it, and "davit apply ${name}" makes the objects again.`;
 }
 
 /** Renders outputs without the UID, which few readers want. --json has it. */
@@ -41,7 +36,7 @@ function renderObject(object: ResourceObject, resource: Resource, palette: Palet
   const unhealthy = health.state !== 'healthy' && health.checkedAt !== null;
   const details = [
     ...(unhealthy ? [paintState(printable(health.state + reason), palette)] : []),
-    ...(keptBecause ? [palette.cyan(printable(`stays after a delete: ${keptBecause}`))] : []),
+    ...(keptBecause ? [palette.cyan(printable(`Stays after a delete. ${keptBecause}`))] : []),
     ...renderOutputs(outputs, palette),
   ];
   const heading = holder && holder !== resource.name ? `${id} (held by ${holder})` : id;

@@ -5,6 +5,10 @@ import type { Drift, ResourceSummary, Suspension } from '../../shared/model/reso
 import type { Palette } from '../terminal/output.ts';
 import { renderListing, time } from './listing.ts';
 
+export function describeStatus({ status, deleteUnfinished }: ResourceSummary): string {
+  return deleteUnfinished && status !== 'deleting' ? `${status} (delete unfinished)` : status;
+}
+
 export function describeDrift(drift: Drift | null): string {
   if (!drift) return '-';
   return drift.objects === 0 ? 'none' : count(drift.objects, 'object');
@@ -21,7 +25,7 @@ export function renderResources(resources: ResourceSummary[], palette: Palette):
     resource.name,
     resource.type,
     resource.connection,
-    resource.deleteUnfinished ? `${resource.status} (delete unfinished)` : resource.status,
+    describeStatus(resource),
     String(resource.objectCount),
     resource.health.state,
     describeDrift(resource.drift),

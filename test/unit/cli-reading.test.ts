@@ -55,9 +55,9 @@ describe('get', () => {
   });
 
   it('points to --delete-adopted only where the flag would help', () => {
-    const objects = [object('a', { origin: 'adopted', keptBecause: 'it was adopted' })];
+    const objects = [object('a', { origin: 'adopted', keptBecause: 'It was adopted.' })];
     expect(shown({ objects })).toMatch(
-      /stays after a delete: it was adopted\n\n.*"davit delete shop --delete-adopted"/,
+      /Stays after a delete\. It was adopted\.\n\n.*"davit delete shop --delete-adopted"/,
     );
     expect(shown({ objects, options: { deletionPolicy: 'retain' } })).not.toContain('--delete-adopted');
     expect(shown({ objects: [object('a', { keptBecause: 'base claims it' })] })).not.toContain('--delete-adopted');
@@ -66,7 +66,7 @@ describe('get', () => {
 
 it('says in get and in list that a delete is unfinished', () => {
   const unfinished = { status: 'failed', deleteUnfinished: true };
-  expect(shown(unfinished)).toMatch(/^Status +failed\n +A delete did not finish\./m);
+  expect(shown(unfinished)).toMatch(/^Status +failed \(delete unfinished\)$/m);
   expect(renderResources([resource(unfinished)], plain)[1]).toContain('failed (delete unfinished)');
 });
 
