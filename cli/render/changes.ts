@@ -3,7 +3,7 @@ import type { Change, ChangeAction, FieldChange } from '../../shared/model/opera
 import { type Palette, printable } from '../terminal/output.ts';
 import { renderContent } from './content.ts';
 import { renderField, type View } from './fields.ts';
-import { fieldName, objectName } from './kubectl-names.ts';
+import { fieldName, objectList, objectName } from './kubectl-names.ts';
 import { findRepeated, type RepeatedChange } from './repeated-changes.ts';
 
 const looks = {
@@ -15,8 +15,6 @@ const looks = {
   release: { sign: '>', colour: 'cyan', drift: 'no longer declared' },
   unchanged: { sign: '=', colour: 'dim', drift: 'unchanged' },
 } as const satisfies Record<ChangeAction, { sign: string; colour: keyof Palette; drift: string }>;
-
-const listWidth = 110;
 
 /** A heading and its details, about one object or about a change that is repeated on many. */
 export interface Entry {
@@ -51,22 +49,12 @@ function renderObject(change: Change, own: FieldChange[], view: View, palette: P
   ];
 }
 
-/** Separates the names with commas, and breaks lines only between names. */
-function filledLines(names: string[]): string[] {
-  const lines: string[] = [];
-  for (const name of names) {
-    const fits = (lines.at(-1)?.length ?? listWidth) + name.length < listWidth;
-    lines.push(fits ? `${lines.pop()}, ${name}` : name);
-  }
-  return lines;
-}
-
 function renderRepeated({ fields, objects }: RepeatedChange, view: View, palette: Palette): string[] {
-  const names = filledLines(objects.map(({ id }) => objectName(id)));
+  const names = objectList(objects.map(({ id }) => id));
   return [
     palette.yellow(`~ The same on ${objects.length} objects:`),
     ...indented(fields.flatMap((field) => renderField(field, view, palette))),
-    ...indented(names.map((line) => palette.dim(`on ${line}`))),
+    ...indented(names.map((line) => palette.dim(line))),
   ];
 }
 

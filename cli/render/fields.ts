@@ -23,6 +23,11 @@ function needsLines(value: Json): boolean {
   return isMultiLine(value) || (typeof value === 'object' && stringifyJson(value).length > inlineWidth);
 }
 
+/** Two long texts, such as images with digests, are easier to compare one above the other. */
+function areLongTexts({ before, after }: FieldChange): boolean {
+  return typeof before === 'string' && typeof after === 'string' && Math.max(before.length, after.length) > inlineWidth;
+}
+
 function signOf({ before, after, withheld }: FieldChange, { red, green, yellow }: Palette): string {
   if (withheld === 'added' || (before === undefined && after !== undefined)) return green('+');
   if (withheld === 'removed' || (before !== undefined && after === undefined)) return red('-');
@@ -38,7 +43,7 @@ export function renderField(field: FieldChange, view: View, palette: Palette, fo
   const label = `${view === 'drift' ? yellow('~') : signOf(field, palette)} ${fieldName(path)}`;
   if (sides.length === 0) return [label + (withheld ? ` (${withheld}, value withheld)` : '') + setter + forcing];
 
-  if (sides.some(needsLines)) {
+  if (sides.some(needsLines) || areLongTexts(field)) {
     const allText = sides.every((side) => typeof side === 'string');
     const text = (side: Json | undefined) =>
       side === undefined ? undefined : allText ? String(side) : `${yamlLines(side).join('\n')}\n`;

@@ -4,15 +4,18 @@ import { commandLine } from './format.ts';
 
 const kubernetesId = /^(_|[a-z\d][a-z\d.-]*)\/([A-Za-z][A-Za-z\d-]*)\/(_|[a-z\d][a-z\d-]*)\/([^/]+)$/;
 
-/**
- * Gives `deployment.apps/web -n shop` for `apps/Deployment/shop/web`, and leaves the IDs of other providers as they
- * are. A role's name may hold spaces, so such a name is quoted as in a shell. The result is printable.
- */
-export function objectName(id: string): string {
+/** A role's name may hold spaces, so such a name is quoted as in a shell. Both parts are printable. */
+function nameAndNamespace(id: string): { name: string; namespace?: string } {
   const [, group, kind, namespace, name] = kubernetesId.exec(id) ?? [];
-  if (!group || !kind || !namespace || !name) return printable(id);
+  if (!group || !kind || !name) return { name: printable(id) };
   const type = group === '_' ? kind.toLowerCase() : `${kind.toLowerCase()}.${group}`;
-  return commandLine([`${type}/${name}`, ...(namespace === '_' ? [] : ['-n', namespace])]);
+  return { name: commandLine([`${type}/${name}`]), namespace: namespace === '_' ? undefined : namespace };
+}
+
+/** Gives `deployment.apps/web -n shop` for `apps/Deployment/shop/web`. Other providers' IDs stay as they are. */
+export function objectName(id: string): string {
+  const { name, namespace } = nameAndNamespace(id);
+  return namespace ? `${name} -n ${namespace}` : name;
 }
 
 /** A JSON pointer does not tell the key "8080" from an index, so these are the places that are known to hold maps. */
@@ -31,4 +34,23 @@ export function fieldName(pointer: string): string {
     return `[${isIndex ? step : JSON.stringify(step)}]`;
   });
   return printable(steps.join(''));
+}
+
+const listWidth = 110;
+
+/** These groups would take up most of a list, and kubectl finds their kinds without them. */
+const longGroup = /(?<=^\w+)\.(rbac\.authorization|admissionregistration|apiextensions)\.k8s\.io(?=\/)/;
+
+/** Lists many objects in few lines, such as `in shop: service/web, deployment.apps/web`. */
+export function objectList(ids: string[]): string[] {
+  const linesByPlace = new Map<string, string[]>();
+  for (const { name: fullName, namespace } of ids.map(nameAndNamespace)) {
+    const name = fullName.replace(longGroup, '');
+    const place = namespace ? `in ${namespace}:` : 'on';
+    const lines = linesByPlace.get(place) ?? [];
+    const fits = (lines.at(-1)?.length ?? listWidth) + name.length < listWidth;
+    lines.push(fits ? `${lines.pop()}, ${name}` : `${place} ${name}`);
+    linesByPlace.set(place, lines);
+  }
+  return [...linesByPlace.values()].flat();
 }

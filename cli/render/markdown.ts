@@ -34,14 +34,15 @@ function section(heading: string, lines: string[], language: 'text' | 'diff' = '
 }
 
 /** What a reviewer must not miss comes first, and has the first call on the room. */
-const headings = ['Deletions and replacements', 'Access control', 'Changes'] as const;
+const headings = ['Deletions and replacements', 'Access control', 'Changes', 'New objects'] as const;
 
 const accessControl = /^(rbac\.authorization|admissionregistration)\.k8s\.io\//;
 
 function headingOf({ objects }: Entry): (typeof headings)[number] {
   const destroys = objects.every(({ action }) => action === 'delete' || action === 'replace');
   if (destroys) return 'Deletions and replacements';
-  return objects.every(({ id }) => accessControl.test(id)) ? 'Access control' : 'Changes';
+  if (objects.every(({ id }) => accessControl.test(id))) return 'Access control';
+  return objects.every(({ action }) => action === 'create') ? 'New objects' : 'Changes';
 }
 
 function changeSections(changes: Change[], view: View, room: number): string[] {

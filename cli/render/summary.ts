@@ -43,7 +43,7 @@ export function renderSummary(operation: Operation, palette: Palette, quote = pr
     const planned = hasChanges(operation) ? ` Planned: ${counts}.` : '';
     return `${ending}${planned}${revision ? ` It was applying revision ${revision}.` : ''}`;
   }
-  if (suspends(action)) return `${palette.bold(`${subject} succeeded:`)} ${quote(message)}`;
+  if (suspends(action)) return `${palette.bold(`${quote(resource)}:`)} ${quote(message)}`;
   const lead = palette.bold(locks(action) ? `${subject} succeeded:` : `${subject}:`);
   const nothing = `no ${action === 'refresh' ? 'drift' : 'changes'}${counts && ` (${counts})`}`;
   return `${lead} ${hasChanges(operation) ? counts : nothing}.${revision ? ` Now at revision ${revision}.` : ''}`;

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { exitCodeOf } from '../../cli/commands/operate.ts';
 import { renderChanges } from '../../cli/render/changes.ts';
 import { renderField } from '../../cli/render/fields.ts';
-import { fieldName, objectName } from '../../cli/render/kubectl-names.ts';
+import { fieldName, objectList, objectName } from '../../cli/render/kubectl-names.ts';
 import { renderOutcome } from '../../cli/render/outcome.ts';
 import { howToApply } from '../../cli/render/summary.ts';
 import { yamlLines } from '../../cli/render/yaml.ts';
@@ -37,6 +37,11 @@ it.each([
   ['', '.'],
 ])('names the field %s as %s', (pointer, name) => {
   expect(fieldName(pointer)).toBe(name);
+});
+
+it('lists objects by namespace', () => {
+  const ids = ['_/Service/a/web', '_/Namespace/_/a', '_/Service/b/web', 'rbac.authorization.k8s.io/Role/a/web'];
+  expect(objectList(ids)).toEqual(['in a: service/web, role/web', 'on namespace/a', 'in b: service/web']);
 });
 
 describe('a plan', () => {
@@ -86,6 +91,12 @@ describe('a plan', () => {
       '',
       expect.stringContaining('showForeignValues'),
     ]);
+  });
+
+  it('shows two long texts one above the other', () => {
+    const [before, after] = ['1', '2'].map((digit) => `registry.test/web@sha256:${digit.repeat(64)}`);
+    const lines = renderField({ path: '/image', before, after }, 'plan', plain);
+    expect(lines).toEqual(['~ image:', `    - ${before}`, `    + ${after}`]);
   });
 
   it('shows a line diff of a text inside a list', () => {

@@ -105,6 +105,7 @@ describe('an outcome', () => {
       0,
     ],
     [{ summary: { update: 1 }, restores: 3 }, 'Plan of shop going back to revision 3: 1 to update.', 2],
+    [{ action: 'suspend', message: 'Suspended: incident' }, 'shop: Suspended: incident', 0],
     [{ action: 'delete', status: 'cancelled' }, 'Delete of shop was cancelled.', 1],
   ])('%j reads "%s" and has the detailed exit code %i', (overrides, summary, exitCode) => {
     expect(renderOutcome(operation(overrides), plain)).toEqual([summary]);
