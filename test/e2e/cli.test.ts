@@ -80,9 +80,17 @@ describe('a resource', () => {
   it('is planned, applied, shown, refreshed and deleted', async () => {
     write('life.yaml', yaml('life'));
     const plan = await run('plan life -f life.yaml --detailed-exitcode');
-    expect(plan).toMatchObject({ code: 2, stdout: `+ ${idOf('life')} (create)\n\nPlan of life: 1 to create.\n` });
+    const [shown, howToApply] = plan.stdout.split(/(?=To apply)/);
+    const content = yaml('life').replace(/^(?=.)/gm, '    + ');
+    expect(plan.code).toBe(2);
+    expect(shown).toBe(`+ configmap/life -n ${namespace} (create)\n${content}\nPlan of life: 1 to create.\n`);
+    expect(howToApply).toMatch(
+      /^To apply exactly this plan, before \S+Z:\n {2}davit apply life --plan life\.\w{26}\n$/,
+    );
     expect(await ok('apply life -f life.yaml')).toContain('Apply of life succeeded: 1 created.');
-    expect(await ok('plan life -f life.yaml --detailed-exitcode')).toBe('Plan of life: no changes (1 unchanged).\n');
+    expect(await ok('plan life -f life.yaml --detailed-exitcode')).toMatch(
+      /^Plan of life: no changes \(1 unchanged\)\.\nTo apply/,
+    );
     expect(await ok('get life')).toMatch(new RegExp(`Status +ready\n.*${idOf('life')}`, 's'));
     expect(await ok('list')).toMatch(/^life +kubernetes_manifest +kubernetes +ready +1 /m);
 
