@@ -235,6 +235,7 @@ it('none of them is in an answer, an output, an item or a file', async () => {
 
   // The same search does find what is no secret, and a secret in a cluster's own answer.
   plant('the namespace', { core: `_/Secret/${namespace}/life` });
+  plant("kubectl's name", { core: `secret/life -n ${namespace}` });
   expect(files.join()).toMatch(/(?=.*events\.jsonl)(?=.*executions\/closed)(?=.*logs\/)/);
   expect(find(seen).join()).toMatch(/(?=.*in the item)(?=.*in events\.jsonl)(?=.*in davit plan)/);
   const live = JSON.stringify(await cluster.get(paths.secret(namespace, 'fixed')));
