@@ -47,14 +47,16 @@ const fish = `# In ~/.config/fish/config.fish: davit completion fish | source
 function __davit_complete
   set -l current (commandline --current-token --cut-at-cursor)
   set -l lines (davit completion fish -- (commandline -opc) "$current" 2>/dev/null)
+  set -l flag (string match --regex -- '^--[^=]*=' "$current")
+  set -l start (string replace --regex -- '^--[^=]*=' '' "$current")
+  set -l words $lines[2..]
   switch "$lines[1]"
     case files
-      __fish_complete_path (string replace -r -- '^--[^=]*=' '' "$current")
+      set words (__fish_complete_path "$start")
     case folders
-      __fish_complete_directories (string replace -r -- '^--[^=]*=' '' "$current")
-    case words
-      string join -- \\n $lines[2..]
+      set words (__fish_complete_directories "$start")
   end
+  string join -- \\n "$flag"$words
 end
 complete --command davit --erase
 complete --command davit --no-files --arguments '(__davit_complete)'`;
