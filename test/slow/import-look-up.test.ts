@@ -73,6 +73,7 @@ describe.concurrent('an import of what properties name', () => {
   test.for([
     [named, 'NotFound', '_/ConfigMap/default/none'],
     [manifest([configMap('none')]), 'InvalidRequest', 'ConfigMap none needs a namespace'],
+    [manifest([{ ...configMap('none'), kind: 'Configmap' }]), 'InvalidRequest', 'no kind Configmap in v1'],
     [manifest('kind: ['), 'InvalidRequest', 'properties.manifest'],
     [{ ...named, ids: ['cm/none'] }, 'InvalidRequest', 'cannot be given with properties'],
     [{ ...named, namespace: 'default' }, 'InvalidRequest', 'is for ids such as deployment/web'],

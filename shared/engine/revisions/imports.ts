@@ -89,6 +89,6 @@ async function liveIds(session: Session, { properties }: Imports, held: Held): P
     const cause = `None of the declared objects exists, so there is nothing to import: ${someOf([...missing])}.`;
     throw new DavitError('NotFound', `${cause} Check the connection and the namespace, or create them with apply.`);
   }
-  for (const id of missing) session.warn(`${id} does not exist, so it is skipped. An apply creates it.`);
+  for (const id of missing) session.warn(`${id} does not exist, so it is skipped.`);
   return ids;
 }

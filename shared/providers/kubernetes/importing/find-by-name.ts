@@ -1,30 +1,9 @@
-// Finds the objects that an import names otherwise than by provider ID.
 import pMap from 'p-map';
-import { DavitError, hasCode, problemsError, someOf } from '../../model/errors.ts';
-import type { Cluster } from './api/cluster.ts';
-import { ApiDownError, type Served } from './api/discovery.ts';
-import { fitsGroup, type KubectlName, parseKubectlName } from './kubectl-name.ts';
-import { formatId, groupOf, type Identity, idOf, kindKey, parseId } from './object-id.ts';
-
-/** Tells which of the declared objects exist. A cluster-scoped object's namespace is dropped, as in an apply. */
-export async function findDeclared(cluster: Cluster, declared: Identity[]): Promise<{ id: string; exists: boolean }[]> {
-  const kinds = new Map(declared.map((identity) => [kindKey(identity), identity]));
-  const served = new Map(
-    await pMap(kinds, async ([key, { group, kind }]) => [key, await cluster.discovery.any(group, kind)] as const),
-  );
-  const problems = declared
-    .filter((identity) => served.get(kindKey(identity))?.namespaced && !identity.namespace)
-    .map(({ kind, name }) => `${kind} ${name} needs a namespace. Set metadata.namespace, or a default with -n.`);
-  if (problems.length > 0) throw problemsError(problems);
-
-  async function find(given: Identity) {
-    const api = served.get(kindKey(given));
-    const identity = api?.namespaced === false ? { ...given, namespace: '' } : given;
-    const live = await cluster.get(identity, 'metadata', api);
-    return { id: formatId(identity), exists: live !== undefined && !live.metadata.deletionTimestamp };
-  }
-  return pMap(declared, find, { concurrency: 16 });
-}
+import { DavitError, hasCode, someOf } from '../../../model/errors.ts';
+import type { Cluster } from '../api/cluster.ts';
+import { ApiDownError, type Served } from '../api/discovery.ts';
+import { fitsGroup, type KubectlName, parseKubectlName } from '../kubectl-name.ts';
+import { formatId, groupOf, idOf, parseId } from '../object-id.ts';
 
 /** The provider ID of the only object that `deployment/web` fits. Without a namespace, all are searched. */
 export async function findByName(cluster: Cluster, text: string, namespace?: string): Promise<string> {
