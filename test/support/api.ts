@@ -34,6 +34,7 @@ export function apiAt({ url, token }, spare?: string) {
   return {
     request,
     follow,
+    run,
     /** Starts an apply, and does not wait for it. */
     begin: async (name: string, resource?) =>
       (await request('PUT', `/v1/resources/${prefix}${name}`, routed(resource))).body,
@@ -42,6 +43,10 @@ export function apiAt({ url, token }, spare?: string) {
     import: (name: string, body) => run('POST', `${name}/import`, body),
     refresh: (name: string) => run('POST', `${name}/refresh`),
     delete: (name: string, query = '') => run('DELETE', name + query),
+    rollback: (name: string, query = '', body?) => run('POST', `${name}/rollback${query}`, body),
+    suspend: (name: string, query = '') => run('POST', `${name}/suspend${query}`),
+    resume: (name: string) => run('POST', `${name}/resume`),
+    revisions: async (name: string) => (await request('GET', `/v1/resources/${prefix}${name}/revisions`)).body.items,
     /** The resource, or undefined. */
     async get(name: string) {
       const answer = await request('GET', `/v1/resources/${prefix}${name}`);
