@@ -16,7 +16,10 @@ export const configSchema = z.strictObject({
     .default({})
     .describe('The clusters and services that resources can use, by connection name.'),
   secrets: z
-    .record(z.string().min(1), z.union(credentialSchema.options.map((source) => source.extend(connectionKeys))))
+    .record(
+      z.string().min(1),
+      z.union(credentialSchema.options.map((source) => source.extend({ allow: connectionKeys.allow }))),
+    )
     .optional()
     .describe('The secrets that resources may refer to, by the ID in {{resolve:secretsmanager:ID}}.'),
   driftCheckMinutes: z
