@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { type Connection, connectionKeys, credentialSchema } from './model/connection.ts';
+import { type Connection, chartRepositorySchema, connectionKeys, credentialSchema } from './model/connection.ts';
 import { namePattern, nameRule } from './model/names.ts';
 import { resourceTypes } from './resource-types.ts';
 
@@ -22,6 +22,10 @@ export const configSchema = z.strictObject({
     )
     .optional()
     .describe('The secrets that resources may refer to, by the ID in {{resolve:secretsmanager:ID}}.'),
+  chartRepositories: z
+    .record(z.string().regex(namePattern, `must be ${nameRule}`), chartRepositorySchema)
+    .optional()
+    .describe('Logins for chart repositories and registries. One that is not public, or has no TLS, must be listed.'),
   driftCheckMinutes: z
     .int()
     .min(1)

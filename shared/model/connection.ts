@@ -43,11 +43,29 @@ export type Connections = Record<string, Connection>;
 /** The secrets that a resource may refer to, by the ID that references use. */
 export type Secrets = Record<string, Credential & { allow?: string[] }>;
 
+export const chartRepositorySchema = z.strictObject({
+  url: z
+    .string()
+    .regex(/^(https?|oci):\/\/[^\s@?#]+$/i, 'must be an https://, http:// or oci:// URL, without a login')
+    .describe('The entry covers this URL and everything below it.'),
+  username: z.string().min(1).optional(),
+  password: credentialSchema.optional(),
+  caCerts: z
+    .union([z.string().min(1), credentialSchema])
+    .optional()
+    .describe("Certificate authorities in PEM, to trust instead of the system's."),
+  allow: connectionKeys.allow,
+});
+
+export type ChartRepository = z.infer<typeof chartRepositorySchema>;
+export type ChartRepositories = Record<string, ChartRepository>;
+
 /** The settings, which are fixed at deploy time. */
 export interface Settings {
   connections: Connections;
   secrets?: Secrets;
   driftCheckMinutes?: number;
+  chartRepositories?: ChartRepositories;
 }
 
 /** The environment variable in which functions find the settings, as JSON. */

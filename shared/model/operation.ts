@@ -43,6 +43,18 @@ export interface Change {
   cascade?: string[];
 }
 
+/** An object that a chart makes at one point of an operation. It belongs to no resource. */
+export interface Hook {
+  /** Such as `pre-install`. */
+  event: string;
+  /** The provider ID. */
+  id: string;
+  weight: number;
+  deletePolicies: string[];
+  /** In a plan: the object, with secrets masked. */
+  content?: JsonObject;
+}
+
 /** What a plan can be a plan of. */
 export const plannedActions = ['apply', 'rollback', 'delete', 'import'] as const;
 export type PlannedAction = (typeof plannedActions)[number];
@@ -99,6 +111,12 @@ export interface Operation {
   optionChanges?: FieldChange[];
   /** What the request allows that Davit would otherwise refuse or not do. Left out in a resource's history. */
   consent?: Consent;
+  /** For a chart: the hooks that the operation runs, in order. Left out in a resource's history. */
+  hooks?: Hook[];
+  /** For a chart that the operation renders or restores: its notes, with secrets masked. */
+  notes?: string;
+  /** The plan is of a chart that was rendered without something that it asked for. An apply may differ from it. */
+  approximate?: boolean;
   /** How many objects each action covers. */
   summary: Partial<Record<ChangeAction, number>>;
   waitingOn: Waiting[];

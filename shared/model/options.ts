@@ -57,6 +57,13 @@ export const optionsSchema = z.strictObject({
     .describe(
       'Delete the objects that are no longer declared before creating any. For this operation only. Default: false.',
     ),
+  rerender: z
+    .boolean()
+    .optional()
+    .describe(
+      'Fetch and render a chart again even though nothing has changed. For this operation only. Default: false.',
+    ),
+  skipHooks: z.boolean().optional().describe("Run none of a chart's hooks. For this operation only. Default: false."),
   retarget: z
     .boolean()
     .optional()
@@ -114,7 +121,9 @@ export const neverStored = {
   forceReplace: true,
   ignoreSuspension: true,
   pruneFirst: true,
+  rerender: true,
   retarget: true,
+  skipHooks: true,
 } as const;
 
 export type StoredOptions = Omit<Options, keyof typeof neverStored>;

@@ -33,6 +33,12 @@ export interface LastError extends Failure {
   at: string;
 }
 
+export interface Chart {
+  name: string;
+  version: string;
+  appVersion?: string;
+}
+
 export const origins = ['created', 'imported', 'adopted', 'built-in'] as const;
 
 /** A resource as a list shows it. */
@@ -50,6 +56,8 @@ export interface ResourceSummary {
   stack: StackPlace | null;
   /** The current revision. Null until the first plan has passed. */
   revision: number | null;
+  /** For a Helm release. */
+  chart?: Chart;
   health: Health;
   suspended: Suspension | null;
   /** A delete began, and failed or was cancelled. */

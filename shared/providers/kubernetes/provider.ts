@@ -23,7 +23,7 @@ export const kubernetes: Provider<KubernetesConnection, Cluster> = {
   cascades: { namespaceOf: (id) => parseId(id).namespace || undefined, find: findCascades, contents: contentsOf },
 };
 
-function locationOf({ arn, server, ca }: Endpoint): Cluster['location'] {
+function locationOf({ arn, server, tls: { ca } }: Endpoint): Cluster['location'] {
   const authority = ca && createHash('sha256').update(ca.replace(/\s/g, '')).digest('base64url').slice(0, 20);
   // A password in the URL must reach neither the table nor a message.
   const { origin, pathname } = new URL(server);

@@ -2,7 +2,7 @@ import { DavitError } from '../../../model/errors.ts';
 import { type JsonObject, jsonEscape, stringifyJson } from '../../../model/json.ts';
 import type { Access } from '../../../model/provider.ts';
 import { exchange, type Response } from '../../http/exchange.ts';
-import type { Endpoint } from './endpoint.ts';
+import type { BorrowedAccess, Endpoint } from './endpoint.ts';
 import { withQuotedSecrets, writesSecret } from './quoted-secrets.ts';
 import { SlowDryRuns } from './slow-dry-runs.ts';
 import { sendWithRetries } from './throttling.ts';
@@ -47,6 +47,12 @@ export class Client {
     this.#endpoint = endpoint;
     this.#access = access;
     this.#slowDryRuns = new SlowDryRuns(access.connection);
+  }
+
+  /** The present credential, for the function that renders charts. */
+  lend(): BorrowedAccess {
+    const { server, headers, tls, proxy } = this.#endpoint;
+    return { server, headers, tls, proxy };
   }
 
   async send(request: Request): Promise<Answer> {

@@ -1,20 +1,28 @@
 import type { Agent } from 'node:http';
 import { DavitError } from '../../../model/errors.ts';
 import type { Access } from '../../../model/provider.ts';
-import { agentFor } from '../../http/agent.ts';
+import { agentFor, type Tls } from '../../http/agent.ts';
 import type { Headers } from '../../http/exchange.ts';
 import { type Route, routeTo } from '../../http/proxy.ts';
 import type { KubernetesConnection } from '../connection.ts';
 import { impersonationHeaders, loginOf, refusalAdvice, tlsOf } from './kubeconfig/credentials.ts';
 import { type Kubeconfig, type Login, loadKubeconfig, unusable } from './kubeconfig/load.ts';
 
+/** What another function needs to reach a cluster as this one does, as plain JSON. */
+export interface BorrowedAccess {
+  server: string;
+  headers: Headers;
+  tls: Tls;
+  proxy?: string;
+}
+
 /** A cluster's address, and the credentials for it. */
 export interface Endpoint {
   server: string;
   /** The ARN of an EKS cluster. Unlike the URL, it stays the same when the cluster is rebuilt. */
   arn?: string;
-  /** The certificate authority that is trusted, in PEM. */
-  ca?: string;
+  tls: Tls;
+  proxy?: string;
   agent: Agent;
   headers: Headers;
   disableCompression?: boolean;
@@ -40,7 +48,7 @@ export async function endpointOf(connection: KubernetesConnection, access: Acces
 
 async function endpointWith(login: Login, kubeconfig: Kubeconfig, access: Access): Promise<Endpoint> {
   const { cluster, user } = kubeconfig;
-  const { agent, route, ca } = await agentOf(kubeconfig, login);
+  const { agent, route, tls } = await agentOf(kubeconfig, login);
 
   async function renew(): Promise<Endpoint | undefined> {
     const next = await loginOf(kubeconfig, access, login);
@@ -51,7 +59,8 @@ async function endpointWith(login: Login, kubeconfig: Kubeconfig, access: Access
   const refused = `The cluster of connection ${access.connection} refused its credential.`;
   return {
     server: cluster.server.replace(/\/+$/, ''),
-    ca,
+    tls,
+    proxy: route.proxy?.href,
     agent,
     headers: { ...impersonationHeaders(user), ...(login.authorization && { Authorization: login.authorization }) },
     disableCompression: cluster['disable-compression'],
@@ -64,7 +73,7 @@ async function endpointWith(login: Login, kubeconfig: Kubeconfig, access: Access
 export async function agentOf(
   kubeconfig: Kubeconfig,
   login: Login = {},
-): Promise<{ agent: Agent; route: Route; ca?: string }> {
+): Promise<{ agent: Agent; route: Route; tls: Tls }> {
   const { cluster, settings } = kubeconfig;
   const url = new URL(cluster.server);
   const route = routeTo(url, { proxyUrl: cluster['proxy-url'], fromEnvironment: settings.proxyFromEnvironment });
@@ -73,5 +82,5 @@ export async function agentOf(
   const agent = await agentFor(url, tls, route.proxy).catch(({ code }: NodeJS.ErrnoException) => {
     throw unusable(settings, `has a certificate or key that cannot be read (${code}). Each must be whole, and PEM.`);
   });
-  return { agent, route, ca: tls.ca };
+  return { agent, route, tls };
 }

@@ -36,7 +36,7 @@ export async function eksEndpoint(eks: Eks, access: Access): Promise<Endpoint> {
   return {
     server: cluster.server,
     arn: cluster.arn,
-    ca: cluster.ca,
+    tls: { ca: cluster.ca },
     agent: cluster.agent,
     headers: { Authorization: `Bearer ${token}` },
     unauthorized() {
