@@ -22,11 +22,28 @@ export interface OptionFlags {
   replace?: string[];
   pruneFirst?: boolean;
   retarget?: boolean;
+  rerender?: boolean;
+  /** False after `--no-hooks`. */
+  hooks?: boolean;
   /** A file. */
   options?: string;
 }
 
-export interface InputFlags {
+export interface ChartFlags {
+  chart?: string;
+  repo?: string;
+  chartVersion?: string;
+  /** Files. */
+  values?: string[];
+  set?: string[];
+  setString?: string[];
+  setSensitive?: string[];
+  release?: string;
+  createNamespace?: boolean;
+  skipCrds?: boolean;
+}
+
+export interface InputFlags extends ChartFlags {
   filename?: string[];
   recursive?: boolean;
   kustomize?: string;
@@ -49,7 +66,7 @@ export interface ApplyFlags extends WriteFlags, OptionFlags, InputFlags {
   plan?: string;
 }
 
-export interface DeleteFlags extends WriteFlags, Pick<ApplyFlags, 'timeout' | 'allowDataLoss' | 'plan'> {
+export interface DeleteFlags extends WriteFlags, Pick<ApplyFlags, 'timeout' | 'allowDataLoss' | 'plan' | 'hooks'> {
   retain?: boolean;
   deleteAdopted?: boolean;
 }
@@ -73,7 +90,7 @@ export interface HistoryFlags extends GlobalFlags {
 export interface ImportFlags
   extends FollowFlags,
     ForceFlag,
-    Omit<InputFlags, 'connection'>,
+    Omit<InputFlags, 'connection' | keyof ChartFlags>,
     Pick<OptionFlags, 'options' | 'adopt' | 'timeout'> {
   message?: string;
   ignoreSuspension?: boolean;
@@ -84,6 +101,7 @@ export interface ImportFlags
   dryRun?: boolean;
   out?: string;
   prefix?: string;
+  helmReleases?: boolean;
 }
 
 export interface ServeFlags extends GlobalFlags {

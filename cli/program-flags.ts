@@ -1,6 +1,7 @@
 // The flags that several commands share.
 import { type Command, Option } from 'commander';
 import { duration, filled, onlyOnce, operationId, repeated } from './flag-values.ts';
+import { withChartFlags } from './program-chart.ts';
 
 export const forceHelp = 'change a resource that belongs to a CloudFormation stack';
 
@@ -14,6 +15,7 @@ export function withWriteFlags(command: Command): Command {
     .option('-m, --message <text>', 'what to say of the change, in the history and with the revision', filled)
     .option('--timeout <duration>', 'give up after this long, such as 90s or 5m', duration)
     .option('--allow-data-loss', 'allow deleting objects that hold data')
+    .option('--no-hooks', "run none of a chart's hooks")
     .option('--force', forceHelp)
     .option('--ignore-suspension', 'write even though the resource is suspended')
     .addOption(detachOption())
@@ -42,10 +44,10 @@ export function withApplyFlags(command: Command): Command {
     )
     .option('-R, --recursive', 'read the subfolders of -f too')
     .addOption(new Option('-k, --kustomize <dir>', 'build a kustomization').argParser(onlyOnce).conflicts('filename'))
-    .option('-n, --namespace <name>', 'the namespace for objects that do not set one', filled)
+    .option('-n, --namespace <name>', "the namespace for objects that do not set one, and a release's", filled)
     .option('-c, --connection <name>', 'the connection to use, if more than one fits the type', filled)
     .option('--rollback', 'on failure, restore the last good revision');
-  return withWriteFlags(withOptionFlags(command));
+  return withWriteFlags(withOptionFlags(withChartFlags(command)));
 }
 
 /** Commander finds conflicts only among the flags of one command, and --json is the program's. */

@@ -13,6 +13,7 @@ async function run(name: string | undefined, _options: unknown, command: Command
     return (await import('./commands/import-terraform.ts')).importState(flags.terraformState, flags);
   }
   if (flags.prefix) command.error('--prefix needs --terraform-state');
+  if (flags.helmReleases) command.error('--helm-releases needs --terraform-state');
   if (more.length > 0 && !flags.filename) command.error(`unexpected "${more[0]}": is -f or --id missing?`);
   if (!name || !(flags.id || flags.filename || flags.kustomize)) {
     return command.error('give NAME with -f, -k or --id, or give --terraform-state');
@@ -31,7 +32,10 @@ async function run(name: string | undefined, _options: unknown, command: Command
 }
 
 export function addImportCommand(program: Command, forceHelp: string): void {
-  const ids = new Option('--id <id...>', 'provider IDs, such as apps/Deployment/shop/api, or names, as deployment/api');
+  const ids = new Option(
+    '--id <id...>',
+    'provider IDs, such as apps/Deployment/shop/api, or names, as deployment/api; for a helm_release, NAMESPACE/RELEASE',
+  );
   const kustomize = new Option('-k, --kustomize <dir>', 'build a kustomization');
   const state = new Option(
     '--terraform-state <file>',
@@ -56,6 +60,7 @@ export function addImportCommand(program: Command, forceHelp: string): void {
     .option('--dry-run', 'check everything, and import nothing')
     .option('--out <dir>', "write each imported resource's declaration here, as NAME.yaml", onlyOnce)
     .option('--prefix <text>', "with --terraform-state: put this before each resource's name", onlyOnce)
+    .option('--helm-releases', 'with --terraform-state: take over each helm_release too, and remove its Helm records')
     .option(
       '-c, --connection <name>',
       'the connection to use; with --terraform-state, PROVIDER[.ALIAS]=NAME sets it for one provider',

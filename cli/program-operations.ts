@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { filled, revisionNumber, suspensionTime } from './flag-values.ts';
 import type { PlanFlags } from './flags.ts';
+import { chartFlags } from './program-chart.ts';
 import {
   detachOption,
   forceHelp,
@@ -15,13 +16,14 @@ import { addImportCommand } from './program-import.ts';
 
 const operations = () => import('./commands/operations.ts');
 
-const inputFlags = ['filename', 'recursive', 'kustomize', 'namespace', 'connection'];
+const inputFlags = ['filename', 'recursive', 'kustomize', 'namespace', 'connection', ...chartFlags];
 const notForDeletion = [...inputFlags, 'wait', 'adopt', 'replace', 'pruneFirst', 'retarget', 'rollback', 'options'];
 
 /** Accepts `-f a b`, which a shell glob produces. A variadic option would swallow the name in `-f a NAME`. */
 function applyFlags(command: Command): PlanFlags {
   const flags = command.optsWithGlobals<PlanFlags>();
   const [name = '', ...more] = command.args;
+  if (flags.chart && more.length > 0) command.error('too many arguments: give each value or file a flag of its own');
   if (!flags.filename) return more.length === 0 ? flags : command.error(`unexpected "${more[0]}": is -f missing?`);
   if (/\.(ya?ml|json)$/i.test(name) && existsSync(name)) {
     command.error(`"${name}" is a file: put the resource's name first, as in "davit ${command.name()} NAME -f FILE"`);
@@ -47,7 +49,7 @@ export function addOperationCommands(program: Command): void {
     .action(async (name, _, command) => (await operations()).plan(name, applyFlags(command)));
 
   withApplyFlags(program.command('apply'))
-    .description('create or update a resource; without -f, -k or --plan, apply the stored declaration again')
+    .description('create or update a resource; without -f, -k, --chart or --plan, apply the stored declaration again')
     .addOption(planOption())
     .action(async (name, _, command) => (await operations()).apply(name, applyFlags(command)));
 

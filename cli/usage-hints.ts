@@ -5,7 +5,8 @@ type Hints = [words: string, hint: string][];
 
 const commands: Hints = [
   ['destroy uninstall remove rm del down', 'Use "davit delete NAME".'],
-  ['install upgrade create deploy up update sync', 'Use "davit apply NAME -f FILE", which creates and updates.'],
+  ['install upgrade', 'Use "davit apply NAME --chart CHART" or "davit apply NAME -f FILE". Each creates and updates.'],
+  ['create deploy up update sync', 'Use "davit apply NAME -f FILE", which creates and updates.'],
   ['edit patch set scale label annotate', 'Change the manifest, and run "davit apply NAME -f FILE".'],
   ['preview validate lint', 'Use "davit plan NAME -f FILE", which changes nothing.'],
   ['show describe status', 'Use "davit get NAME".'],
@@ -26,7 +27,9 @@ const commands: Hints = [
   ['init start', 'Use "davit serve". Nothing needs initialising.'],
   ['config login workspace', '"davit connections" lists the connections. To set them, see "davit serve --help".'],
   ['explain api-resources providers', 'Use "davit types".'],
-  ['template', 'Render the chart with Helm: "helm template CHART | davit apply NAME -f -".'],
+  ['template', 'Use "davit plan NAME --chart CHART", which shows what the chart would make.'],
+  ['repo registry', 'Give the repository with --repo URL. Logins go in the setting chartRepositories.'],
+  ['dependency package', 'Use Helm for that. "davit apply NAME --chart FOLDER" then packs the folder as it is.'],
   ['kustomize', 'Use "davit plan NAME -k DIR".'],
   ['adopt', 'Use "davit import", or "davit apply NAME --adopt".'],
   ['drift', 'Use "davit refresh NAME".'],
@@ -55,8 +58,14 @@ const options: Hints = [
   ['take-ownership', 'Use --adopt.'],
   ['cascade', 'To leave the objects in place, use "davit delete NAME --retain".'],
   ['wait prune server-side force-conflicts install', 'Leave it out: Davit does that by default.'],
-  ['create-namespace', 'Put the Namespace in the manifest.'],
-  ['set values var var-file', 'Davit takes finished manifests. Render them first, and pass them with -f.'],
+  [
+    'chart repo chart-version values set set-string set-sensitive create-namespace skip-crds',
+    'That is a flag of "davit plan NAME --chart CHART" and "davit apply NAME --chart CHART".',
+  ],
+  ['set-file set-json set-literal', 'Put the value in a YAML file, and pass the file with --values.'],
+  ['reuse-values reset-values reset-then-reuse-values', 'Leave it out, and give all the values each time.'],
+  ['username password ca-file', "A repository's login goes in the setting chartRepositories."],
+  ['var var-file', 'Davit takes finished manifests with -f, or a chart with --chart and --values.'],
   [
     'f filename k kustomize',
     'This command takes no files. To see what files would change, use "davit plan NAME -f FILE".',

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { asWritten } from '../functions/http/catalogue.ts';
 import { configSchema } from '../shared/config.ts';
 import { optionsSchema } from '../shared/model/options.ts';
+import { releaseSchema } from '../shared/providers/helm/schema.ts';
 import { clusterRoleType } from '../shared/providers/kubernetes/cluster-role/type.ts';
 import { csiDriverType } from '../shared/providers/kubernetes/csi-driver/type.ts';
 import { manifestType } from '../shared/providers/kubernetes/manifest/type.ts';
@@ -20,6 +21,7 @@ const schemas: Record<string, z.ZodType> = {
   CsiDriverProperties: csiDriverType.schema,
   NodeTemplateProperties: nodeTemplateType.schema,
   PoolProperties: poolType.schema,
+  HelmReleaseProperties: releaseSchema,
 };
 
 /** The types of the constructs and the client as plain interfaces, so that an app that imports them needs no zod. */

@@ -3,6 +3,7 @@ import { OperationError, type Reapplication, type Writing } from '../../shared/c
 import { hasCode } from '../../shared/model/errors.ts';
 import type { JsonObject } from '../../shared/model/json.ts';
 import { checkName } from '../../shared/model/names.ts';
+import type { Operation } from '../../shared/model/operation.ts';
 import type { ApplyFlags, DeleteFlags, RollbackFlags, WriteFlags } from '../flags.ts';
 import { asBlock, optionsFrom, valueAt } from '../input/options.ts';
 import type { OperationCall } from './operate.ts';
@@ -14,8 +15,8 @@ export interface Calls {
   run: OperationCall;
   /** Plans the change. */
   plan: OperationCall;
-  /** Makes the change that the plan with this ID showed, or none. */
-  runPlan(plan: string): OperationCall;
+  /** Makes the change that this plan showed, or none. */
+  runPlan(plan: Operation): OperationCall;
   ignoresSuspension?: boolean;
 }
 
@@ -43,7 +44,13 @@ export async function applyCalls(name: string, flags: ApplyFlags): Promise<Calls
   return {
     run: callOf('apply'),
     plan: callOf('plan'),
-    runPlan: (plan) => (davit, how) => davit.apply(name, undefined, { ...how, ...writing, plan }),
+    // An approximate plan's render must not be applied, so the chart is rendered again from the declaration.
+    runPlan:
+      ({ id: plan, approximate }) =>
+      (davit, how) =>
+        approximate
+          ? davit.apply(name, declaration, { ...how, ...writing, keepOptions, plan, onlyDeletions: true })
+          : davit.apply(name, undefined, { ...how, ...writing, plan }),
     ignoresSuspension: writing.ignoreSuspension,
   };
 }
@@ -56,7 +63,10 @@ export async function rollbackCalls(name: string, flags: RollbackFlags): Promise
   return {
     run: (davit, how) => davit.rollback(name, { ...how, ...rollback }),
     plan: (davit, how) => davit.planRollback(name, { ...how, ...rollback }),
-    runPlan: (plan) => (davit, how) => davit.apply(name, undefined, { ...how, ...writing, plan }),
+    runPlan:
+      ({ id }) =>
+      (davit, how) =>
+        davit.apply(name, undefined, { ...how, ...writing, plan: id }),
     ignoresSuspension: writing.ignoreSuspension,
   };
 }
@@ -64,11 +74,14 @@ export async function rollbackCalls(name: string, flags: RollbackFlags): Promise
 export function deleteCalls(name: string, flags: DeleteFlags): Calls {
   const { retain, allowDataLoss, deleteAdopted, timeout } = flags;
   const writing = writingFrom(flags);
-  const removal = { ...writing, retain, allowDataLoss, deleteAdopted, timeout };
+  const removal = { ...writing, retain, allowDataLoss, deleteAdopted, timeout, skipHooks: flags.hooks === false };
   return {
     run: (davit, how) => davit.delete(name, { ...how, ...removal, plan: flags.plan }),
     plan: (davit, how) => davit.planDelete(name, { ...how, ...removal }),
-    runPlan: (plan) => (davit, how) => davit.delete(name, { ...how, ...writing, plan }),
+    runPlan:
+      ({ id }) =>
+      (davit, how) =>
+        davit.delete(name, { ...how, ...writing, plan: id }),
     ignoresSuspension: writing.ignoreSuspension,
   };
 }

@@ -11,7 +11,7 @@ import { clientFor, operate, report, withProgress } from './operate.ts';
 
 /** On a terminal, plans the change first and asks before anything is deleted or replaced. */
 export async function operateConfirmed(calls: Calls, flags: ApplyFlags): Promise<void> {
-  const inputWasPiped = [...(flags.filename ?? []), flags.options].includes('-');
+  const inputWasPiped = [...(flags.filename ?? []), ...(flags.values ?? []), flags.options].includes('-');
   const keyboard = flags.yes || flags.plan ? undefined : openKeyboard(inputWasPiped);
   if (!keyboard) return void (await operate(calls.run, flags));
 
@@ -42,7 +42,7 @@ const isStale = ({ code, message }: Failure) => code === 'ResourceConflict' && /
 /** The server's advice for a stale plan is to make a new plan, which this command does by itself. */
 async function applyPlan(calls: Calls, plan: Operation, flags: ApplyFlags): Promise<void> {
   const advice = 'Run the command again to see the new plan.';
-  const operation = await operate(calls.runPlan(plan.id), flags).catch((error) => {
+  const operation = await operate(calls.runPlan(plan), flags).catch((error) => {
     throw error instanceof DavitError && isStale(error)
       ? new DavitError(error.code, `${error.message}\n${advice}`)
       : error;

@@ -14,7 +14,7 @@ import { clientFor } from './operate.ts';
 
 export async function importState(file: string, flags: ImportFlags): Promise<void> {
   const { dryRun = false, out, prefix, json, message, ignoreSuspension } = flags;
-  const { candidates, skipped } = candidatesIn(await readState(file), prefix);
+  const { candidates, skipped } = candidatesIn(await readState(file), prefix, flags);
   const connectionOf = connectionsFor(flags.connection ?? [], candidates);
   const settings = {
     davit: clientFor(flags),

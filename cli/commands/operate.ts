@@ -9,6 +9,7 @@ import { renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
 import { hasChanges, howToApply } from '../render/summary.ts';
 import { paletteFor, print, printable, printJson, tell } from '../terminal/output.ts';
 import { openProgress, type Progress } from '../terminal/progress.ts';
+import { sandboxNote } from './sandbox-note.ts';
 
 /** A call of the client that starts or follows an operation. */
 export type OperationCall = (davit: DavitClient, how: Starting) => Promise<Operation>;
@@ -41,7 +42,7 @@ export async function withProgress(call: OperationCall, flags: GlobalFlags): Pro
     if (!progress) process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
     latest = operation;
     progress ??= openProgress();
-    progress.show(operation);
+    progress.show({ ...operation, remarks: sandboxNote(operation, flags) });
   }
 
   function interrupt(signal: NodeJS.Signals): void {
@@ -71,7 +72,7 @@ function renderText(operation: Operation, flags: GlobalFlags): string[] {
 export function report(operation: Operation, flags: FollowFlags): void {
   if (flags.json) printJson(operation);
   else print(flags.format === 'markdown' ? renderOperationAsMarkdown(operation) : renderText(operation, flags));
-  tell(renderWarningsAndError(operation, paletteFor(process.stderr)));
+  tell([...renderWarningsAndError(operation, paletteFor(process.stderr)), ...sandboxNote(operation, flags)]);
   process.exitCode = exitCodeOf(operation, flags);
 }
 

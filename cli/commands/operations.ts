@@ -19,7 +19,7 @@ export async function plan(name: string, flags: PlanFlags): Promise<void> {
 }
 
 export async function apply(name: string, flags: ApplyFlags): Promise<void> {
-  if (flags.rollback && !flags.filename && !flags.kustomize && !flags.plan) {
+  if (flags.rollback && !flags.filename && !flags.kustomize && !flags.chart && !flags.plan) {
     const instead = commandLine(['davit', 'rollback', name]);
     tell([`--rollback undoes this apply only if it fails. To go back to an earlier revision, use "${instead}".`]);
   }

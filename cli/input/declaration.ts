@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import type { Declaration, Reapplication } from '../../shared/client/index.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import { decodeText } from '../../shared/model/input/text.ts';
@@ -5,10 +6,11 @@ import { stringifyJson } from '../../shared/model/json.ts';
 import { limits } from '../../shared/model/limits.ts';
 import { largeManifestBytes, manifestObjects } from '../../shared/providers/kubernetes/manifest/objects.ts';
 import type { InputFlags, OptionFlags } from '../flags.ts';
+import { releaseFromFlags, withLocalChart } from './chart.ts';
 import { buildKustomization } from './kustomize.ts';
 import { optionsFrom } from './options.ts';
 import { parseSources } from './parse.ts';
-import { findResource, withFlags } from './resource-document.ts';
+import { findResource, type ResourceDocument, withFlags } from './resource-document.ts';
 import { readSources, type Source } from './sources.ts';
 
 /** What to pass to the client's `plan` or `apply`. The server checks the declaration. */
@@ -19,17 +21,21 @@ export interface ApplyInput {
   diagnose?(): unknown;
 }
 
-/** Reads what the flags name: manifests, one resource, or else only options for the stored resource. */
+/** Reads what the flags name: a chart, manifests, one resource, or else only options for the stored resource. */
 export async function readDeclaration(name: string, flags: InputFlags & OptionFlags): Promise<ApplyInput> {
   const { filename = [], kustomize, recursive, namespace, connection } = flags;
   const options = await optionsFrom(flags);
 
+  if (flags.chart) {
+    const properties = await releaseFromFlags(flags.chart, flags);
+    return { keepOptions: true, declaration: { type: 'helm_release', connection, properties, options } };
+  }
   if (filename.length === 0 && !kustomize) {
     const needless = (namespace && '-n') || (connection && '-c') || (recursive && '-R');
     if (!needless) return { declaration: options && { options } };
     throw new DavitError(
       'InvalidRequest',
-      `${needless} needs -f or -k. Without them, ${name} is used as it is stored.`,
+      `${needless} needs -f or -k${recursive ? '' : ', or --chart'}. Without them, ${name} is used as it is stored.`,
     );
   }
 
@@ -40,14 +46,23 @@ export async function readDeclaration(name: string, flags: InputFlags & OptionFl
   });
 
   // The command parses the files itself, so that a problem gets its file and line. The server also reads JSON fastest.
-  function parsed(): ApplyInput {
+  function parsed(): ResourceDocument | string {
     const documents = parseSources(sources);
-    const resource = findResource(documents);
-    if (resource) return { declaration: withFlags(resource, flags, options) as Reapplication };
-    return ofManifest(stringifyJson({ apiVersion: 'v1', kind: 'List', items: manifestObjects(documents, namespace) }));
+    const list = () => stringifyJson({ apiVersion: 'v1', kind: 'List', items: manifestObjects(documents, namespace) });
+    return findResource(documents) ?? list();
   }
   const bundle = bundleIn(sources);
-  return bundle === undefined ? parsed() : { ...ofManifest(bundle), diagnose: parsed };
+  if (bundle !== undefined) return { ...ofManifest(bundle), diagnose: parsed };
+  const found = parsed();
+  if (typeof found === 'string') return ofManifest(found);
+  const resource = await withLocalChart(withFlags(found, flags, options), folderOf(found, sources));
+  return { declaration: resource as Reapplication };
+}
+
+/** The folder from which a resource's paths start: its file's, or the current one if it came through a pipe. */
+function folderOf({ place }: ResourceDocument, sources: Source[]): string {
+  const file = sources.find(({ name, generated }) => !generated && place.startsWith(`${name}:`));
+  return file ? dirname(file.name) : '.';
 }
 
 /** A single large file of manifests is sent unparsed: the server must parse it anyway, unless it is unchanged. */

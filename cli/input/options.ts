@@ -7,7 +7,7 @@ import type { OptionFlags } from '../flags.ts';
  * them.
  */
 export async function optionsFrom(flags: OptionFlags): Promise<JsonObject | undefined> {
-  const { wait, timeout, adopt, allowDataLoss, rollback, replace, pruneFirst, retarget } = flags;
+  const { wait, timeout, adopt, allowDataLoss, rollback, replace, pruneFirst, retarget, rerender, hooks } = flags;
   const flagged: Options = {
     wait: wait === false ? false : undefined,
     timeouts: timeout ? { create: timeout, update: timeout } : undefined,
@@ -16,6 +16,8 @@ export async function optionsFrom(flags: OptionFlags): Promise<JsonObject | unde
     forceReplace: replace,
     pruneFirst,
     retarget,
+    rerender,
+    skipHooks: hooks === false || undefined,
     onFailure: rollback ? 'rollback' : undefined,
   };
   const filed = flags.options ? await (await import('./parse.ts')).readMapping(flags.options, 'protect: true') : {};

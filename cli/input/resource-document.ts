@@ -42,7 +42,7 @@ export function withFlags({ value, place }: ResourceDocument, flags: InputFlags,
     throw refusal(`its ${key} is ${stringifyJson(declared)}, but ${flag} says "${flags[key]}". Drop one of them.`);
   };
 
-  if (flags.namespace && valueAt(block('properties'), 'manifest') === undefined) {
+  if (flags.namespace && ['manifest', 'chart'].every((key) => valueAt(block('properties'), key) === undefined)) {
     throw refusal('-n is for manifests, and this resource has none. Drop -n.');
   }
   return overlay(settle(value, 'connection', '-c'), {

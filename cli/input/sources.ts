@@ -1,6 +1,7 @@
 import { createReadStream, readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { DavitError, tooLarge } from '../../shared/model/errors.ts';
+import { decodeText } from '../../shared/model/input/text.ts';
 import { limits } from '../../shared/model/limits.ts';
 
 export interface Source {
@@ -58,11 +59,21 @@ export async function readSource(
   }
 }
 
+/** A manifest may be called Chart.yaml too, but it has a kind. */
+function refuseChart(path: string): void {
+  const isMetadata =
+    /(^|[\\/])Chart\.yaml$/.test(path) && !/\b(kind|properties)\b["']?\s*:/i.test(decodeText(readFileSync(path), path));
+  if (!isMetadata && !path.endsWith('.tgz')) return;
+  const chart = isMetadata ? dirname(path) : path;
+  throw new DavitError('InvalidRequest', `${chart}: is a Helm chart. Use "--chart ${chart}" instead of -f.`);
+}
+
 function filesIn(folder: string, recursive: boolean): string[] {
   const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   if (entries.some(({ name }) => kustomizationName.test(name))) {
     throw new DavitError('InvalidRequest', `${folder}: holds a kustomization. Build it with "-k ${folder}".`);
   }
+  if (entries.some(({ name }) => name === 'Chart.yaml')) refuseChart(join(folder, 'Chart.yaml'));
   return entries.flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.isDirectory()) return recursive ? filesIn(path, true) : [];
@@ -72,7 +83,11 @@ function filesIn(folder: string, recursive: boolean): string[] {
 
 function expand(path: string, recursive: boolean): string[] {
   try {
-    if (path === '-' || !statSync(path).isDirectory()) return [path];
+    if (path === '-') return [path];
+    if (!statSync(path).isDirectory()) {
+      refuseChart(path);
+      return [path];
+    }
     const files = filesIn(path, recursive);
     if (files.length > 0) return files;
   } catch (error) {

@@ -4,6 +4,7 @@ import type { Change, Operation } from '../../shared/model/operation.ts';
 import { paletteFor, printable, printableLines } from '../terminal/output.ts';
 import { abridgeEntries, abridgeLines, sizeOf } from './abridge.ts';
 import { type Entry, renderEntries, withheldNote } from './changes.ts';
+import { approximateNote, hookEntries, hooksHeading, noteLines } from './chart.ts';
 import { describeConsent } from './consent.ts';
 import { renderField, type View } from './fields.ts';
 import { viewOf } from './outcome.ts';
@@ -13,8 +14,9 @@ const plain = paletteFor({}, {});
 
 /** GitHub takes 65,536 characters. The rest is for the headings of the changes, and for what a CI job adds. */
 const commentRoom = 60_000;
-/** For each of the consent, the error, the warnings and the options. */
+/** For each of the consent, the error, the warnings, the options and the notes. */
 const sectionRoom = 6000;
+const hooksRoom = 15_000;
 
 /** A code span has no escapes, so a backtick is written as JSON would escape it. */
 const codeSpan = (text: string) => `\`${printable(text.slice(0, 1000)).replaceAll('`', '\\u0060') || ' '}\``;
@@ -78,12 +80,15 @@ export function renderOperationAsMarkdown(operation: Operation): string[] {
     ...section('This plan is allowed to', short(isPlan ? describeConsent(consent) : [])),
     `### ${renderSummary(operation, plain, codeSpan)}`,
     '',
+    ...(operation.approximate ? [`**${approximateNote}**`, ''] : []),
     ...section('Error', short(error ? hanging(`${error.code}: ${error.message}`) : [])),
     ...section('Warnings', short(warnings.flatMap((warning) => hanging(`Warning: ${warning}`)))),
     ...section('Options', short(optionChanges.flatMap((field) => renderField(field, 'plan', plain))), 'diff'),
   ];
   const next = howToApply(operation);
   const closing = [
+    ...section(hooksHeading, abridgeEntries(hookEntries(operation, plain), hooksRoom), 'diff'),
+    ...section('Notes', short(noteLines(operation))),
     ...(next ? [next.lead, '', ...codeBlock([next.command], 'text')] : []),
     `${isPlan ? 'Plan' : 'Operation'} ID: ${codeSpan(id)}`,
   ];

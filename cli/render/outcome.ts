@@ -2,6 +2,7 @@ import type { Failure } from '../../shared/model/errors.ts';
 import type { Operation } from '../../shared/model/operation.ts';
 import { type Palette, printable, printableLines } from '../terminal/output.ts';
 import { renderChanges } from './changes.ts';
+import { approximateNote, hookEntries, hooksHeading, noteLines } from './chart.ts';
 import { describeConsent } from './consent.ts';
 import { renderField, type View } from './fields.ts';
 import { renderSummary } from './summary.ts';
@@ -16,16 +17,26 @@ function section(heading: string, lines: string[]): string[] {
   return lines.length > 0 ? [heading, ...lines.map((line) => `    ${line}`)] : [];
 }
 
-/** A finished operation's consent, changes and summary. Only a plan shows the consent, since it is yet to be used. */
+/** A finished operation's consent, changes, hooks, summary and notes. Only a plan shows the consent, since it is yet to be used. */
 export function renderOutcome(operation: Operation, palette: Palette): string[] {
-  const { action, consent, optionChanges = [], changes } = operation;
+  const { action, consent, optionChanges = [], changes, approximate } = operation;
   const options = optionChanges.flatMap((field) => renderField(field, 'plan', palette));
   const sections = [
     section(palette.bold('This plan is allowed to:'), action === 'plan' ? describeConsent(consent) : []),
     section(palette.bold('Options:'), options),
     renderChanges(changes, viewOf(operation), palette),
+    section(
+      palette.bold(`${hooksHeading}:`),
+      hookEntries(operation, palette).flatMap(({ lines }) => lines),
+    ),
+    approximate ? [palette.yellow(approximateNote)] : [],
   ];
-  return [...sections.flatMap((lines) => (lines.length > 0 ? [...lines, ''] : [])), renderSummary(operation, palette)];
+  const notes = noteLines(operation);
+  return [
+    ...sections.flatMap((lines) => (lines.length > 0 ? [...lines, ''] : [])),
+    renderSummary(operation, palette),
+    ...(notes.length > 0 ? ['', palette.bold('Notes:'), ...notes] : []),
+  ];
 }
 
 export function renderFailure({ code, message }: Failure, palette: Palette): string[] {

@@ -5,7 +5,7 @@ import { type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import type { LastError, Resource, ResourceObject, Suspension } from '../../shared/model/resource.ts';
 import { type Palette, printable } from '../terminal/output.ts';
 import { paintState, renderFacts, time } from './listing.ts';
-import { describeDrift, describeStatus } from './resources.ts';
+import { describeChart, describeDrift, describeStatus } from './resources.ts';
 
 const outputWidth = 120;
 
@@ -52,12 +52,13 @@ function renderAdoptedNote({ name, objects, options }: Resource): string[] {
 }
 
 export function renderResource(resource: Resource, palette: Palette): string[] {
-  const { drift, stack, suspended, lastError, options } = resource;
+  const { chart, drift, stack, suspended, lastError, options } = resource;
   const waits = resource.waitingOn.map(({ id, reason }) => `${id}: ${reason}`);
   const facts = renderFacts(
     [
       ['Name', resource.name],
       ['Type', resource.type],
+      ['Chart', chart && describeChart(chart) + (chart.appVersion ? ` (app version ${chart.appVersion})` : '')],
       ['Connection', resource.connection],
       ['Stack', stack && `${stack.id} (${stack.logicalId})`],
       ['Status', describeStatus(resource)],

@@ -1,7 +1,7 @@
 // The listings of resources and of connections.
 import type { ConnectionSummary } from '../../shared/client/index.ts';
 import { count } from '../../shared/model/errors.ts';
-import type { Drift, ResourceSummary, Suspension } from '../../shared/model/resource.ts';
+import type { Chart, Drift, ResourceSummary, Suspension } from '../../shared/model/resource.ts';
 import type { Palette } from '../terminal/output.ts';
 import { renderListing, time } from './listing.ts';
 
@@ -14,6 +14,10 @@ export function describeDrift(drift: Drift | null): string {
   return drift.objects === 0 ? 'none' : count(drift.objects, 'object');
 }
 
+export function describeChart({ name, version }: Chart): string {
+  return `${name} ${version}`;
+}
+
 function suspensionCell(suspended: Suspension | null): string {
   if (!suspended) return '-';
   return suspended.until ? `until ${time(suspended.until)}` : 'yes';
@@ -21,6 +25,7 @@ function suspensionCell(suspended: Suspension | null): string {
 
 export function renderResources(resources: ResourceSummary[], palette: Palette): string[] {
   const header = 'NAME TYPE CONNECTION STATUS OBJECTS HEALTH DRIFT REVISION SUSPENDED UPDATED'.split(' ');
+  const hasCharts = resources.some(({ chart }) => chart);
   const rows = resources.map((resource) => [
     resource.name,
     resource.type,
@@ -32,8 +37,9 @@ export function renderResources(resources: ResourceSummary[], palette: Palette):
     String(resource.revision ?? '-'),
     suspensionCell(resource.suspended),
     time(resource.updatedAt),
+    ...(hasCharts ? [resource.chart ? describeChart(resource.chart) : '-'] : []),
   ]);
-  return renderListing(header, rows, palette);
+  return renderListing(hasCharts ? [...header, 'CHART'] : header, rows, palette);
 }
 
 export function renderConnections(connections: ConnectionSummary[], palette: Palette): string[] {

@@ -10,20 +10,23 @@ import {
 import { type Palette, printable } from '../terminal/output.ts';
 import { commandLine } from './format.ts';
 
-type Counted = Pick<Operation, 'action' | 'status' | 'summary' | 'optionChanges'>;
+type Counted = Pick<Operation, 'action' | 'status' | 'summary' | 'optionChanges' | 'hooks'>;
 
-export function hasChanges({ summary, optionChanges = [] }: Counted): boolean {
-  return changedCount(summary) + optionChanges.length > 0;
+export function hasChanges({ summary, optionChanges = [], hooks = [] }: Counted): boolean {
+  return changedCount(summary) + optionChanges.length + hooks.length > 0;
 }
 
 /** Counts are in the past tense only after a successful write. Otherwise they say what the operation meant to do. */
-export function describeCounts({ action, status, summary, optionChanges = [] }: Counted): string {
+export function describeCounts({ action, status, summary, optionChanges = [], hooks = [] }: Counted): string {
   if (action === 'refresh' && changedCount(summary) > 0) {
     return `${changedCount(summary)} drifted, ${summary.unchanged ?? 0} unchanged`;
   }
   const happened = locks(action) && status === 'succeeded';
   const options = `${count(optionChanges.length, 'option')} ${happened ? 'changed' : 'to change'}`;
-  return [describeSummary(summary, happened), optionChanges.length > 0 && options].filter(Boolean).join('; ');
+  const running = `${count(hooks.length, 'hook')} ${happened ? 'run' : 'to run'}`;
+  return [describeSummary(summary, happened), optionChanges.length > 0 && options, hooks.length > 0 && running]
+    .filter(Boolean)
+    .join('; ');
 }
 
 function subjectOf({ action, restores }: Operation, name: string): string {
@@ -51,8 +54,8 @@ export function renderSummary(operation: Operation, palette: Palette, quote = pr
 
 /** A sentence and the command that it introduces, for a plan that can be applied. */
 export function howToApply(plan: Operation, moreFlags: string[] = []): { lead: string; command: string } | undefined {
-  const { id, resource, status, planOf, expiresAt, appliedBy } = plan;
-  if (status !== 'succeeded' || !expiresAt || appliedBy || planOf === 'import') return undefined;
+  const { id, resource, status, planOf, expiresAt, appliedBy, approximate } = plan;
+  if (status !== 'succeeded' || !expiresAt || appliedBy || approximate || planOf === 'import') return undefined;
   return {
     lead: `To apply exactly this plan, before ${printable(expiresAt.replace(/\.\d+Z$/, 'Z'))}:`,
     command: commandLine(['davit', planOf === 'delete' ? 'delete' : 'apply', resource, '--plan', id, ...moreFlags]),

@@ -1,7 +1,10 @@
 import type { Operation } from '../../shared/model/operation.ts';
 import { paletteFor, printable, tell } from './output.ts';
 
-export type OperationState = Pick<Operation, 'resource' | 'status' | 'message' | 'waitingOn' | 'rollback'>;
+export interface OperationState extends Pick<Operation, 'resource' | 'status' | 'message' | 'waitingOn' | 'rollback'> {
+  /** Lines that the command adds. */
+  remarks?: string[];
+}
 
 export interface Progress {
   show(operation: OperationState): void;
@@ -10,13 +13,21 @@ export interface Progress {
 
 const waitsShown = 5;
 
-export function renderProgress({ resource, status, message, waitingOn, rollback }: OperationState): string[] {
+export function renderProgress({
+  resource,
+  status,
+  message,
+  waitingOn,
+  rollback,
+  remarks = [],
+}: OperationState): string[] {
   const waits = waitingOn.map(({ id, reason }) => `${id}: ${reason}`).filter((wait) => !message.includes(wait));
   const undoing = rollback === 'running' && !/^rolling back/i.test(message);
   return [
     `${resource}: ${undoing ? 'rolling back: ' : ''}${message || status}`,
     ...waits.slice(0, waitsShown).map((wait) => `  ${wait}`),
     ...(waits.length > waitsShown ? [`  and ${waits.length - waitsShown} more`] : []),
+    ...remarks.map((remark) => `  ${remark}`),
   ].map(printable);
 }
 

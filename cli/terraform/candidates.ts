@@ -51,16 +51,21 @@ function providerOf({ provider }: ResourceType, address: string | null | undefin
   return [provider.name, ...parts].filter(Boolean).join('.');
 }
 
-export function candidatesIn(blocks: Block[], prefix = ''): { candidates: Candidate[]; skipped: Skipped[] } {
+export function candidatesIn(
+  blocks: Block[],
+  prefix = '',
+  { helmReleases = false } = {},
+): { candidates: Candidate[]; skipped: Skipped[] } {
   const [candidates, skipped, taken] = [[] as Candidate[], [] as Skipped[], new Set<string>()];
   for (const block of blocks.filter(({ mode }) => mode === 'managed')) {
     const base = [block.module, block.type, block.name].filter(Boolean).join('.');
     const all = block.instances ?? [];
     const type = resourceTypes.find(({ name, aliases }) => name === block.type || aliases?.includes(block.type));
-    if (!type?.terraform) {
-      skipped.push(
-        ...all.map((instance) => ({ address: base + indexOf(instance), reason: `Davit has no type ${block.type}.` })),
-      );
+    // Taking a release over removes Helm's records, which a script written for the other types does not expect.
+    const unasked = block.type === 'helm_release' && !helmReleases;
+    if (unasked || !type?.terraform) {
+      const reason = unasked ? 'Pass --helm-releases to take it over.' : `Davit has no type ${block.type}.`;
+      skipped.push(...all.map((instance) => ({ address: base + indexOf(instance), reason })));
       continue;
     }
 

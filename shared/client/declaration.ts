@@ -3,6 +3,7 @@ import type { Revision } from '../model/revision.ts';
 import type * as schemas from '../model/schema-types.ts';
 
 export interface PropertiesByType {
+  helm_release: schemas.HelmReleaseProperties;
   kubernetes_manifest: schemas.ManifestProperties;
   kubernetes_cluster_role: schemas.ClusterRoleProperties;
   kubernetes_csi_driver: schemas.CsiDriverProperties;
@@ -32,7 +33,7 @@ export interface Reapplication {
 }
 
 export interface Import extends Placement<TypeName> {
-  /** Provider IDs, such as `apps/Deployment/shop/api`, or kubectl's names, such as `deployment/api`. */
+  /** Provider IDs, such as `apps/Deployment/shop/api`, or kubectl's names, such as `deployment/api`. For a `helm_release`, `NAMESPACE/RELEASE`. */
   ids: string[];
   /** Where to look for the `ids` that are kubectl's names. Default: in all namespaces. */
   namespace?: string;

@@ -39,7 +39,7 @@ function writing({ force, ignoreSuspension, message, plan }: Writing & Approving
 }
 
 export function applyRequest(name: string, declaration: object | undefined, how: Declaring & Approving): Request {
-  const query = { keepOptions: how.keepOptions, ...writing(how) };
+  const query = { keepOptions: how.keepOptions, onlyDeletions: how.onlyDeletions, ...writing(how) };
   return { method: 'PUT', path: resourcePath(name), query, body: declaration as JsonObject };
 }
 
@@ -49,8 +49,8 @@ export function importRequest(name: string, objects: object, how: Writing, dryRu
 }
 
 export function deleteRequest(name: string, how: Removal & Approving): Request {
-  const { retain, allowDataLoss, deleteAdopted, timeout } = how;
-  const query = { retain, allowDataLoss, deleteAdopted, timeout, ...writing(how) };
+  const { retain, allowDataLoss, deleteAdopted, skipHooks, timeout } = how;
+  const query = { retain, allowDataLoss, deleteAdopted, skipHooks, timeout, ...writing(how) };
   return { method: 'DELETE', path: resourcePath(name), query };
 }
 

@@ -54,6 +54,11 @@ export interface Writing extends Forcing {
 export interface Approving {
   /** The ID of a plan's operation. Davit then does what that plan showed, or nothing. */
   plan?: string;
+  /**
+   * For an apply with an approximate `plan` and its declaration: render the chart exactly, and refuse only a deletion
+   * or a replacement that the plan did not show.
+   */
+  onlyDeletions?: boolean;
 }
 
 export interface Declaring extends Writing {
@@ -91,6 +96,8 @@ export interface Removal extends Writing {
   allowDataLoss?: boolean;
   /** Also delete the objects that were adopted from outside Davit. */
   deleteAdopted?: boolean;
+  /** Run none of a chart's hooks. */
+  skipHooks?: boolean;
   /** Such as `90s` or `5m`. */
   timeout?: string;
 }

@@ -125,23 +125,51 @@ export interface DavitSettings {
           secret: string;
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
-          /** Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false. */
-          showForeignValues?: boolean;
         }
       | {
           env: string;
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
-          /** Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false. */
-          showForeignValues?: boolean;
         }
       | {
           file: string;
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
-          /** Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false. */
-          showForeignValues?: boolean;
         };
+  };
+  /** Logins for chart repositories and registries. One that is not public, or has no TLS, must be listed. */
+  chartRepositories?: {
+    [k: string]: {
+      /** The entry covers this URL and everything below it. */
+      url: string;
+      username?: string;
+      password?:
+        | {
+            secret: string;
+          }
+        | {
+            env: string;
+          }
+        | {
+            file: string;
+          };
+      /** Certificate authorities in PEM, to trust instead of the system's. */
+      caCerts?:
+        | string
+        | (
+            | {
+                secret: string;
+              }
+            | {
+                env: string;
+              }
+            | {
+                file: string;
+              }
+          );
+      /** The names of the resources that may use this; * matches anything. Default: all. */
+      allow?: string[];
+    };
   };
   /** The minutes between two drift checks of a resource. Default: 60. */
   driftCheckMinutes?: number;
@@ -188,6 +216,10 @@ export interface ResourceOptions {
   forceReplace?: string[];
   /** Delete the objects that are no longer declared before creating any. For this operation only. Default: false. */
   pruneFirst?: boolean;
+  /** Fetch and render a chart again even though nothing has changed. For this operation only. Default: false. */
+  rerender?: boolean;
+  /** Run none of a chart's hooks. For this operation only. Default: false. */
+  skipHooks?: boolean;
   /** If the connection now reaches a different cluster or server, move the resource there. For this operation only. Default: false. */
   retarget?: boolean;
   /** Allow deleting objects that hold data: true for all of them, or a list of up to 100 provider IDs. For this operation only. Default: false. */
@@ -831,4 +863,57 @@ export interface PoolProperties {
   wait?: boolean;
   /** The same as wait. */
   waitForPoolReady?: boolean;
+}
+
+export interface HelmReleaseProperties {
+  /** The release's name. It cannot change. Default: the resource's name. */
+  name?: string;
+  /** The release's namespace. It cannot change. Default: default. */
+  namespace?: string;
+  /** Create the namespace if it is missing. Default: false. */
+  createNamespace?: boolean;
+  /** An https:// repository, or an oci:// registry and path. */
+  repository?: string;
+  /** The chart's name in the repository, or a whole oci:// or https:// URL. With archive, only a label. */
+  chart: string;
+  /** A version or a range. Default: the newest stable one. */
+  version?: string;
+  /** The chart itself, as a .tgz in base64. The command fills this in for a local chart. */
+  archive?: string;
+  /** A mapping, or a list of YAML texts that are merged in order. Strings may hold secret references. */
+  values?:
+    | {
+        [k: string]: unknown;
+      }
+    | string[];
+  /**
+   * Single values, which override values.
+   *
+   * @maxItems 500
+   */
+  set?: {
+    /** The path of a value, as in `helm --set`: `image.tag` or `hosts[0]`. */
+    name: string;
+    /** May hold a secret reference, and is then a string. */
+    value: string | number | boolean;
+    /** As --set, --set-string or --set-literal. Default: auto. */
+    type?: 'auto' | 'string' | 'literal';
+  }[];
+  /**
+   * Single strings that override set, and are masked wherever the chart puts them.
+   *
+   * @maxItems 100
+   */
+  setSensitive?: {
+    /** The path of a value, as in `helm --set`: `image.tag` or `hosts[0]`. */
+    name: string;
+    /** May hold a secret reference, and is then a string. */
+    value: string | number | boolean;
+    /** As --set, --set-string or --set-literal. Default: auto. */
+    type?: 'auto' | 'string' | 'literal';
+  }[];
+  /** Leave out the chart's crds/ folder. Default: false. */
+  skipCrds?: boolean;
+  /** The same as the option wait. */
+  wait?: boolean;
 }
