@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
+import type { Davit } from '../infra/aws/davit.ts';
 import { bundleCommand, bundleFunction, bundleLibrary } from './bundle.ts';
 import { declareLibraries } from './declarations.ts';
 import { thirdPartyNotices } from './notices.ts';
@@ -12,6 +13,7 @@ const codeFolder = 'aws:asset:path';
 /** Writes the template that `davit serve` runs. It points to the bundles in dist/functions. */
 async function writeTemplate(): Promise<void> {
   const { App } = await import('aws-cdk-lib');
+  const { LayerVersion } = await import('aws-cdk-lib/aws-lambda');
   const { davitStack } = await import('../infra/aws/stack.ts');
   const { context } = JSON.parse(readFileSync('cdk.json', 'utf8'));
   const app = new App({
@@ -20,7 +22,12 @@ async function writeTemplate(): Promise<void> {
     // Validation would slow every first start. `npm run synth` validates.
     builtinCloudFormationValidation: false,
   });
-  const { stackName } = davitStack(app, { connections: {} });
+  const { stackName, node } = davitStack(app, { connections: {} });
+  // `davit serve` takes helm from PATH and ignores layers, so this one need not exist.
+  const davit = node.findChild('Service') as Davit;
+  davit.enableHelm(
+    LayerVersion.fromLayerVersionArn(davit, 'Helm', 'arn:aws:lambda:us-east-1:000000000000:layer:helm:1'),
+  );
   const { template, templateFile } = app.synth().getStackByName(stackName);
   const text = JSON.stringify(template, (key, value) => (key === codeFolder ? relative(stackFolder, value) : value), 1);
   rmSync(stackFolder, { recursive: true });

@@ -31,8 +31,8 @@ function log(text: string): void {
   tell(printableLines(text));
 }
 
-async function startStackFor({ dataDir, connections, secrets, driftCheckMinutes, port }: Setup): Promise<LocalStack> {
-  const options = { assembly, dataDir, connections, secrets, driftCheckMinutes, log };
+async function startStackFor({ port, sandbox, signal, ...settings }: Setup): Promise<LocalStack> {
+  const options = { ...settings, assembly, log };
   try {
     return await startStack({ ...options, port: port ?? defaultPort });
   } catch (error) {

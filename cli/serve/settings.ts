@@ -26,7 +26,7 @@ const eksProblem =
 async function readConfig(file: string, env: NodeJS.ProcessEnv): Promise<Settings> {
   const config = tryInput(configSchema, await readMapping(file, 'connections: { ... }'));
   if ('problems' in config) throw problemsError(config.problems.map((problem) => `${file}: ${problem}`));
-  const { connections, secrets = {} }: Settings = config.value;
+  const { connections, secrets = {}, chartRepositories = {} }: Settings = config.value;
 
   const problems: string[] = [];
   const locate = (path: string, credential: Credential) => {
@@ -43,6 +43,10 @@ async function readConfig(file: string, env: NodeJS.ProcessEnv): Promise<Setting
     }
   }
   for (const [id, entry] of Object.entries(secrets)) locate(`secrets.${id}`, entry);
+  for (const [name, { password, caCerts }] of Object.entries(chartRepositories)) {
+    if (password) locate(`chartRepositories.${name}.password`, password);
+    if (typeof caCerts === 'object') locate(`chartRepositories.${name}.caCerts`, caCerts);
+  }
   if (problems.length > 0) throw problemsError(problems);
   return config.value;
 }

@@ -1,8 +1,8 @@
 import type { InvokeCommandOutput, LambdaClient } from '@aws-sdk/client-lambda';
 import { awsOutage, awsRefusal, DavitError } from '../../shared/model/errors.ts';
 import { parseObject } from '../../shared/model/json.ts';
-import { fromPayload, type Payload, rendererVariable, toPayload } from '../../shared/providers/helm/render/payload.ts';
-import type { RenderAnswer } from '../../shared/providers/helm/render/request.ts';
+import { fromPayload, type Payload, rendererVariable, toPayload } from '../../shared/model/render-payload.ts';
+import type { RenderAnswer } from '../../shared/renderer.ts';
 
 let client: LambdaClient | undefined;
 
@@ -33,7 +33,10 @@ export async function invokeRenderer(request: object, signal: AbortSignal): Prom
   const arn = process.env[rendererVariable];
   if (!arn) {
     const advice = 'Set helm: true on the Davit construct, or deploy the stack with --context helm=true.';
-    throw new DavitError('InvalidRequest', `This Davit was deployed without the function that renders charts. ${advice}`);
+    throw new DavitError(
+      'InvalidRequest',
+      `This Davit was deployed without the function that renders charts. ${advice}`,
+    );
   }
   const payload = toPayload(request);
   if (!payload) {

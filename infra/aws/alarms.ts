@@ -76,15 +76,24 @@ export function addAlarms(scope: Construct, watched: Watched, topic: ITopic | un
   };
 
   const group = new Construct(scope, 'Alarms');
-  return Object.entries(table).map(([id, [metric, alarmDescription]]) => {
-    const alarm = new Alarm(group, id, {
-      metric,
-      alarmDescription,
-      threshold: 1,
-      evaluationPeriods: 1,
-      treatMissingData: TreatMissingData.NOT_BREACHING,
-    });
-    if (topic) alarm.addAlarmAction(new SnsAction(topic));
-    return alarm;
+  return Object.entries(table).map(([id, [metric, description]]) => addAlarm(group, id, metric, description, topic));
+}
+
+/** The render function has its own alarm, because the one on throttles is full. A chart that fails is no error here. */
+export function addRenderAlarm(scope: Construct, render: IFunction, topic: ITopic | undefined): Alarm {
+  const metric = sum([render.metricErrors({ period }), render.metricThrottles({ period })]);
+  const description = 'The function that renders charts crashed, or Lambda throttled it.';
+  return addAlarm(scope.node.findChild('Alarms'), 'RenderErrors', metric, description, topic);
+}
+
+function addAlarm(group: Construct, id: string, metric: IMetric, alarmDescription: string, topic?: ITopic): Alarm {
+  const alarm = new Alarm(group, id, {
+    metric,
+    alarmDescription,
+    threshold: 1,
+    evaluationPeriods: 1,
+    treatMissingData: TreatMissingData.NOT_BREACHING,
   });
+  if (topic) alarm.addAlarmAction(new SnsAction(topic));
+  return alarm;
 }

@@ -21,7 +21,7 @@ function allow(role: Role, action: string, resources: string[]): void {
   if (resources.length > 0) role.addToPolicy(new PolicyStatement({ actions: [action], resources }));
 }
 
-function grantRead(role: Role, sources: Credential[]): void {
+export function grantRead(role: Role, sources: Credential[]): void {
   const arns = sources.flatMap((source) => ('secret' in source ? secretArns(Stack.of(role), source.secret) : []));
   allow(role, 'secretsmanager:GetSecretValue', arns);
 }

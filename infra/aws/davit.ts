@@ -5,7 +5,7 @@ import type { Table } from 'aws-cdk-lib/aws-dynamodb';
 import { EventBus } from 'aws-cdk-lib/aws-events';
 import type { Grant, IGrantable, Role } from 'aws-cdk-lib/aws-iam';
 import type { Key } from 'aws-cdk-lib/aws-kms';
-import type { IFunction } from 'aws-cdk-lib/aws-lambda';
+import type { IFunction, ILayerVersion } from 'aws-cdk-lib/aws-lambda';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
@@ -14,8 +14,9 @@ import { Construct } from 'constructs';
 import { limits } from '../../shared/model/limits.ts';
 import { stepNames } from '../../shared/model/progress.ts';
 import type { DavitSettings } from '../../shared/model/schema-types.ts';
-import { addAlarms, ownMetric } from './alarms.ts';
+import { addAlarms, addRenderAlarm, ownMetric } from './alarms.ts';
 import { grantRoutes } from './callers.ts';
+import { grantChartRepositories } from './chart-grants.ts';
 import { grantConnection } from './connection-grants.ts';
 import { at } from './constructs/check.ts';
 import { type IDavit, ImportedDavit } from './constructs/resource.ts';
@@ -25,6 +26,7 @@ import { DavitFunction, type FunctionSetup, grantManifests } from './function.ts
 import { type FunctionName, needs } from './grants.ts';
 import { addHttpApi } from './http-api.ts';
 import { type NetworkProps, networkOf } from './network.ts';
+import { type HelmProps, Renderer } from './renderer.ts';
 import { addRules } from './rules.ts';
 import { environmentProblems, readSettings } from './settings.ts';
 import { addDeadLetters, addKey, addTable } from './storage.ts';
@@ -46,6 +48,8 @@ export interface DavitProps extends DavitSettings, NetworkProps {
   readonly logRetention?: RetentionDays;
   /** The rate limit of each route of the API. Default: 50 requests a second, in bursts of 100. */
   readonly throttle?: ThrottleSettings;
+  /** Adds the function that renders Helm charts. Default: only if the app has a `HelmChart` for this Davit. */
+  readonly helm?: boolean | HelmProps;
 }
 
 /** The timeout of each entrance's function. API Gateway gives up after 30 seconds. */
@@ -74,10 +78,14 @@ export class Davit extends Construct implements IDavit {
   readonly stepRoles: Role[];
   readonly alarms: Alarm[];
   readonly #around: FunctionSetup;
+  readonly #plan: DavitFunction;
+  readonly #alarmTopic: ITopic | undefined;
+  #renderer: Renderer | undefined;
 
   constructor(scope: Construct, id: string, props: DavitProps = {}) {
     super(scope, id);
-    const { vpc, vpcSubnets, securityGroup, manifestBuckets, alarmTopic, logRetention, throttle, ...settings } = props;
+    const { vpc, vpcSubnets, securityGroup, ...rest } = props;
+    const { manifestBuckets, alarmTopic, logRetention, throttle, helm, ...settings } = rest;
     this.key = addKey(this);
     this.table = addTable(this);
     this.bus = new EventBus(this, 'Bus');
@@ -91,6 +99,7 @@ export class Davit extends Construct implements IDavit {
       network: networkOf(this, { vpc, vpcSubnets, securityGroup }),
     };
     this.#around = around;
+    this.#alarmTopic = alarmTopic;
 
     const functions = {} as Record<FunctionName, IFunction>;
     const add = (name: FunctionName, seconds: number) => {
@@ -100,6 +109,7 @@ export class Davit extends Construct implements IDavit {
     };
     const steps = stepNames.map((name) => ({ name, role: add(name, limits.functionSeconds).role }));
     this.stepRoles = steps.filter(({ name }) => needs[name].connects).map(({ role }) => role);
+    this.#plan = this.node.findChild('plan') as DavitFunction;
     const flows = addFlows(this, functions);
     for (const [name, seconds] of Object.entries(entranceSeconds) as [FunctionName, number][]) {
       const entrance = add(name, seconds);
@@ -114,6 +124,17 @@ export class Davit extends Construct implements IDavit {
     addRules(this, parts);
     this.alarms = addAlarms(this, parts, alarmTopic);
     this.node.addValidation({ validate: () => environmentProblems(Object.values(functions)) });
+    if (helm) this.enableHelm(helm === true ? undefined : helm.layer);
+  }
+
+  /** Adds the function that renders Helm charts, unless it is there already. */
+  enableHelm(layer?: ILayerVersion): void {
+    at(this, () => {
+      if (this.#renderer) return this.#renderer.checkLayer(layer);
+      this.#renderer = new Renderer(this, this.#around, this.#plan, layer);
+      grantChartRepositories(this.#plan, this.#around.settings.chartRepositories ?? {});
+      this.alarms.push(addRenderAlarm(this, this.#renderer.handler, this.#alarmTopic));
+    });
   }
 
   /** Makes a connection called `name`, with access to the cluster and, given a VPC, a way to its endpoint. */

@@ -1,11 +1,10 @@
-import { fileURLToPath } from 'node:url';
-import { DefaultStackSynthesizer, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
+import { DefaultStackSynthesizer, Duration, Stack } from 'aws-cdk-lib';
 import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
 import type { IEventBus } from 'aws-cdk-lib/aws-events';
-import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { PolicyStatement, type Role } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
-import { LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
@@ -14,7 +13,8 @@ import { type Settings, settingsVariable } from '../../shared/model/connection.t
 import type { FlowName } from '../../shared/model/progress.ts';
 import { grantConnection, grantSecrets } from './connection-grants.ts';
 import { acknowledge, type FunctionName, needs, tableStatements } from './grants.ts';
-import { grantNetworkInterfaces, type Network } from './network.ts';
+import { addFunction, addRole } from './lambda.ts';
+import type { Network } from './network.ts';
 
 /** What all the functions of one service have in common. */
 export interface FunctionSetup {
@@ -30,9 +30,6 @@ export interface FunctionSetup {
   network: Network | undefined;
 }
 
-// This relative path works both from this file and from the bundle in dist/cdk.
-const bundles = new URL('../../dist/functions/', import.meta.url);
-
 /** A function with its own role and log group. */
 export class DavitFunction extends Construct {
   readonly handler: lambda.Function;
@@ -46,14 +43,8 @@ export class DavitFunction extends Construct {
     const { key: keyActions, connects, resolves, publishes } = needs[name];
     const network = connects && around.network;
 
-    const logGroup = new LogGroup(this, 'Logs', {
-      retention: around.logRetention,
-      removalPolicy: RemovalPolicy.DESTROY,
-    });
-    // A role of our own, because the default one may write to every log group in the account.
-    const role = new Role(this, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
+    const { role, logGroup } = addRole(this, around.logRetention);
     this.role = role;
-    logGroup.grantWrite(role);
     for (const statement of tableStatements(table, needs[name])) role.addToPolicy(statement);
     this.allow(
       keyActions.map((action) => `kms:${action}`),
@@ -62,20 +53,12 @@ export class DavitFunction extends Construct {
     if (publishes) this.allow(['events:PutEvents'], [bus.eventBusArn]);
     if (connects) for (const connection of Object.values(settings.connections)) grantConnection(role, connection);
     if (resolves) grantSecrets(role, settings.secrets ?? {});
-    if (network) grantNetworkInterfaces(role);
 
-    this.handler = new lambda.Function(this, 'Function', {
-      description: `Davit ${name}`,
-      runtime: lambda.Runtime.NODEJS_24_X,
-      architecture: lambda.Architecture.ARM_64,
-      code: lambda.Code.fromAsset(fileURLToPath(new URL(name, bundles))),
-      handler: 'index.handler',
-      // Lambda gives one whole vCPU at this size.
-      memorySize: 1769,
-      timeout: Duration.seconds(seconds),
+    this.handler = addFunction(this, name, network, {
       role,
       logGroup,
-      ...network,
+      architecture: lambda.Architecture.ARM_64,
+      timeout: Duration.seconds(seconds),
       deadLetterQueue: name === 'events' || name === 'cloudformation' ? around.deadLetters : undefined,
       environment: {
         POWERTOOLS_SERVICE_NAME: around.service,
@@ -85,9 +68,6 @@ export class DavitFunction extends Construct {
         [settingsVariable]: Stack.of(this).toJsonString(settings),
       },
     });
-    acknowledge(this.handler, 'L1', 'Node.js 24 is the latest runtime whose end of support is known: April 2028.');
-    // CDK waits only for the routes to the internet, and not for the VPC's endpoints.
-    if (network) this.handler.node.defaultChild?.node.addDependency(network.vpc);
   }
 
   allow(actions: string[], resources: string[]): void {

@@ -17,6 +17,9 @@ export function readSettings(given: object): Settings {
       ([name, each]) => [`connections.${name}`, credentialsOf(each)] as const,
     ),
     ...Object.entries(settings.secrets ?? {}).map(([id, each]) => [`secrets.${id}`, [each]] as const),
+    ...Object.entries(settings.chartRepositories ?? {}).map(
+      ([name, each]) => [`chartRepositories.${name}`, credentialsOf(each)] as const,
+    ),
   ];
   const problems = credentials
     .filter(([, sources]) => sources.some((source) => !('secret' in source)))

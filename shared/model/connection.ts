@@ -71,8 +71,8 @@ export interface Settings {
 /** The environment variable in which functions find the settings, as JSON. */
 export const settingsVariable = 'DAVIT_SETTINGS';
 
-export function credentialsOf(connection: Connection): Credential[] {
-  return Object.values(connection).flatMap((setting) => credentialSchema.safeParse(setting).data ?? []);
+export function credentialsOf(entry: Connection | ChartRepository): Credential[] {
+  return Object.values(entry).flatMap((setting) => credentialSchema.safeParse(setting).data ?? []);
 }
 
 export function allows({ allow }: { allow?: string[] }, resource: string): boolean {

@@ -1,7 +1,7 @@
 // One control plane and one stack for the end-to-end tests: starting and warming them costs more than most tests do.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { startCluster } from './cluster.ts';
 import { startDavit } from './stack.ts';
 
@@ -10,6 +10,12 @@ const spares = ['bundles', 'confined', 'partial', 'readiness', 'relayed'];
 
 export default async function setup(project) {
   const cluster = await startCluster();
+  if (!cluster.bin.helm) {
+    await cluster.stop();
+    throw new Error('The tests need helm on PATH, or micromamba to install it from conda-forge.');
+  }
+  // A server that a test starts with another home folder does not look in this cache.
+  process.env.PATH += delimiter + dirname(cluster.bin.helm);
   const kubeconfigs = mkdtempSync(join(tmpdir(), 'davit-kubeconfigs-'));
   const through = (file: string, allow?: string[]) => ({ provider: 'kubernetes', kubeconfig: { file }, allow });
   const connections = Object.fromEntries([

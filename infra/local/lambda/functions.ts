@@ -5,6 +5,7 @@ import { type Settings, settingsVariable } from '../../../shared/model/connectio
 import { privateFolder } from '../data-folder.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import type { Iam } from '../iam.ts';
+import { pathWithHelm } from '../sandbox/cache.ts';
 import { ignored, type Template, unsupported } from '../template/template.ts';
 import { environment } from './environment.ts';
 import { LambdaFunction } from './function.ts';
@@ -39,6 +40,7 @@ const functionSchema = z.strictObject({
   DeadLetterConfig: z.object({ TargetArn: z.string() }).optional(),
   Architectures: ignored,
   Code: ignored,
+  Layers: ignored,
   LoggingConfig: ignored,
   Tags: ignored,
 });
@@ -46,9 +48,10 @@ const functionSchema = z.strictObject({
 export function loadFunctions(template: Template, iam: Iam, gateway: Gateway, options: FunctionsOptions): Functions {
   const logs = privateFolder(options.dataDir, 'logs');
   const worker = options.worker ? resolve(options.worker) : new URL('./lambda-worker.js', import.meta.url);
-  const { connections, secrets, driftCheckMinutes } = options;
-  const settings = JSON.stringify({ connections, secrets, driftCheckMinutes });
+  const { connections, secrets, driftCheckMinutes, chartRepositories } = options;
+  const settings = JSON.stringify({ connections, secrets, driftCheckMinutes, chartRepositories });
   const functions = new Map<string, LambdaFunction>();
+  const startedAtOnce: LambdaFunction[] = [];
 
   const declared = template.resources('AWS::Lambda::Function', functionSchema);
   for (const { id, ref, arn, properties, metadata } of declared) {
@@ -60,6 +63,8 @@ export function loadFunctions(template: Template, iam: Iam, gateway: Gateway, op
 
     const variables = { ...properties.Environment?.Variables };
     if (settingsVariable in variables) variables[settingsVariable] = settings;
+    const renders = shortName === 'render';
+    if (renders) variables.PATH = pathWithHelm(process.env);
     const credentials = gateway.issue(iam.assume(properties.Role, 'lambda.amazonaws.com', ref));
     const placement = { name: ref, memorySize: properties.MemorySize, code, endpoint: gateway.endpoint, credentials };
 
@@ -70,13 +75,16 @@ export function loadFunctions(template: Template, iam: Iam, gateway: Gateway, op
       timeoutSeconds: properties.Timeout,
       output: new LogFile(join(logs, `${shortName}.log`)),
     };
-    functions.set(arn, new LambdaFunction(shortName, instance, options.log));
+    const added = new LambdaFunction(shortName, instance, options.log);
+    functions.set(arn, added);
+    // The render function loads on first use, because many servers never see a chart.
+    if (!renders) startedAtOnce.push(added);
   }
 
   const all = [...functions.values()];
   return {
     async start() {
-      await Promise.all(all.map((each) => each.start()));
+      await Promise.all(startedAtOnce.map((each) => each.start()));
     },
     async invoke(arn, payload) {
       const found = functions.get(arn);

@@ -10,6 +10,7 @@ export interface Binaries {
   apiserver: string;
   controllerManager: string;
   kubectl?: string;
+  helm?: string;
 }
 
 export interface FindOptions {
@@ -74,7 +75,7 @@ async function binariesOn(path: string | undefined): Promise<Binaries | undefine
   return etcd && apiserver && controllerManager ? { etcd, apiserver, controllerManager, kubectl } : undefined;
 }
 
-async function programOn(path: string | undefined, name: string): Promise<string | undefined> {
+export async function programOn(path: string | undefined, name: string): Promise<string | undefined> {
   const found = path && (await which(name, { path, nothrow: true }));
   return found ? resolve(found) : undefined;
 }
@@ -90,18 +91,31 @@ function whatToInstall(version: string, entry: string, failures: string[], pinne
 
 export const condaTools = ['micromamba', 'mamba', 'conda'];
 
+export const condaCreate = (prefix: string, packages: string[]): string[] => [
+  ...['create', '--yes', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'],
+  ...packages,
+];
+
 export function condaArguments(version: string, prefix: string): string[] {
-  const packages = ['etcd', `kubernetes-server=${version}`, `kubernetes-client=${version}`];
-  return ['create', '--yes', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge', ...packages];
+  return condaCreate(prefix, ['etcd', `kubernetes-server=${version}`, `kubernetes-client=${version}`]);
 }
 
-export async function installWithConda(
+export function installWithConda(
   tool: string,
   { prefix, scratch }: Staging,
-  { version, env, signal }: { version: string; env: NodeJS.ProcessEnv; signal?: AbortSignal },
+  { version, ...how }: { version: string; env: NodeJS.ProcessEnv; signal?: AbortSignal },
+): Promise<void> {
+  return runConda(tool, condaArguments(version, prefix), scratch, how);
+}
+
+export async function runConda(
+  tool: string,
+  args: string[],
+  scratch: string,
+  { env, signal }: { env: NodeJS.ProcessEnv; signal?: AbortSignal },
 ): Promise<void> {
   signal?.throwIfAborted();
-  const install = supervise(tool, condaArguments(version, prefix), { logFile: join(scratch, 'install.log'), env });
+  const install = supervise(tool, args, { logFile: join(scratch, 'install.log'), env });
   signal?.addEventListener('abort', install.kill);
   const { succeeded, report } = await install.exited;
   signal?.removeEventListener('abort', install.kill);

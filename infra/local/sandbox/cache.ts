@@ -1,12 +1,23 @@
 import { mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 
 const stagingPrefix = '.installing-';
 const abandonedAfterMs = 24 * 60 * 60 * 1000;
 
 export function cacheRoot(env: NodeJS.ProcessEnv): string {
   return resolve(env.DAVIT_CACHE || join(env.XDG_CACHE_HOME || join(env.HOME || homedir(), '.cache'), 'davit'));
+}
+
+export const helmVersion = '4';
+
+export function helmEntry(env: NodeJS.ProcessEnv): string {
+  return join(cacheRoot(env), `helm-${helmVersion}-${process.platform}-${process.arch}`);
+}
+
+/** PATH, and after it the folder into which a sandbox installs helm. */
+export function pathWithHelm(env: NodeJS.ProcessEnv): string {
+  return [env.PATH, join(helmEntry(env), 'bin')].filter(Boolean).join(delimiter);
 }
 
 export interface Staging {

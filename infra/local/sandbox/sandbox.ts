@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { type Binaries, findBinaries } from './binaries.ts';
 import { type ControlPlane, prepareState, previousPort, recordStart, startControlPlane } from './control-plane.ts';
 import { loadCredentials } from './credentials.ts';
+import { findOrInstallHelm } from './helm.ts';
 import { lockFolder } from './lock.ts';
 import { pickPorts } from './ports.ts';
 import { startStandIn } from './stand-in.ts';
@@ -28,7 +29,7 @@ const portAttempts = 3;
 export async function startSandbox({ dataDir, log, signal }: SandboxOptions): Promise<Sandbox> {
   const stateDir = resolve(dataDir, 'sandbox');
   const kubeconfig = resolve(dataDir, 'kubeconfig');
-  const bin = await findBinaries({ log, signal });
+  const bin = { ...(await findBinaries({ log, signal })), helm: await findOrInstallHelm({ log, signal }) };
   await mkdir(stateDir, { recursive: true, mode: 0o700 });
   await chmod(stateDir, 0o700);
   const unlock = await lockFolder(stateDir);

@@ -1,6 +1,6 @@
 // Lambda takes and gives 6 MB of JSON at most, so requests and answers travel compressed.
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { parseJson, stringifyJson } from '../../../model/json.ts';
+import { parseJson, stringifyJson } from './json.ts';
 
 export interface Payload {
   gzip: string;
