@@ -117,7 +117,8 @@ describe('YAML', () => {
       const { ServiceToken, ...resource } = entry.Properties;
       return checkResource(resource);
     }
-    if (value.connections || value.secrets) return readInput(configSchema, value, 'settings');
+    if (value.connections || value.secrets || value.chartRepositories)
+      return readInput(configSchema, value, 'settings');
     readInput(declarationSchema, { options: value }, 'resource');
   }
 

@@ -71,7 +71,8 @@ function meets(version: SemVer, { operator, bound, given }: Term): boolean {
     case '=':
       return order >= 0 && within;
     case '!=':
-      return !within;
+      // In Helm, !=1.2.x-rc.1 rules out only the versions of 1.2 with that very prerelease.
+      return !within || (given === 2 && version.comparePre(bound) !== 0);
     case '>':
       return order > 0 && (given === 0 || !within);
     case '<':
