@@ -1,4 +1,5 @@
 import type { ResourceType } from './model/resource-type.ts';
+import { releaseType } from './providers/helm/type.ts';
 import { clusterRoleType } from './providers/kubernetes/cluster-role/type.ts';
 import { csiDriverType } from './providers/kubernetes/csi-driver/type.ts';
 import { manifestType } from './providers/kubernetes/manifest/type.ts';
@@ -6,4 +7,11 @@ import { nodeTemplateType } from './providers/rancher/node-template/type.ts';
 import { poolType } from './providers/scaleway/pool/type.ts';
 
 /** The one place where providers meet the engine. */
-export const resourceTypes: ResourceType[] = [manifestType, clusterRoleType, csiDriverType, nodeTemplateType, poolType];
+export const resourceTypes: ResourceType[] = [
+  manifestType,
+  clusterRoleType,
+  csiDriverType,
+  nodeTemplateType,
+  poolType,
+  releaseType,
+];

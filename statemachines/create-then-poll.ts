@@ -8,6 +8,7 @@ import { isLeft, isUnplanned, outcomeIs, type States } from './states.ts';
  * - A stage of writes has objects to delete for a replacement, to create and to update.
  * - After the last writes of each wave comes a stage of objects that are not ready.
  * - Stages of objects that are no longer declared come last, or with the option pruneFirst, first.
+ * - A chart's hooks have a stage for each event: before the chart's objects, and after everything else.
  *
  * A failure or a cancel leaves nothing, and so leads to Finish. The exception: after a cancel, an object that has been
  * deleted for a replacement is still left to create.
@@ -23,6 +24,7 @@ export function createThenPoll(states: States): IChainable {
     { when: isLeft('notReady'), run: states.task('Read', 'read'), wait: 'Wait Until Ready' },
     { when: isLeft('toDelete'), run: states.task('Prune', 'delete'), wait: 'Wait to Prune' },
     { when: isLeft('notGone'), run: states.task('Read Pruned', 'read'), wait: 'Wait Until Gone' },
+    { when: isLeft('toRunHooks'), run: states.task('Run Hooks', 'create'), wait: 'Wait for Hook' },
   ]);
 
   // With onFailure: rollback, Finish turns a failed apply towards the last good revision, and the same steps run again.

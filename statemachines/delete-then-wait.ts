@@ -3,7 +3,8 @@ import { isLeft, isUnplanned, type States } from './states.ts';
 
 /**
  * A delete, which is a run towards no revision. Plan stores the stages in the reverse of the order in which they were
- * written. Each stage's objects are deleted, and read until they are gone, before the next stage begins.
+ * written. Each stage's objects are deleted, and read until they are gone, before the next stage begins. A chart's
+ * hooks come before and after.
  */
 export function deleteThenWait(states: States): IChainable {
   const plan = states.task('Plan', 'plan');
@@ -12,6 +13,7 @@ export function deleteThenWait(states: States): IChainable {
     { when: isUnplanned, run: plan, wait: 'Wait to Plan' },
     { when: isLeft('toDelete'), run: states.task('Delete', 'delete'), wait: 'Wait to Delete' },
     { when: isLeft('notGone'), run: states.task('Read', 'read'), wait: 'Wait Until Gone' },
+    { when: isLeft('toRunHooks'), run: states.task('Run Hooks', 'create'), wait: 'Wait for Hook' },
   ]);
 
   states.finish.next(states.ending('Outcome?'));

@@ -52,6 +52,7 @@ export function summaryOf(services: Services, resource: ResourceRecord): Resourc
     drift,
     stack: manager ? { id: manager.id, logicalId: manager.entry } : null,
     revision: currentNumber(resource),
+    chart: resource.release?.chart,
     health: healthOf(resource),
     suspended: suspensionOf(services, resource) ?? null,
     deleteUnfinished: resource.deleteUnfinished ?? false,
@@ -104,7 +105,7 @@ export async function showResource(services: Services & Catalog, name: string): 
   const outputs: JsonObject = type.single
     ? ((objects.find(({ uid }) => uid !== null) ?? objects[0])?.outputs ?? {})
     : Object.fromEntries(objects.map((object) => [object.id, object.outputs]));
-  const declared = resource.revision && (await store.blobs.get(resource.revision)).properties;
+  const declared = resource.revision && (await store.blobs.get(resource.revision));
   const properties = declared ? maskedProperties(type, declared) : null;
 
   const { options, lock, lastError = null } = resource;

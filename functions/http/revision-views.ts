@@ -19,7 +19,7 @@ export async function showRevision(services: Services & Catalog, name: string, n
   const resource = await findResource(services, name);
   const { type, connection } = resource;
   const { content, ...summary } = chooseRevision(name, await revisionsOf(store, resource), number);
-  const properties = maskedProperties(typeNamed(services, type), (await store.blobs.get(content)).properties);
+  const properties = maskedProperties(typeNamed(services, type), await store.blobs.get(content));
   const shown = { ...summary, name, type, connection, properties, warnings: [] };
   if (answerSize(shown) <= limits.answerBytes) return shown;
   return { ...shown, properties: null, warnings: ['The properties are too large for one answer.'] };
@@ -38,6 +38,6 @@ export async function showDiff(
   const [before, after] = await Promise.all([store.blobs.get(one.content), store.blobs.get(other.content)]);
   const known = (await inventoryOf(store, resource)).map(({ id }) => id);
   const type = typeNamed(services, resource.type);
-  const changes = compareRevisions(type, name, known, before.properties, after.properties);
+  const changes = compareRevisions(type, name, known, before, after);
   return { name, from, to: other.revision, ...fitChanges(changes) };
 }

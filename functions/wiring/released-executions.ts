@@ -26,6 +26,7 @@ const stepFor: Record<Work, StepName> = {
   notReady: 'read',
   toDelete: 'delete',
   notGone: 'read',
+  toRunHooks: 'create',
 };
 
 /** Where those definitions have no transition from one step to another: the step to pass through. */

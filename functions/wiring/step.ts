@@ -4,9 +4,11 @@ import { catalog, settings } from './catalog.ts';
 import { credential, vault } from './credentials.ts';
 import { lambda, logger } from './lambda.ts';
 import { withReleasedDefinitions } from './released-executions.ts';
+import { invokeRenderer } from './renderer.ts';
 import { services } from './services.ts';
 
-const stepServices = { ...services, ...catalog, credential, vault, secrets: settings.secrets };
+const { secrets, chartRepositories } = settings;
+const stepServices = { ...services, ...catalog, credential, vault, secrets, chartRepositories, invokeRenderer };
 
 export function stepHandler(step: Step) {
   return lambda(async (input: Progress, signal) => {

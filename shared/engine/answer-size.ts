@@ -2,7 +2,7 @@
 import { count } from '../model/errors.ts';
 import { stringifyJson } from '../model/json.ts';
 import { limits } from '../model/limits.ts';
-import type { Change } from '../model/operation.ts';
+import type { Change, Hook } from '../model/operation.ts';
 
 /** The size of a value inside a Lambda answer, where the body is escaped once more. */
 export const answerSize = (value: unknown): number => Buffer.byteLength(JSON.stringify(stringifyJson(value)));
@@ -48,4 +48,15 @@ export function fitChanges(all: Change[]): { changes: Change[]; warnings: string
   if (answerSize(paths) <= limits.answerBytes) return without('values', paths);
   const bare = firstThatFit(all.map(({ id, action }): Change => ({ id, action, fields: [] })));
   return without(bare.length < all.length ? 'fields and the last objects' : 'fields', bare);
+}
+
+/** The room that `limits.answerBytes` leaves below Lambda's limit is enough for this. */
+const hookBytes = 512 * 1024;
+
+export function fitHooks(hooks: Hook[]): Hook[] {
+  if (answerSize(hooks) <= hookBytes) return hooks;
+  return firstThatFit(
+    hooks.map(({ content: _content, ...hook }) => hook),
+    hookBytes,
+  );
 }

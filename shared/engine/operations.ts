@@ -6,7 +6,7 @@ import type { Page } from '../model/resource.ts';
 import type { Stored } from '../store/collection.ts';
 import type { OperationRecord, Request } from '../store/records.ts';
 import { expiryOf } from '../store/store.ts';
-import { firstThatFit, fitChanges } from './answer-size.ts';
+import { firstThatFit, fitChanges, fitHooks } from './answer-size.ts';
 import type { Services } from './services.ts';
 
 const isCurrent = ({ clock }: Services, operation: OperationRecord) =>
@@ -21,11 +21,24 @@ export function summaryOf(operation: OperationRecord, version = ''): Omit<Operat
   const { id, resource, action, status, caller, requestId, execution, createdAt, deadline, finishedAt } = operation;
   const { message, summary, waitingOn, warnings, error, rollback } = operation;
   const course = { execution, createdAt, deadline, finishedAt, message, summary, waitingOn, warnings, error, rollback };
-  const { scheduled, revisionMessage, revision, restores, approvedPlan, planOf, expiresAt, appliedBy } = operation;
+  const { scheduled, revisionMessage, revision, restores, approvedPlan, planOf, expiresAt, appliedBy, approximate } =
+    operation;
   const request = { caller, requestId, scheduled, revisionMessage, revision, restores, approvedPlan };
   // The record still changes as its events go out, which is nothing that a caller sees.
   const current = finishedAt ? 'final' : version;
-  return { id, resource, action, status, ...request, planOf, expiresAt, appliedBy, ...course, version: current };
+  return {
+    id,
+    resource,
+    action,
+    status,
+    ...request,
+    planOf,
+    expiresAt,
+    appliedBy,
+    approximate,
+    ...course,
+    version: current,
+  };
 }
 
 function consentOf({ options, goal }: Request): Consent {
@@ -39,11 +52,19 @@ export async function showOperation({ store }: Services, stored: Stored<Operatio
   if (!stored.value) throw new DavitError('ResourceConflict', 'The request lost a race with another. Send it again.');
   const shown = summaryOf(stored.value, stored.version);
   const { plan, request, assigned = {} } = stored.value;
-  const { changes: planned = [], optionChanges = [] } = plan ? await store.plan(plan) : {};
+  const { changes: planned = [], optionChanges = [], hooks, notes } = plan ? await store.plan(plan) : {};
   const { changes, warnings } = fitChanges(
     planned.map((change) => ({ ...change, id: assigned[change.id] ?? change.id })),
   );
-  return { ...shown, consent: consentOf(request), optionChanges, changes, warnings: [...shown.warnings, ...warnings] };
+  return {
+    ...shown,
+    consent: consentOf(request),
+    optionChanges,
+    changes,
+    hooks: hooks && fitHooks(hooks),
+    notes,
+    warnings: [...shown.warnings, ...warnings],
+  };
 }
 
 /** Holds for up to `seconds`, until the operation is finished or its version is no longer `after`. */

@@ -1,4 +1,4 @@
-import type { Connections, Credential, Secrets } from '../model/connection.ts';
+import type { ChartRepositories, Connections, Credential, Secrets } from '../model/connection.ts';
 import type { Failure } from '../model/errors.ts';
 import type { HealthState } from '../model/health.ts';
 import type { Notice } from '../model/operation.ts';
@@ -45,6 +45,9 @@ export interface StepServices extends Services, Catalog {
   secrets?: Secrets;
   vault: Vault;
   credential(source: Credential): Promise<string>;
+  chartRepositories?: ChartRepositories;
+  /** Calls the function that runs Helm. */
+  invokeRenderer(request: object, signal: AbortSignal): Promise<object>;
 }
 
 export type Execution = { state: 'missing' | 'running' } | { state: 'closed'; status: string; at: number };

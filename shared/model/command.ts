@@ -87,6 +87,8 @@ export interface Declare extends Remarks {
   keepOptions: boolean;
   /** The ID of the reviewed plan to apply. */
   plan?: string;
+  /** The body is applied, and only the plan's deletions and replacements bind. */
+  onlyDeletions?: boolean;
 }
 
 export interface Remove extends Remarks {

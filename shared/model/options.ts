@@ -153,12 +153,13 @@ export function changesToLasting(from: StoredOptions, to: StoredOptions): FieldC
     .map((name) => ({ path: `/${name}`, before: from[name] as Json, after: to[name] as Json }));
 }
 
-/** The options that matter to a deletion: the two kinds of consent, the timeout, and the two that keep objects. */
+/** The options that matter to a deletion: those for one operation, the timeout, and the two that keep objects. */
 export function forRemoval(options: Options = {}): Options {
-  const { allowDataLoss, ignoreSuspension, timeouts, protect, deletionPolicy } = options;
+  const { allowDataLoss, ignoreSuspension, skipHooks, timeouts, protect, deletionPolicy } = options;
   return {
     allowDataLoss,
     ignoreSuspension,
+    skipHooks,
     timeouts,
     ...(protect && { protect }),
     ...(deletionPolicy === 'retain' && { deletionPolicy }),

@@ -1,4 +1,4 @@
-import type { Change, ChangeAction, FieldChange } from './operation.ts';
+import type { Change, ChangeAction, FieldChange, Hook } from './operation.ts';
 import type { Work } from './progress.ts';
 import type { Absent, Present } from './remote-object.ts';
 import type { WaitRule } from './wait-for.ts';
@@ -10,6 +10,10 @@ export interface Plan {
   optionChanges?: FieldChange[];
   /** The key of the target that the plan was made against. */
   target?: string;
+  hooks?: Hook[];
+  notes?: string;
+  /** The values that the steps mask in whatever they report. */
+  secrets?: string[];
   tasks: Task[];
   /** One stage ends before the next begins. */
   stages: Stage[];
@@ -63,6 +67,9 @@ export interface Task extends Position {
   forceReplace?: boolean;
   /** The key of the object whose replacement deletes this one (a CRD, say), so that this one only needs creating. */
   cascadedFrom?: string;
+
+  /** Set if the task stands for a group of hooks, and for no object. `key` names the group's saved state. */
+  hooks?: { when: 'before' | 'after'; key: string; orWarn?: string };
 
   // For an object that is no longer declared.
   /** The object stays even if this is its last claim. */

@@ -7,7 +7,15 @@ export type StepName = (typeof stepNames)[number];
 export type FlowName = 'create-then-poll' | 'delete-then-wait' | 'inspect';
 
 /** What can be left to do for an object in a stage. */
-export const workKinds = ['toDeleteReplaced', 'toCreate', 'toUpdate', 'notReady', 'toDelete', 'notGone'] as const;
+export const workKinds = [
+  'toDeleteReplaced',
+  'toCreate',
+  'toUpdate',
+  'notReady',
+  'toDelete',
+  'notGone',
+  'toRunHooks',
+] as const;
 export type Work = (typeof workKinds)[number];
 
 /** What a step reports, and a state machine's Choice decides on. */
@@ -50,7 +58,7 @@ type Whole = Pick<Progress, 'operation' | 'rollback'>;
 
 /** The progress of an operation that has nothing more to run. */
 export function nothingLeft({ operation, rollback }: Whole): Progress {
-  const left = { toDeleteReplaced: 0, toCreate: 0, toUpdate: 0, notReady: 0, toDelete: 0, notGone: 0 };
+  const left = { toDeleteReplaced: 0, toCreate: 0, toUpdate: 0, notReady: 0, toDelete: 0, notGone: 0, toRunHooks: 0 };
   return { operation, rollback, planned: true, left, waitSeconds: 0 };
 }
 

@@ -18,6 +18,11 @@ export interface Desired<Body = unknown> {
   readyOnceWritten?: boolean;
   /** The remote system makes the object by itself, so it needs no `adopt` and is never deleted. */
   builtIn?: boolean;
+  /**
+   * Many resources may declare the object, as with a chart's CRDs. It needs no `adopt`, is never deleted, and is left to
+   * a resource that declares it in the ordinary way. With `renew`, this content replaces that of another sharer.
+   */
+  shared?: 'follow' | 'renew';
   /** The object deletes itself when its work is done, so its absence is no error and no reason to create it again. */
   selfDeleting?: boolean;
   /** The object is polled even with `wait: false`: for `binding` waits, and for readiness if a prune follows. */

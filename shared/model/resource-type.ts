@@ -20,6 +20,7 @@ import type {
   StoredReference,
   Written,
 } from './remote-object.ts';
+import type { Render, Rendering } from './rendering.ts';
 import type { ResolveReferences } from './secret-reference.ts';
 import type { WaitRule } from './wait-for.ts';
 
@@ -53,7 +54,7 @@ export interface Capabilities<Properties, Client, Body> {
   /** The type always expands to one object, whose outputs are then the resource's. */
   single: boolean;
   /** Masks the secrets in the properties. A type without this method has no secret properties. */
-  mask(properties: Properties): JsonObject;
+  mask(properties: Properties, render?: Render): JsonObject;
   /** An object to be created, as a plan shows it. It must hold no secret. */
   show(body: Body): JsonObject;
   /**
@@ -104,6 +105,9 @@ export interface Capabilities<Properties, Client, Body> {
     import(client: Client, desired: Desired<Body>, known: StoredReference): Promise<Written | NotYet | Mismatch>;
   };
 
+  /** For a chart, whose objects come from a render that is stored with the revision. */
+  rendering: Rendering<Properties, Client>;
+
   terraform: TerraformReader;
 }
 
@@ -122,6 +126,9 @@ export interface Expansion {
    * a change.
    */
   resolve: ResolveReferences;
+  /** For a type with `rendering`: the revision's render, and whether the operation installs or upgrades to it. */
+  render?: Render;
+  upgrading?: boolean;
 }
 
 /** Reads the state of the Terraform resources that go by a type's name or one of its aliases. */

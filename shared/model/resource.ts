@@ -37,6 +37,8 @@ export interface Chart {
   name: string;
   version: string;
   appVersion?: string;
+  /** Of the archive. Absent for a release that was taken over, until its chart is given. */
+  digest?: string;
 }
 
 export const origins = ['created', 'imported', 'adopted', 'built-in'] as const;

@@ -8,13 +8,16 @@ import type { LastOrder, Order } from '../model/order.ts';
 import type { Plan, Position } from '../model/plan.ts';
 import type { Manager, Policy, RequestedOutputs } from '../model/policy.ts';
 import type { Readiness } from '../model/remote-object.ts';
-import type { Drift, LastError, Suspension } from '../model/resource.ts';
+import type { ReleaseEvent, Render } from '../model/rendering.ts';
+import type { Chart, Drift, LastError, Suspension } from '../model/resource.ts';
 import type { RevisionSummary } from '../model/revision.ts';
 import type { Target } from '../model/target.ts';
 import type { BlobId } from './blobs.ts';
 
 export interface Revision {
   properties: unknown;
+  /** For a chart. Plan adds it, and stores the revision again. */
+  render?: Render;
 }
 
 export interface KeptRevision extends RevisionSummary {
@@ -57,6 +60,16 @@ export interface HealthRecord extends Health {
   alike?: boolean;
 }
 
+export interface ReleaseRecord {
+  /** What the release is known by on its target. */
+  id: string;
+  /** When the resource took the release. Of several resources, the last to take it holds it. */
+  since: string;
+  chart: Chart;
+  /** The events whose hooks have not all succeeded yet. The next apply takes them up. */
+  pending?: ReleaseEvent[];
+}
+
 export interface ResourceRecord {
   name: string;
   type: string;
@@ -92,6 +105,7 @@ export interface ResourceRecord {
   suspended?: Suspension;
   /** The values that the manager last asked for, to answer with while nothing may be applied. */
   requestedOutputs?: Record<string, string>;
+  release?: ReleaseRecord;
   manager?: Manager;
   updatedAt: string;
 }
@@ -103,6 +117,8 @@ export interface Claim {
   madeAfter?: string;
   /** The ID of the resource's manager, whose other resources may take the object without `adopt`. */
   sharesWith?: string;
+  /** Any resource may take the object from this claim. */
+  shared?: boolean;
 }
 
 export interface ObjectRecord {
@@ -172,7 +188,8 @@ export interface Reply {
 
 export type Result = { status: 'succeeded' | 'cancelled' } | { status: 'failed'; error: Failure };
 
-export interface OperationRecord extends Omit<Operation, 'changes' | 'optionChanges' | 'consent' | 'version'> {
+export interface OperationRecord
+  extends Omit<Operation, 'changes' | 'optionChanges' | 'consent' | 'hooks' | 'notes' | 'version'> {
   policy: Policy;
   /** Not filled in while `queued` is set. */
   request: Request;
@@ -184,6 +201,12 @@ export interface OperationRecord extends Omit<Operation, 'changes' | 'optionChan
   reply?: Reply;
   /** The values that `request.requestedOutputs` asks for. */
   outputs?: Record<string, string>;
+  /** The goal's revision has its render, so planning again renders nothing. */
+  rendered?: boolean;
+  /** How far each group of hooks has got. */
+  hookStates?: Record<string, JsonObject>;
+  /** Of `approvedPlan`, only the deletions and replacements bind. */
+  onlyDeletions?: boolean;
   /** For a suspend: what it stored. */
   suspension?: Suspension;
   /** The resource's health, if the operation checked it. */

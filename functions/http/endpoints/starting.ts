@@ -30,6 +30,7 @@ const declaring = {
 };
 
 const removing = {
+  skipHooks: flag("Run none of a chart's delete hooks."),
   retain: flag('Let go of the objects and leave them running. This works even if the target cannot be reached.'),
   allowDataLoss: flag('Allow deleting objects that hold data.'),
   deleteAdopted: flag('Also delete the objects that were adopted from outside Davit, unless deletionPolicy is retain.'),
@@ -42,18 +43,21 @@ const rollingBack = {
     .describe('The revision to go back to. Default: the last good one before the current.'),
 };
 
-type CallWith<Shape extends z.ZodRawShape> = Call<Query<Shape> & Query<typeof writing> & { plan?: string }>;
+type CallWith<Shape extends z.ZodRawShape> = Call<
+  Query<Shape> & Query<typeof writing> & { plan?: string; onlyDeletions?: boolean }
+>;
 
 const remarksOf = ({ message, ignoreSuspension }: Query<typeof writing>) => ({ message, ignoreSuspension });
 
 function declaration(action: Declare['action'], { body, query }: CallWith<typeof declaring>): Declare {
-  const { keepOptions = false, plan } = query;
-  return { kind: 'declare', action, body, keepOptions, plan, ...remarksOf(query) };
+  const { keepOptions = false, plan, onlyDeletions } = query;
+  if (onlyDeletions && !plan) throw new DavitError('InvalidRequest', 'query.onlyDeletions: needs plan.');
+  return { kind: 'declare', action, body, keepOptions, plan, onlyDeletions, ...remarksOf(query) };
 }
 
 function removal(action: Remove['action'], { query }: CallWith<typeof removing>): Remove {
-  const { retain = false, allowDataLoss, deleteAdopted, timeout, plan } = query;
-  const options = { allowDataLoss, ...(timeout && { timeouts: { delete: timeout } }) };
+  const { retain = false, allowDataLoss, deleteAdopted, skipHooks, timeout, plan } = query;
+  const options = { allowDataLoss, skipHooks, ...(timeout && { timeouts: { delete: timeout } }) };
   return { kind: 'remove', action, retain, options, deleteAdopted, plan, ...remarksOf(query) };
 }
 
@@ -65,7 +69,12 @@ export const apply = starting(
   {
     operationId: 'applyResource',
     summary: 'Apply the declaration in the body. With no body, or only options, apply the stored declaration again',
-    query: { ...declaring, ...approving, ...writing },
+    query: {
+      ...declaring,
+      ...approving,
+      onlyDeletions: flag('With plan: apply the body, and delete or replace nothing that the plan did not show.'),
+      ...writing,
+    },
     body: 'Declaration',
   },
   (call) => declaration('apply', call),

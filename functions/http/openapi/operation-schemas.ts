@@ -65,6 +65,10 @@ export const operationSummary = z.object({
   planOf: z.enum(plannedActions).optional().describe('For a plan: what it is a plan of.'),
   expiresAt: time.optional().describe('For a plan: when it can no longer be applied.'),
   appliedBy: z.string().optional().describe('For a plan: the operation that applied it.'),
+  approximate: z
+    .boolean()
+    .optional()
+    .describe('For a plan: its chart was rendered without something that it asked for.'),
   execution: z.string().describe("The execution's ARN. Empty if there was nothing to run."),
   createdAt: time,
   deadline: time.describe('When the operation times out.'),
@@ -84,6 +88,19 @@ export const operationSummary = z.object({
 export const operation = operationSummary.extend({
   changes: z.array(change).describe('One for each object. Empty until the plan is made.'),
   optionChanges: z.array(fieldChange).describe('The changes to lasting options, with paths such as /protect.'),
+  hooks: z
+    .array(
+      z.object({
+        event: z.string(),
+        id: z.string(),
+        weight: z.number(),
+        deletePolicies: z.array(z.string()),
+        content: mapping.optional().describe('In a plan: the object, with secrets masked.'),
+      }),
+    )
+    .optional()
+    .describe('For a chart: the hooks that the operation runs, in order.'),
+  notes: z.string().optional().describe("The chart's notes, with secrets masked."),
   consent: z
     .object({
       adopt: z.boolean(),

@@ -31,6 +31,10 @@ export const resourceSummary = z.object({
     .nullable()
     .describe('The CloudFormation stack that declares the resource.'),
   revision: z.number().nullable().describe('The current revision. Null until the first apply has passed its plan.'),
+  chart: z
+    .object({ name: z.string(), version: z.string(), appVersion: z.string().optional(), digest: z.string().optional() })
+    .optional()
+    .describe('For a Helm release.'),
   health,
   suspended: z
     .object({ by: z.string(), reason: z.string().nullable(), since: time, until: time.nullable() })

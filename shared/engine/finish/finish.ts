@@ -32,6 +32,7 @@ export async function finishStep(services: FinishServices, progress: Progress): 
         error: result.error,
         message: 'Rolling back to the last good revision',
         waitingOn: [],
+        rendered: undefined,
         deadline: timestamp(clock.now() + Math.max(allowed, leastRollbackMs)),
         request: { ...operation.request, options: good.options, goal: { kind: 'declare', revision: good.revision } },
       };

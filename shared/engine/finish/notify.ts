@@ -79,7 +79,14 @@ async function eventsOf(
   operation: OperationRecord,
 ): Promise<Notice[]> {
   const { status, action, summary, scheduled } = operation;
-  const { version: _version, consent: _consent, optionChanges, ...shown } = await showOperation(services, stored);
+  const {
+    version: _version,
+    consent: _consent,
+    hooks: _hooks,
+    notes: _notes,
+    optionChanges,
+    ...shown
+  } = await showOperation(services, stored);
   const firstOf = <Item>(items: Item[]) =>
     firstThatFit(items, listedBytes, (item) => Buffer.byteLength(JSON.stringify(item)));
   const changed = shown.changes

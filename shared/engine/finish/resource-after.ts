@@ -64,6 +64,7 @@ async function afterWrites(
       options,
       status: options.wait === false || action === 'import' || incomplete ? 'applied' : 'ready',
       lastGood: revision ? { revision, options, operation: id } : undefined,
+      release: resource.release && { ...resource.release, pending: undefined },
       requestedOutputs: outputs ?? resource.requestedOutputs,
       inventory: await saveInventory(store, id, resource, declared),
       objectCount: declared.length,

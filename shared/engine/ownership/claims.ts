@@ -1,7 +1,7 @@
 // Who holds an object, and what each event does to its claims. Every function here is pure.
 import { DavitError } from '../../model/errors.ts';
 import type { Options } from '../../model/options.ts';
-import type { Absent, Present, Written } from '../../model/remote-object.ts';
+import type { Absent, Desired, Present, Written } from '../../model/remote-object.ts';
 import { providerIdOf } from '../../store/objects.ts';
 import type { Claim, ObjectRecord, ResourceRecord } from '../../store/records.ts';
 
@@ -34,6 +34,7 @@ export interface Claimant {
   /** An import may take an object that no resource claims, even without `adopt`. */
   importing?: boolean;
   builtIn?: boolean;
+  shared?: Desired['shared'];
   /** The resource's last successful operation. */
   lastGood?: string;
 }
@@ -45,18 +46,20 @@ export interface Claimant {
  * - `follows`: the resource has a claim, but a newer claim holds the object.
  */
 export function ownership(id: string, record: MaybeRecord, live: Absent | Present, claimant: Claimant) {
-  const { resource, sharesWith, adopt, importing, builtIn } = claimant;
+  const { resource, sharesWith, adopt, importing, builtIn, shared } = claimant;
   const refuse = (cause: string) =>
     new DavitError('AlreadyExists', `${cause} Set adopt (--adopt) to take it over, or leave it out.`);
   const holder = holderOf(record);
   if (holder !== undefined && holder !== resource) {
-    if (adopt) return 'takes';
+    const isFree = claimOf(record, holder)?.shared;
+    if (shared) return isFree && (shared === 'renew' || live.state === 'absent') ? 'takes' : 'follows';
+    if (adopt || isFree) return 'takes';
     if (claimOf(record, resource)) return 'follows';
     if (builtIn || (sharesWith !== undefined && claimOf(record, holder)?.sharesWith === sharesWith)) return 'takes';
     throw refuse(`${providerIdOf(id, record)} is held by the resource ${holder}.`);
   }
   if (live.state === 'absent' || live.terminating || isRecorded(record, live)) return 'holds';
-  if (adopt || importing || builtIn) return 'takes';
+  if (adopt || importing || builtIn || shared) return 'takes';
   throw refuse(
     `${id} ${record?.uid ? 'was deleted and made again by someone else' : 'exists already, and Davit does not manage it'}.`,
   );
@@ -69,12 +72,15 @@ export function withClaim(
   claimant: Claimant,
   newMark: string,
 ): ObjectRecord {
-  const { resource, sharesWith, importing, builtIn, lastGood = '' } = claimant;
-  const heldBy = (claim: Claim) => [...otherClaims(record, resource), claim];
+  const { resource, sharesWith, importing, lastGood = '' } = claimant;
+  // A shared object has the origin of a built-in one, as neither is ever deleted.
+  const shared = claimant.shared && true;
+  const builtIn = claimant.builtIn || shared;
+  const heldBy = (claim: Claim) => [...otherClaims(record, resource), { ...claim, shared }];
 
   if (record && live.state === 'present' && isRecorded(record, live)) {
     const { mark, outputs, providerState } = record;
-    const origin = importing && record.origin === 'adopted' ? 'imported' : record.origin;
+    const origin = shared ? 'built-in' : importing && record.origin === 'adopted' ? 'imported' : record.origin;
     const claims = heldBy(claimOf(record, resource) ?? { resource, sharesWith });
     return { claims, origin, mark, uid: live.uid, outputs, providerState };
   }
@@ -127,6 +133,7 @@ export interface Release extends Pick<Options, 'deletionPolicy'> {
 /** Why the object outlives its last claim, if it does. */
 export function reasonToKeep(record: ObjectRecord, { resource, deletionPolicy, forgetting, reverting }: Release) {
   if (forgetting) return 'It is only forgotten.';
+  if (record.claims.some(({ shared }) => shared)) return 'Other releases may need it.';
   if (record.origin === 'built-in') return 'It is built in.';
   if (record.origin === 'imported' && !resource?.lastGood) return 'Its import did not succeed.';
   // A rollback undoes the failed apply whatever the policy: what the apply made goes, and what it found stays.

@@ -4,7 +4,7 @@ import type { Plan } from '../../model/plan.ts';
 import type { OperationRecord } from '../../store/records.ts';
 import { checkUnused, stale, staleMidway, writtenSince } from '../stale-plan.ts';
 import type { Session } from '../step/session.ts';
-import { beyondPlan, differences } from './compare-plans.ts';
+import { beyondPlan, differences, furtherDeletions } from './compare-plans.ts';
 
 /** The reviewed plan of an operation, while Plan works. */
 export class Approval {
@@ -18,8 +18,9 @@ export class Approval {
 
   /** Undefined for an operation that is held to no plan. Throws if the resource was written after the plan. */
   static async of(session: Session): Promise<Approval | undefined> {
-    const { approvedPlan, name, resource, operation, services } = session;
-    if (!approvedPlan) return undefined;
+    const { name, resource, operation, services } = session;
+    const { approvedPlan, rollback } = operation;
+    if (!approvedPlan || rollback) return undefined;
     const { value: reviewed } = await services.store.operations.get(approvedPlan);
     if (!reviewed) throw new DavitError('NotFound', `There is no plan ${approvedPlan}. Plan again.`);
     checkUnused(reviewed, operation.id);
@@ -29,12 +30,15 @@ export class Approval {
 
   /** The reviewed plan met no refusal, so one now is a difference. A missing permission stays what it is. */
   checkRefusals(refusals: Failure[]): void {
+    if (this.#session.operation.onlyDeletions) return;
     this.#refuse(refusals.flatMap(({ code, message }) => (code === 'AccessDenied' ? [] : message)));
   }
 
   async checkPlan(fresh: Pick<Plan, 'changes' | 'tasks' | 'target'>): Promise<void> {
     const approved = await this.#session.services.store.plan(this.#reviewed.plan ?? '');
-    this.#refuse((this.#session.resource?.lock?.committed ? beyondPlan : differences)(approved, fresh));
+    const { operation, resource } = this.#session;
+    const compare = operation.onlyDeletions ? furtherDeletions : resource?.lock?.committed ? beyondPlan : differences;
+    this.#refuse(compare(approved, fresh));
   }
 
   /** Comes last before the first write, so that an operation which is refused does not use the plan up. */

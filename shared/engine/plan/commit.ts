@@ -1,6 +1,6 @@
 import { DavitError } from '../../model/errors.ts';
 import { storable } from '../../model/options.ts';
-import type { Inventory, ResourceRecord } from '../../store/records.ts';
+import type { Inventory, ReleaseRecord, ResourceRecord } from '../../store/records.ts';
 import type { Expanded } from '../revisions/expand.ts';
 import { saveInventory } from '../revisions/inventory.ts';
 import { withRevision } from '../revisions/kept.ts';
@@ -17,6 +17,7 @@ export async function commit(
   { revision, objects }: Expanded,
   removed: Inventory,
   { target, moved }: TargetCheck,
+  release?: ReleaseRecord,
 ) {
   const { services, operation, resource } = session;
   const { store, clock } = services;
@@ -38,6 +39,7 @@ export async function commit(
     namespaces: namespacesOf(session, ids),
     inventory: await saveInventory(store, id, resource, inventory),
     objectCount: inventory.length,
+    release,
     manager: policy.manager ?? resource.manager,
   };
   const updatedAt = timestamp(clock.now());

@@ -102,3 +102,16 @@ export function beyondPlan(approved: Comparable, fresh: Comparable): string[] {
     return paths.length > 0 ? [`${id}: the change differs at ${someOf(paths)}.`] : [];
   });
 }
+
+/** For an approximate plan: what would be deleted or replaced, or go along, that the plan did not show so. */
+export function furtherDeletions(approved: Comparable, fresh: Comparable): string[] {
+  if (approved.target !== fresh.target) return ['The connection now reaches another target.'];
+  const shown = byId(approved.changes);
+  return fresh.changes.flatMap(({ id, action, cascade }) => {
+    if (action !== 'delete' && action !== 'replace') return [];
+    const change = shown.get(id);
+    if (change?.action !== action) return otherAction(id, change?.action ?? 'unchanged', action);
+    const more = missingFrom(change.cascade, cascade);
+    return more.length > 0 ? `${id}: it would now also take along ${someOf(more)}.` : [];
+  });
+}

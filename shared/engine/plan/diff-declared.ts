@@ -39,12 +39,17 @@ export async function diffDeclared(
       { note: `It is not compared, as the delete of ${name} did not finish.` },
     );
   }
+  if (operation.action === 'refresh' && desired.shared && exists && !claimed)
+    return planned({ ...task, polled: false });
   if (operation.action === 'refresh' && (exists ? !claimed : !claimOf(record, name))) {
     return planned(as('create'), exists ? { note: 'An object that this resource does not manage has its name.' } : {});
   }
 
   const owns = ownership(id, record, live, session.claimant(desired));
   const forceReplace = await isForced(session, id, live);
+  if (owns === 'follows' && desired.shared) {
+    return planned({ ...task, polled: false }, { note: `The resource ${holderOf(record)} holds it.` });
+  }
   if (owns === 'follows') return following(session, as('unchanged', { forceReplace }), record, exists);
   if (operation.rollback && exists && madeSinceSuccess(record, session.resource)) {
     session.warn(
@@ -53,6 +58,10 @@ export async function diffDeclared(
   }
   if (options.adopt && type.serverAssignedIds && !exists && !record && !desired.supersedes) {
     session.warn('adopt found nothing to take over, so a new object is made. To take one by its ID, use import.');
+  }
+  if (goal.kind === 'import' && type.rendering && !exists) {
+    session.warn(`${id} is in the release, but does not exist. The next apply creates it.`);
+    return { ...planned({ ...task, polled: false }), hidden: true };
   }
   if (goal.kind === 'import') {
     checkImportable(id, live, await session.services.store.blobs.get(goal.objects));
@@ -84,6 +93,10 @@ export async function diffDeclared(
   const showsValues = claimed || session.services.connections[operation.request.connection]?.showForeignValues;
   const fields = showsValues ? diff.fields : diff.fields.map(withheld);
   if (diff.action === 'replace') {
+    if (desired.shared) {
+      const cause = `${id} would have to be replaced${forcedBy(diff)}, but other releases may need it.`;
+      throw new DavitError('NotUpdatable', `${cause} Replace it yourself, or set skipCrds.`);
+    }
     if (live.state === 'present' && live.keep) {
       const cause = `${id} would have to be replaced${forcedBy(diff)}, but it has ${live.keep}.`;
       throw new DavitError('NotUpdatable', `${cause} Undo the change, or remove that in an apply of its own first.`);

@@ -26,9 +26,15 @@ export async function diffRemoved(
   const release: Task = { id, wave, stage, action: 'release', live: { state: 'absent' }, keep: kept !== undefined };
 
   const heir = otherClaims(record, name).at(-1);
-  if (heir) return planned(release, { note: `The resource ${heir.resource} still claims it.` });
+  const alwaysKept = record.origin === 'built-in';
+  if (heir)
+    return {
+      ...planned(release, { note: `The resource ${heir.resource} still claims it.` }),
+      alwaysKept,
+      hasHeir: true,
+    };
   if (kept && operation.rollback) session.warn(`${id} is released as the failed apply left it. ${kept}`);
-  if (kept) return planned(release, { note: kept });
+  if (kept) return { ...planned(release, { note: kept }), alwaysKept };
 
   const live = await read();
   if (live.state === 'absent') {
@@ -39,7 +45,7 @@ export async function diffRemoved(
   if (await isNewerThanRecord(session, id, stored, live)) return raced;
   if (!isRecorded(record, live))
     return planned({ ...release, keep: true }, { note: "Someone else's object now has its name." });
-  if (live.keep) return planned({ ...release, keep: true }, { note: `It has ${live.keep}.` });
+  if (live.keep) return { ...planned({ ...release, keep: true }, { note: `It has ${live.keep}.` }), alwaysKept: true };
   if (live.terminating) return planned({ ...release, action: 'delete', live });
 
   const known = { ...storedReference(id, record), uid: live.uid };

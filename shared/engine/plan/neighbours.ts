@@ -28,6 +28,14 @@ export class Neighbours {
     return (await pMap(near, (resource) => this.#idsOf(resource), { concurrency })).flat();
   }
 
+  /** The other resources that declare this release, the one that took it last first. */
+  async withRelease(id: string): Promise<ResourceRecord[]> {
+    const targets = await this.#session.objects.targets();
+    return (await this.#list())
+      .filter((resource) => resource.release?.id === id && targets.includes(targetKeyOf(resource)))
+      .sort((a, b) => (b.release?.since ?? '').localeCompare(a.release?.since ?? ''));
+  }
+
   /**
    * A resource from stored format 1, or one whose credential may not read the identity, has its claims under another
    * target key. If one of these objects is claimed there, the keys are merged. Tells whether any were.

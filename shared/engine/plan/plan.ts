@@ -1,12 +1,10 @@
 import { problemsError } from '../../model/errors.ts';
-import { type FieldChange, locks, type Operation } from '../../model/operation.ts';
-import { changesToLasting } from '../../model/options.ts';
-import { byPosition, type Plan } from '../../model/plan.ts';
+import { locks } from '../../model/operation.ts';
+import { byPosition } from '../../model/plan.ts';
 import { nothingLeft, type Progress, startOfStage } from '../../model/progress.ts';
 import type { BlobId } from '../../store/blobs.ts';
-import { type Expanded, expandRevision } from '../revisions/expand.ts';
+import { chosenRevision, expandRevision } from '../revisions/expand.ts';
 import { inventoryOf } from '../revisions/inventory.ts';
-import { safeguardsOf, withSafeguards } from '../revisions/safeguards.ts';
 import type { BatchResult } from '../step/batch.ts';
 import { pause } from '../step/pause.ts';
 import type { Session } from '../step/session.ts';
@@ -16,6 +14,7 @@ import { outageBehind, withCascades } from './cascades.ts';
 import { commit } from './commit.ts';
 import { diffAll } from './diff-all.ts';
 import { checkGuards, type Guarded, readGuardState, refuse } from './guards.ts';
+import { planHooks } from './hooks.ts';
 import { Neighbours } from './neighbours.ts';
 import {
   type Diffed,
@@ -26,9 +25,10 @@ import {
   withCreateBeforeDelete,
   withRequestedOutputs,
 } from './planned-changes.ts';
+import { withRender } from './release.ts';
 import { withContents, withListedCascades } from './review.ts';
-import { stagesOf } from './stages.ts';
-import { checkTarget, type TargetCheck } from './target.ts';
+import { storePlan } from './store-plan.ts';
+import { checkTarget } from './target.ts';
 
 export const planStep: Step = { name: 'plan', run: plan };
 
@@ -45,8 +45,12 @@ async function plan(session: Session, progress: Progress): Promise<Progress> {
   const inventory = await inventoryOf(store, session.resource);
   const target = await checkTarget(session, inventory);
   if (!target) return nothingLeft(progress);
-  const expanded = await expandRevision(session, inventory);
-  if (!expanded) return nothingLeft(progress);
+  const neighbours = new Neighbours(session, target.target);
+  const revision = await chosenRevision(session, inventory);
+  if (!revision && request.goal.kind === 'import') return nothingLeft(progress);
+  const { chosen, release } = revision ? await withRender(session, neighbours, inventory, revision, target.moved) : {};
+  const upgrading = release?.events.some((event) => event === 'install' || event === 'upgrade');
+  const expanded = chosen ? await expandRevision(session, inventory, chosen, upgrading) : { objects: [] };
   const declared = new Set(expanded.objects.map((object) => object.id));
   const removed = inventory.filter((entry) => !declared.has(entry.id)).sort((a, b) => byPosition(b, a));
 
@@ -58,7 +62,6 @@ async function plan(session: Session, progress: Progress): Promise<Progress> {
   const found = [...expanded.objects, ...removed].map((object) => diffs.get(object.id));
   const refusals = found.flatMap((one) => (one && 'refusal' in one ? one.refusal : []));
 
-  const neighbours = new Neighbours(session, target.target);
   const guarded = action !== 'refresh';
   let changes = found.filter(isPlanned);
   if (guarded && refusals.length === 0) changes = await withCascades(session, neighbours, changes);
@@ -79,12 +82,14 @@ async function plan(session: Session, progress: Progress): Promise<Progress> {
   changes = withRequestedOutputs(withCascadedCreates(passed), request.requestedOutputs);
   if (action === 'plan' || approval) changes = await withListedCascades(session, changes);
   if (action === 'plan') changes = withContents(session, changes, expanded.objects);
+  const hooks = await planHooks(session, neighbours, release, changes);
+  changes = changes.map((one) => ({ ...one, change: session.masker.change(one.change) }));
   // The plan is stored before it is refused, so that a refusal comes with the changes that it refuses.
-  const stored = await storePlan(session, expanded, changes, target);
+  const stored = await storePlan(session, { expanded, changes, hooks, target, release });
   await approval?.checkPlan({ ...stored.plan, changes: shownChanges(changes, []) });
   refuse(objections);
   await approval?.markApplied();
-  if (locks(action)) await commit(session, expanded, removed, target);
+  if (locks(action)) await commit(session, expanded, removed, target, release?.record);
   return startOfStage(progress, stored.id, 0, stored.plan.stages[0]);
 }
 
@@ -96,34 +101,4 @@ function atStake(diffs: Map<string, Diffed>, changes: PlannedChange[]): string[]
       .flatMap(({ task, losses }) => (task.action === 'adopt' || losses ? [task, ...(losses ?? [])] : []))
       .map(({ id }) => id),
   ];
-}
-
-async function storePlan(session: Session, { objects }: Expanded, changes: PlannedChange[], { target }: TargetCheck) {
-  const { store } = session.services;
-  const { id, action, request, rollback, plan: earlierId } = session.operation;
-  const earlier = earlierId && !rollback ? await store.plan(earlierId) : undefined;
-  const tasks = changes.map(({ task }) => task);
-  const unchanged = new Set(tasks.filter((task) => task.action === 'unchanged').map((task) => task.id));
-  const written = locks(action) ? objects.filter((object) => !unchanged.has(object.id)) : [];
-  const plan: Plan = {
-    changes: shownChanges(changes, earlier?.changes ?? []),
-    optionChanges: earlier?.optionChanges ?? optionChanges(session),
-    target: target?.key,
-    tasks,
-    stages: stagesOf(action, tasks, request.options),
-    contents: written.length > 0 ? await store.blobs.put(id, written) : undefined,
-  };
-  const planId = await store.blobs.put(id, plan);
-
-  const summary: Operation['summary'] = {};
-  for (const change of plan.changes) summary[change.action] = (summary[change.action] ?? 0) + 1;
-  const incomplete = changes.some((one) => one.incomplete) || undefined;
-  // An operation that rolls back goes on showing what it had set out to do.
-  await session.save(rollback ? { rollbackPlan: planId, incomplete } : { plan: planId, summary, incomplete });
-  return { id: planId, plan };
-}
-
-function optionChanges({ resource, operation: { action, request } }: Session): FieldChange[] {
-  if (action === 'refresh' || request.goal.kind === 'remove') return [];
-  return changesToLasting(withSafeguards(resource?.options ?? {}, safeguardsOf(resource)), request.options);
 }

@@ -14,6 +14,10 @@ export interface PlannedChange {
   hidden?: boolean;
   /** Another resource holds the object, and it lacks the declared content. */
   incomplete?: boolean;
+  /** The object is let go of because it is of a sort that is never deleted, and not by anyone's choice. */
+  alwaysKept?: boolean;
+  /** The object is let go of, and another resource still claims it. */
+  hasHeir?: boolean;
 }
 
 /** A refusal is kept rather than thrown, so that all are reported together. Null: there is nothing to do or show. */

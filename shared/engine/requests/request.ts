@@ -15,7 +15,10 @@ export interface Resolved {
   warning?: string;
   /** What the operation is to show of the request. */
   shown?: Partial<
-    Pick<OperationRecord, 'action' | 'revisionMessage' | 'restores' | 'approvedPlan' | 'planOf' | 'expiresAt'>
+    Pick<
+      OperationRecord,
+      'action' | 'revisionMessage' | 'restores' | 'approvedPlan' | 'planOf' | 'expiresAt' | 'onlyDeletions'
+    >
   >;
 }
 

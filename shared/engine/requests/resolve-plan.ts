@@ -7,9 +7,9 @@ import { limits } from '../../model/limits.ts';
 import { splitOperationId } from '../../model/names.ts';
 import { isFinished } from '../../model/operation.ts';
 import { changesToLasting, type Options } from '../../model/options.ts';
-import type { OperationRecord, Request } from '../../store/records.ts';
+import type { BlobId } from '../../store/blobs.ts';
+import type { OperationRecord, Request, Revision } from '../../store/records.ts';
 import { typeNamed } from '../catalog.ts';
-import { haveSameProperties } from '../revisions/kept.ts';
 import { checkUnused, writtenSince } from '../stale-plan.ts';
 import { type Context, noRequest, type Resolved, resolved, typeAndConnection } from './request.ts';
 import { resolveDeclaration } from './resolve-declaration.ts';
@@ -20,6 +20,18 @@ export async function resolvePlan(context: Context, id: string, command: Declare
   const { type, connection, goal, options, after } = plan.request;
   const { revisionMessage, restores, planOf } = plan;
   const shown = { approvedPlan: id, revisionMessage, restores, ...(planOf === 'rollback' && { action: planOf }) };
+
+  if (command.kind === 'declare' && command.onlyDeletions) {
+    const declared = await resolveDeclaration(context, command.body, command.keepOptions);
+    return { ...declared, shown: { approvedPlan: id, revisionMessage, onlyDeletions: true } };
+  }
+  if (plan.approximate) {
+    const cause = `The plan ${id} is approximate, so it cannot be applied.`;
+    throw new DavitError(
+      'InvalidRequest',
+      `${cause} Apply without a plan, or set showForeignValues on the connection.`,
+    );
+  }
 
   const isCurrent = after === existing?.lastOperation;
   if (isCurrent && !existing && goal.kind === 'remove') {
@@ -85,11 +97,12 @@ async function checkDeclaration(context: Context, plan: OperationRecord, { body,
   if ((properties ?? type) === undefined || request.after !== context.existing?.lastOperation) return given.options;
 
   const sent = (await resolveDeclaration(context, { ...given, connection }, keepOptions)).request;
+  const propertiesIn = async (revision: BlobId<Revision>) => (await context.store.blobs.get(revision)).properties;
   const same =
     sent.type === request.type &&
     sent.goal.kind === 'declare' &&
     request.goal.kind === 'declare' &&
-    (await haveSameProperties(context.store, sent.goal.revision, request.goal.revision));
+    isSameJson(await propertiesIn(sent.goal.revision), await propertiesIn(request.goal.revision));
   if (!same) throw otherFiles('the properties differ, or the default namespace does');
   // Bare manifests say nothing of options, but a whole declaration also speaks by leaving one out.
   const left = keepOptions ? [] : changesToLasting(request.options, sent.options).map(({ path }) => path.slice(1));

@@ -2,19 +2,24 @@ import { diffValues } from '../../model/diff.ts';
 import { isWithin, type JsonObject } from '../../model/json.ts';
 import { type Change, type FieldChange, masked } from '../../model/operation.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
+import { Masker } from '../../model/sensitive.ts';
+import type { Revision } from '../../store/records.ts';
 
-export const maskedProperties = (type: ResourceType, properties: unknown): JsonObject =>
-  type.mask?.(properties) ?? (properties as JsonObject);
+export const maskedProperties = (type: ResourceType, { properties, render }: Revision): JsonObject =>
+  type.mask?.(properties, render) ?? (properties as JsonObject);
 
 /** The objects whose declaration differs between two revisions. `known` has the IDs of the resource's objects. */
-export function compareRevisions(type: ResourceType, name: string, known: string[], from: unknown, to: unknown) {
-  const documentsOf = (properties: unknown) =>
-    type.documents?.(properties, known) ?? new Map([[name, properties as JsonObject]]);
-  const [before, after] = [documentsOf(from), documentsOf(to)];
-  const [shownBefore, shownAfter] = [
-    documentsOf(maskedProperties(type, from)),
-    documentsOf(maskedProperties(type, to)),
-  ];
+export function compareRevisions(type: ResourceType, name: string, known: string[], from: Revision, to: Revision) {
+  const masker = new Masker([from, to].flatMap(({ render }) => render?.secrets ?? []));
+
+  function documentsOf(revision: Revision, mask: boolean): Map<string, JsonObject> {
+    const properties = mask ? maskedProperties(type, revision) : (revision.properties as JsonObject);
+    const declared = type.documents?.(properties, known) ?? new Map([[name, properties]]);
+    const rendered = (revision.render && type.rendering?.documents(revision.render, mask)) ?? [];
+    return new Map([...declared, ...rendered].map(([id, document]) => [id, mask ? masker.value(document) : document]));
+  }
+  const [before, after] = [documentsOf(from, false), documentsOf(to, false)];
+  const [shownBefore, shownAfter] = [documentsOf(from, true), documentsOf(to, true)];
 
   return [...new Set([...after.keys(), ...before.keys()])].flatMap((id): Change[] => {
     if (!after.has(id)) return [{ id, action: 'delete', fields: [] }];
@@ -23,7 +28,7 @@ export function compareRevisions(type: ResourceType, name: string, known: string
     const shown = diffValues(shownBefore.get(id), shownAfter.get(id));
     const hidden = diffValues(before.get(id), after.get(id))
       .filter(({ path }) => !shown.some((field) => isWithin(path, field.path) || isWithin(field.path, path)))
-      .map(({ path }): FieldChange => ({ path, before: masked, after: masked }));
+      .map(({ path }): FieldChange => ({ path: masker.text(path), before: masked, after: masked }));
     const fields = [...shown, ...hidden];
     return fields.length > 0 ? [{ id, action: 'update', fields }] : [];
   });

@@ -22,31 +22,42 @@ export interface Expanded {
 export const digestOf = ({ services }: Session, { body }: Desired): Promise<string> =>
   services.store.keyring.digest(stringifyJson(body));
 
-/** Undefined for an import that has been done already. */
-export async function expandRevision(session: Session, inventory: Inventory): Promise<Expanded | undefined> {
-  const { type, services } = session;
-  const { blobs } = services.store;
-  const { id, request } = session.operation;
-  const { goal, options } = request;
-  if (goal.kind === 'remove') return { objects: [] };
+/** The revision that an operation goes to. An import's is not stored yet. */
+export interface Chosen {
+  revision?: BlobId<Revision>;
+  content: Revision;
+}
 
-  const client = await session.client();
-  const properties =
-    goal.kind === 'import'
-      ? await importedProperties(session, await blobs.get(goal.objects), inventory)
-      : (await blobs.get(goal.revision)).properties;
-  if (properties === undefined) return undefined;
-  const { ignore = [], waitFor, forceReplace } = options;
+/** Undefined for a delete, and for an import that has been done already. */
+export async function chosenRevision(session: Session, inventory: Inventory): Promise<Chosen | undefined> {
+  const { blobs } = session.services.store;
+  const { goal } = session.operation.request;
+  if (goal.kind === 'remove') return undefined;
+  if (goal.kind === 'declare') return { revision: goal.revision, content: await blobs.get(goal.revision) };
+  const properties = await importedProperties(session, await blobs.get(goal.objects), inventory);
+  return properties === undefined ? undefined : { content: { properties } };
+}
+
+/** `upgrading` says that the operation installs or upgrades a chart. */
+export async function expandRevision(
+  session: Session,
+  inventory: Inventory,
+  { revision, content }: Chosen,
+  upgrading?: boolean,
+): Promise<Expanded> {
+  const { type, services } = session;
+  const { id, request, approvedPlan: seed = id } = session.operation;
+  const { ignore = [], waitFor, forceReplace } = request.options;
+  const { properties, render } = content;
   const existing = await existingObjects(session, inventory);
-  const seed = session.operation.approvedPlan ?? id;
   const resolve = resolverFor(services, session.name);
-  const objects = await type.expand(client, properties, { ignore, waitFor, forceReplace, existing, seed, resolve });
+  const expansion = { ignore, waitFor, forceReplace, existing, seed, resolve, render, upgrading };
+  const objects = await type.expand(await session.client(), properties, expansion);
   if (objects.length > limits.objects) {
     throw new DavitError('InvalidRequest', `A resource can have ${limits.objects} objects at most. Split it.`);
   }
   checkNamedObjects(session, objects, existing);
-  const revision = goal.kind === 'import' ? await blobs.put(id, { properties }) : goal.revision;
-  return { revision, objects: objects.toSorted(byPosition) };
+  return { revision: revision ?? (await services.store.blobs.put(id, content)), objects: objects.toSorted(byPosition) };
 }
 
 /** Where the server assigns IDs, only their records tell a type which objects the keys stand for. */

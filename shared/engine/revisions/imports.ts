@@ -30,6 +30,10 @@ export function checkImport(
   held: Held,
 ): string | undefined {
   if (type.single && ids.length > 1) throw new DavitError('InvalidRequest', `ids: a ${type.name} is one object.`);
+  // A release is imported by its own ID, which is none of its objects'.
+  if (resource?.release && ids.join() === resource.release.id) {
+    return resource.lastGood && `${name} is that release already, so there is nothing to import.`;
+  }
   const asked = new Set(ids);
   const repeated = resource?.lastGood ? ids.every((id) => held.has(id)) : [...held.keys()].every((id) => asked.has(id));
   if (!repeated || Object.entries(uids).some(([id, uid]) => (held.get(id) ?? uid) !== uid)) {

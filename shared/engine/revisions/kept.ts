@@ -48,13 +48,15 @@ export function chooseRevision(name: string, kept: KeptRevision[], number?: numb
   throw new DavitError('NotFound', `${cause} It has ${someOf(kept.map(({ revision }) => String(revision)))}.`);
 }
 
-export async function haveSameProperties(store: Store, a: BlobId<Revision>, b: BlobId<Revision>): Promise<boolean> {
-  return a === b || isSameJson(await store.blobs.get(a), await store.blobs.get(b));
+async function haveSameContent(store: Store, a: BlobId<Revision>, b: BlobId<Revision>): Promise<boolean> {
+  if (a === b) return true;
+  const [one, other] = [await store.blobs.get(a), await store.blobs.get(b)];
+  return one.render?.id === other.render?.id && isSameJson(one.properties, other.properties);
 }
 
 /**
- * The resource's revisions once the operation commits to `content`. New properties make a revision, and so does a
- * rollback. Committing again, as after planning again, makes no other.
+ * The resource's revisions once the operation commits to `content`. New properties make a revision, and so do a new
+ * render and a rollback. Committing again, as after planning again, makes no other.
  */
 export async function withRevision(
   { store, clock }: Services,
@@ -66,9 +68,7 @@ export async function withRevision(
   const kept = await revisionsOf(store, resource);
   const [last, ...before] = kept;
   const repeats =
-    last &&
-    (action !== 'rollback' || last.operation === id) &&
-    (await haveSameProperties(store, last.content, content));
+    last && (action !== 'rollback' || last.operation === id) && (await haveSameContent(store, last.content, content));
 
   const { content: _content, ...current }: KeptRevision = repeats
     ? { ...last, status: isGood(last) ? last.status : 'running' }

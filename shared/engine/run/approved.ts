@@ -42,7 +42,7 @@ export async function checkStillApproved(
   const proposal = { desired: wanted, known, changes: async () => false, staying: [wanted], toBeRemoved: [] };
   const diff = await type.diff(await session.client(), proposal);
   if ('state' in diff) return diff;
-  const paths = unshownPaths(change?.fields ?? [], diff.fields);
+  const paths = unshownPaths(change?.fields ?? [], session.masker.fields(diff.fields));
   if (paths.length > 0) throw refusal(`someone else has changed ${someOf(paths)}`);
   return undefined;
 }

@@ -1,6 +1,7 @@
 import { done } from '../step/batch.ts';
 import type { Session } from '../step/session.ts';
 import type { Step } from '../step/step.ts';
+import { runningHooks } from './hooks.ts';
 import { currentObject, isWritten, saveFailure, saveIntent, saveResult, waitIfTerminating } from './intent.ts';
 import { isDeletionUnderWay, isOldObject } from './replacements.ts';
 import { type Job, type JobOutcome, runStage, type Worker } from './stage.ts';
@@ -11,7 +12,10 @@ const creating: Worker = {
   prepare: async (session) => (job) => create(session, job),
 };
 
-export const createStep: Step = { name: 'create', run: (session, progress) => runStage(session, progress, creating) };
+export const createStep: Step = {
+  name: 'create',
+  run: (session, progress) => runStage(session, progress, progress.left.toRunHooks > 0 ? runningHooks : creating),
+};
 
 /** Makes an object that does not exist. For a replacement, it first waits until the old object is gone. */
 async function create(session: Session, job: Job): Promise<JobOutcome> {

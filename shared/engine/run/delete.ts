@@ -57,7 +57,8 @@ async function remove(session: Session, job: Job, pass: Pass): Promise<JobOutcom
     (await session.objects.swap(task.id, seen, withoutClaim(seen.value, session.name))) ? done : raced;
 
   if (otherClaims(record, session.name).length > 0) {
-    const handsBack = holderOf(record) === session.name && !session.forgetting;
+    const handsBack =
+      holderOf(record) === session.name && !session.forgetting && !claimOf(record, session.name)?.shared;
     return handsBack ? pass.handBack.run(task.id, record, stored) : dropClaim(stored);
   }
   if (task.keep) return dropClaim(stored);

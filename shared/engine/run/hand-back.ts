@@ -63,9 +63,9 @@ export class HandBack {
 
     const type = typeNamed(services, resource.type);
     const expand = async () => {
-      const { properties } = await services.store.blobs.get(revision);
+      const { properties, render } = await services.store.blobs.get(revision);
       const resolve = this.#resolverFor(name);
-      const expansion = { ignore: resource.options.ignore ?? [], existing: [known], seed: revision, resolve };
+      const expansion = { ignore: resource.options.ignore ?? [], existing: [known], seed: revision, resolve, render };
       return type.expand(await this.#session.client(), properties, expansion);
     };
     if (!this.#expansions.has(revision)) this.#expansions.set(revision, expand());

@@ -75,11 +75,15 @@ async function checkReady(session: Session, job: Job, live: Absent | Status): Pr
   if (waits && readiness.state === 'ready' && readiness.warning) session.warn(readiness.warning);
   if (readiness.state === 'ready' || !(waits || readiness.binding)) {
     const completed = (task.selfDeleting && readiness.state === 'ready') || undefined;
-    return saveFound(session, job, { ...(exists && foundIn(live)), readiness: storable(readiness), completed });
+    return saveFound(session, job, {
+      ...(exists && foundIn(live)),
+      readiness: storable(session, readiness),
+      completed,
+    });
   }
   // Once the object has deleted itself, only the missing digest tells the next apply that it has to run again.
   const runsAgain = task.selfDeleting && readiness.state === 'failed';
-  await saveFound(session, job, { readiness: storable(readiness), ...(runsAgain && { digest: undefined }) });
+  await saveFound(session, job, { readiness: storable(session, readiness), ...(runsAgain && { digest: undefined }) });
   if (readiness.state === 'waiting') return { state: 'not-yet', reason: readiness.reason };
   throw new DavitError('NotStabilized', `${id}: ${readiness.reason}. Fix the cause, then apply again.`);
 }
@@ -87,16 +91,16 @@ async function checkReady(session: Session, job: Job, live: Absent | Status): Pr
 /** A refresh or an import reads each object once, for its outputs and its health, and waits for nothing. */
 async function refresh(session: Session, job: Job, live: Absent | Status): Promise<Outcome> {
   if (live.state === 'absent' || !isRecorded(job.stored.value, live)) return done;
-  return saveFound(session, job, { ...foundIn(live), readiness: storable(live.readiness) });
+  return saveFound(session, job, { ...foundIn(live), readiness: storable(session, live.readiness) });
 }
 
 const missing: Readiness = { state: 'failed', reason: 'it is missing' };
 
 /** Only what health is judged by, in the form that it reads back, so that an unchanged readiness costs no write. */
-function storable(readiness: Readiness): Readiness {
+function storable({ masker }: Session, readiness: Readiness): Readiness {
   if (readiness.state === 'ready') return { state: 'ready' };
   const { state, reason, degraded } = readiness;
-  return { state, reason: clip(reason, 500), ...(degraded && { degraded }) };
+  return { state, reason: clip(masker.text(reason), 500), ...(degraded && { degraded }) };
 }
 
 const foundIn = ({ outputs, providerState }: Status): Partial<ObjectRecord> => ({
@@ -121,7 +125,7 @@ async function readOutputs(session: Session, { task }: Job, live: Absent | Statu
     if (live.state === 'absent') throw new DavitError('NotFound', `Outputs.${name}: ${task.id} does not exist.`);
     const text = textAt(live.document ?? live.outputs, path);
     if (text === undefined) return { state: 'not-yet', reason: `it has nothing at ${path} for the output ${name}` };
-    if (text.includes(masked))
+    if (session.masker.text(text).includes(masked))
       throw new DavitError('InvalidRequest', `Outputs.${name}: ${path} of ${task.id} is secret. Remove the output.`);
     found[name] = text;
   }

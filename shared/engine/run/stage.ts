@@ -12,6 +12,7 @@ import {
   workKinds,
 } from '../../model/progress.ts';
 import type { Desired } from '../../model/remote-object.ts';
+import { Masker } from '../../model/sensitive.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { ObjectRecord } from '../../store/records.ts';
@@ -44,6 +45,7 @@ export interface Worker {
 export async function runStage(session: Session, progress: Progress, worker: Worker): Promise<Progress> {
   const { plan: planId = '', stage = 0, restoring } = progress;
   const plan = await session.services.store.plan(planId);
+  if (plan.secrets) session.masker = new Masker(plan.secrets);
   const { cancelRequested } = session.operation;
   if (cancelRequested && !(restoring && mayRestore(session))) return restoreFrom(session, progress, plan, stage);
 

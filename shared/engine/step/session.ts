@@ -1,7 +1,9 @@
 import { clip, DavitError } from '../../model/errors.ts';
 import { isFinished, type Waiting } from '../../model/operation.ts';
+import type { Access } from '../../model/provider.ts';
 import type { Desired, NotYet } from '../../model/remote-object.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
+import { Masker } from '../../model/sensitive.ts';
 import { compareTargets, describeTarget } from '../../model/target.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { Objects } from '../../store/objects.ts';
@@ -30,6 +32,8 @@ export class Session {
   /** Plan changes this once it knows the target. */
   objects: Objects;
   readonly startedAt: number;
+  /** Masks a chart's secrets in what the step reports. A step sets it once it has the render or the plan. */
+  masker = new Masker([]);
   readonly #invocation: Invocation;
   readonly #warnings = new Set<string>();
   #stored: Stored<OperationRecord>;
@@ -68,9 +72,10 @@ export class Session {
     return rollback !== null || request.undoing === true || undoesCreate;
   }
 
-  /** The ID of the reviewed plan that the operation is held to. Its rollback after a failure is held to none. */
+  /** The ID of the reviewed plan that the operation is held to in full. Its rollback after a failure is held to none. */
   get approvedPlan(): string | undefined {
-    return this.#operation.rollback ? undefined : this.#operation.approvedPlan;
+    const { approvedPlan, rollback, onlyDeletions } = this.#operation;
+    return rollback || onlyDeletions ? undefined : approvedPlan;
   }
 
   /** Whether the operation only drops the resource's claims, and leaves its objects. */
@@ -85,7 +90,7 @@ export class Session {
     return this.#client;
   }
 
-  claimant({ builtIn }: Desired): Claimant {
+  claimant({ builtIn, shared }: Desired): Claimant {
     const { request, policy } = this.#operation;
     return {
       resource: this.name,
@@ -93,6 +98,7 @@ export class Session {
       adopt: request.options.adopt,
       importing: request.goal.kind === 'import',
       builtIn,
+      shared,
       lastGood: this.resource?.lastGood?.operation,
     };
   }
@@ -108,12 +114,14 @@ export class Session {
   }
 
   warn(warning: string): void {
-    this.#warnings.add(clip(warning, 1000));
+    this.#warnings.add(clip(this.masker.text(warning), 1000));
   }
 
   report(message: string, waiting: Waiting[] = []): Promise<void> {
-    const waitingOn = waiting.slice(0, listed).map(({ id, reason }) => ({ id, reason: clip(reason, 1000) }));
-    return this.save({ status: 'running', message: clip(message, 2000), waitingOn }, true);
+    const waitingOn = waiting
+      .slice(0, listed)
+      .map(({ id, reason }) => ({ id, reason: clip(this.masker.text(reason), 1000) }));
+    return this.save({ status: 'running', message: clip(this.masker.text(message), 2000), waitingOn }, true);
   }
 
   /** Saves these changes and the warnings so far. With `reread`, it notices a cancel even if nothing has changed. */
@@ -136,20 +144,29 @@ export class Session {
     this.#operation = this.#stored.value;
   }
 
-  async #connect(): Promise<unknown> {
-    const { connection } = this.#operation.request;
-    const { provider } = this.type;
-    const { planning, ...invocation } = this.#invocation;
-    const client = await provider.connect(connectionNamed(this.services, connection, this.type, this.name), {
-      ...invocation,
-      connection,
+  /** What a provider gets of this invocation. */
+  get access(): Access {
+    const { readOnly, signal } = this.#invocation;
+    return {
+      readOnly,
+      signal,
+      connection: this.#operation.request.connection,
       credential: this.services.credential,
       warn: (warning) => this.warn(warning),
       now: this.services.clock.now,
       digest: (text) => this.services.store.keyring.digest(text),
-    });
+    };
+  }
+
+  async #connect(): Promise<unknown> {
+    const { connection } = this.#operation.request;
+    const { provider } = this.type;
+    const client = await provider.connect(
+      connectionNamed(this.services, connection, this.type, this.name),
+      this.access,
+    );
     const recorded = this.resource?.target;
-    if (planning || !recorded) return client;
+    if (this.#invocation.planning || !recorded) return client;
     const reached = await provider.target(client, []);
     if (compareTargets(recorded, reached) !== 'different') return client;
     const cause = `Connection ${connection} went from ${describeTarget(recorded)} to ${describeTarget(reached)} during the operation.`;

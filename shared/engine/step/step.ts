@@ -54,10 +54,12 @@ export async function runStep(
     };
     const session = new Session(services, invocation, stored, resource);
     try {
-      return await step.run(session, progress);
+      return await step.run(session, progress).catch((error) => {
+        if (!isTransient(error) && !mayBeAcceptedSoon(error, progress)) throw error;
+        return pause(session, progress, { state: 'waiting', held: [heldBy(operation.resource, error)] });
+      });
     } catch (error) {
-      if (!isTransient(error) && !mayBeAcceptedSoon(error, progress)) throw error;
-      return await pause(session, progress, { state: 'waiting', held: [heldBy(operation.resource, error)] });
+      throw error instanceof DavitError ? new DavitError(error.code, session.masker.text(error.message)) : error;
     } finally {
       await session.save();
     }

@@ -25,10 +25,11 @@ export interface Response {
   headers: Record<string, unknown>;
   /** Undefined unless the answer is a JSON object. */
   body?: JsonObject;
+  text: string;
 }
 
 /** Sends one request, and gives the response with its body decompressed. */
-export type Sender = (outgoing: Outgoing) => Promise<Omit<Response, 'body'> & { bytes: Buffer }>;
+export type Sender = (outgoing: Outgoing) => Promise<Omit<Response, 'body' | 'text'> & { bytes: Buffer }>;
 
 /** The time to connect and send. Unless the request says otherwise, the answer may take as long again. */
 const defaultSeconds = 20;
@@ -49,7 +50,7 @@ export async function exchange(peer: string, outgoing: Outgoing, send: Sender = 
     });
     // An error response is quoted to users, and a gateway may have put the request's headers in it.
     const text = status >= 400 ? redacted(bytes.toString(), credentialsIn(outgoing.headers)) : bytes.toString();
-    return { status, headers, body: parseObject(text) };
+    return { status, headers, body: parseObject(text), text };
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
     const cause = `${peer} at ${new URL(outgoing.url).origin} cannot be reached (${message || code}).`;

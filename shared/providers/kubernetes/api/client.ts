@@ -55,6 +55,12 @@ export class Client {
     return { server, headers, tls, proxy };
   }
 
+  /** Gets plain text, such as a pod's log. Undefined if the server refuses. */
+  async text(path: string, query: Request['query']): Promise<string | undefined> {
+    const { status, text } = await this.#exchangeRenewing({ method: 'GET', path, query, accept: '*/*' });
+    return status === 200 ? text : undefined;
+  }
+
   async send(request: Request): Promise<Answer> {
     const { connection, readOnly } = this.#access;
     if (readOnly && request.method !== 'GET' && !request.dryRun) {

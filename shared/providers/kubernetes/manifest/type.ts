@@ -98,7 +98,7 @@ export const manifestType: KubernetesType<Properties> = {
 };
 
 /** Each object's UID, and the address of a Service, an Ingress or anything else that reports a load balancer. */
-function manifestOutputs(live: LiveObject): JsonObject {
+export function manifestOutputs(live: LiveObject): JsonObject {
   const first = valueAt(live, ['status', 'loadBalancer', 'ingress', 0]);
   const address = valueAt(first, ['hostname']) || valueAt(first, ['ip']);
   return { uid: live.metadata.uid, ...(address && { address }) };

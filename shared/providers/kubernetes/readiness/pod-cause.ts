@@ -39,7 +39,7 @@ export async function latestWarning(cluster: Cluster, object: LiveObject): Promi
 const createdAt = (object: LiveObject) => textAt(object, 'metadata', 'creationTimestamp') ?? '';
 
 /** The selector narrows the list, but only ownership decides: selectors may overlap. */
-async function childrenOf(cluster: Cluster, type: [string, string], workload: LiveObject, owner: LiveObject) {
+export async function childrenOf(cluster: Cluster, type: [string, string], workload: LiveObject, owner: LiveObject) {
   const selector = valueAt(workload, ['spec', 'selector']);
   const hash = owner === workload ? undefined : owner.metadata.labels?.['pod-template-hash'];
   const terms = [
