@@ -27,7 +27,7 @@ type Shared =
 interface Importing<Properties>
   extends Pick<NonNullable<KubernetesType<Properties>['importing']>, 'identify' | 'declare'> {
   /** The objects that the properties declare, each with the default namespace whatever its kind's scope. */
-  identitiesIn(properties: Properties): Identity[];
+  identitiesIn?(properties: Properties): Identity[];
 }
 
 /**
@@ -72,7 +72,7 @@ export function lifeCycle<Properties>(
     deletionCheck,
     importing: {
       ...importing,
-      lookUp: {
+      lookUp: identitiesIn && {
         isName: (text) => parseKubectlName(text) !== undefined,
         byName: findByName,
         byProperties: (cluster, properties) => findDeclared(cluster, identitiesIn(properties)),
