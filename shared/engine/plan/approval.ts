@@ -37,7 +37,7 @@ export class Approval {
     this.#refuse((this.#session.resource?.lock?.committed ? beyondPlan : differences)(approved, fresh));
   }
 
-  /** Comes last before the first write, so that an operation which is refused does not use the plan up. */
+  /** Comes after the intent is saved, so that an operation which is stopped before that does not use the plan up. */
   async markApplied(): Promise<void> {
     const { services, operation } = this.#session;
     await services.store.operations.change(this.#reviewed.id, (plan) =>

@@ -83,8 +83,8 @@ async function plan(session: Session, progress: Progress): Promise<Progress> {
   const stored = await storePlan(session, expanded, changes, target);
   await approval?.checkPlan({ ...stored.plan, changes: shownChanges(changes, []) });
   refuse(objections);
-  await approval?.markApplied();
   if (locks(action)) await commit(session, expanded, removed, target);
+  await approval?.markApplied();
   return startOfStage(progress, stored.id, 0, stored.plan.stages[0]);
 }
 
