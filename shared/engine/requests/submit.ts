@@ -81,6 +81,10 @@ async function suspensionOperation(
   seen: Stored<ResourceRecord>,
   command: ChangeSuspension,
 ): Promise<OperationRecord> {
+  // A duplicate of this request may have ended since it was looked for, and a later request may have reversed it.
+  // Looking again after the resource was read settles that: either the duplicate shows here, or the write below fails.
+  const { value: duplicate } = await services.store.operations.get(beginning.id);
+  if (duplicate) return duplicate;
   const outcome = await changeSuspension(services, beginning, seen, command);
   if (outcome) return { ...pendingOperation(services, beginning, limits.functionSeconds), ...outcome };
   return suspensionOperation(services, beginning, await services.store.resources.get(beginning.resource), command);
