@@ -71,12 +71,9 @@ export interface HistoryFlags extends GlobalFlags {
 }
 
 export interface ImportFlags
-  extends FollowFlags,
-    ForceFlag,
+  extends Omit<WriteFlags, 'yes'>,
     Omit<InputFlags, 'connection'>,
     Pick<OptionFlags, 'options' | 'adopt' | 'timeout'> {
-  message?: string;
-  ignoreSuspension?: boolean;
   type?: string;
   id?: string[];
   connection?: string[];

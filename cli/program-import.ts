@@ -63,7 +63,7 @@ export function addImportCommand(program: Command, forceHelp: string): void {
     )
     .option('--adopt', 'take over objects that another resource holds')
     .option('--force', forceHelp)
-    .option('--message <text>', 'say why, for the history and the revision', filled)
+    .option('-m, --message <text>', 'what to say of the change, in the history and with the revision', filled)
     .option('--ignore-suspension', 'write even though the resource is suspended')
     .option('--timeout <duration>', 'give up after this long, such as 90s or 5m', duration)
     .option('--options <file>', 'a YAML or JSON file of options', onlyOnce)
