@@ -16,7 +16,8 @@ function actionCell({ action, scheduled, planOf }: HistoryItem): string {
 }
 
 export function revisionCell({ revision, restores }: { revision?: number; restores?: number }): string {
-  return `${revision ?? '-'}${restores === undefined ? '' : ` (restores ${restores})`}`;
+  if (restores === undefined) return String(revision ?? '-');
+  return revision === undefined ? `(restores ${restores})` : `${revision} (restores ${restores})`;
 }
 
 function duration({ createdAt, finishedAt }: HistoryItem): string {

@@ -37,6 +37,28 @@ describe.concurrent('davit/client', () => {
     expect(await thrown(davit.get(name))).toMatchObject({ code: 'NotFound' });
   });
 
+  test('applies a reviewed plan, goes back, and suspends', async () => {
+    const [name, namespace] = ['client-back', await cluster.namespace()];
+    const live = async () => (await cluster.get(paths.configMap(namespace, 'a'))).data.key;
+    const declared = (key) => manifest([configMap('a', { key })], { namespace });
+    await davit.apply(name, declared('old'));
+    const { id: plan } = await davit.plan(name, declared('new'));
+    expect((await thrown(davit.apply(name, undefined, { plan: '' }))).code).toBe('InvalidRequest');
+    await davit.apply(name, undefined, { plan, message: 'a + b & c' });
+    expect(await davit.revisions(name)).toMatchObject([{ revision: 2, message: 'a + b & c' }, { revision: 1 }]);
+    expect((await davit.revision(name, 1)).properties).toEqual(declared('old').properties);
+    expect((await davit.diff(name, 1)).changes[0].fields).toEqual([{ path: '/data/key', before: 'old', after: 'new' }]);
+
+    await davit.suspend(name, { reason: 'fire', for: '1h' });
+    expect(await davit.list({ prefix: name, health: 'healthy' })).toMatchObject([{ suspended: { reason: 'fire' } }]);
+    expect([(await thrown(davit.rollback(name))).code, await live()]).toEqual(['ResourceConflict', 'new']);
+    await davit.resume(name);
+    await davit.apply(name, undefined, { plan: (await davit.planRollback(name, { to: 1 })).id });
+    expect(await live()).toBe('old');
+    const connection = { name: 'kubernetes', provider: 'kubernetes', lastContact: expect.any(String) };
+    expect(await davit.connections()).toContainEqual(connection);
+  });
+
   test('stops following when aborted, and only cancel stops the operation', async () => {
     const stuck = deployment('stuck', { image: 'unpullable.invalid/app' });
     const declared = manifest([stuck], { namespace: await cluster.namespace() });
