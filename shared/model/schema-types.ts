@@ -125,22 +125,16 @@ export interface DavitSettings {
           secret: string;
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
-          /** Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false. */
-          showForeignValues?: boolean;
         }
       | {
           env: string;
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
-          /** Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false. */
-          showForeignValues?: boolean;
         }
       | {
           file: string;
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
-          /** Show the live values of an object that a plan would adopt. Whoever may plan can then read any object but a Secret. Default: false. */
-          showForeignValues?: boolean;
         };
   };
   /** The minutes between two drift checks of a resource. Default: 60. */

@@ -46,7 +46,14 @@ describe.concurrent('judging a change', () => {
       namespaceObject('twelve'),
     ];
     const resource = manifest(objects, { namespace: 'twelve' });
-    expect((await succeeds(davit.plan('twelve', resource))).changes).toEqual([
+    const { changes } = await succeeds(davit.plan('twelve', resource));
+    expect(changes.map(({ content }) => content.kind)).toEqual([
+      'CustomResourceDefinition',
+      'Namespace',
+      'ConfigMap',
+      'Widget',
+    ]);
+    expect(changes.map(({ content: _content, ...change }) => change)).toEqual([
       { id: 'apiextensions.k8s.io/CustomResourceDefinition/_/widgets.twelve.test', action: 'create', fields: [] },
       { id: '_/Namespace/_/twelve', action: 'create', fields: [] },
       { id: '_/ConfigMap/twelve/b', action: 'create', fields: [], unchecked: 'its namespace comes first' },

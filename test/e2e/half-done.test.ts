@@ -68,7 +68,10 @@ describe('a guard that cannot see', () => {
       await succeeds(
         davit.request('POST', '/v1/resources/indifferent/plan?delete=true').then(({ body }) => davit.follow(body)),
       ),
-    ).toMatchObject({ summary: { delete: 1 }, warnings: [] });
+    ).toMatchObject({
+      summary: { delete: 1 },
+      warnings: [expect.stringMatching(/more than the plan lists.* secrets\.$/)],
+    });
     expect(failures).toBeLessThan(0);
   });
 

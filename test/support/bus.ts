@@ -20,6 +20,8 @@ export function busOf({ aws, dataDir }) {
       .map((event) => ({ type: event['detail-type'], source: event.source, ...event.detail }))
       .filter(({ resource, requestId }) => resource === name || requestId === name);
 
+  const results = (name: string) => about(name).filter(({ type }) => type !== 'Health Changed');
+
   return {
     about,
     /** A command's `time` goes to the entry, and the rest into its detail. */
@@ -35,9 +37,9 @@ export function busOf({ aws, dataDir }) {
           })),
         }),
       ),
-    /** Waits until there are this many. */
+    /** Waits until there are this many events of operations. */
     results: (name: string, count: number) =>
-      vi.waitUntil(() => about(name).length >= count && about(name), { timeout: 60_000, interval: 100 }),
+      vi.waitUntil(() => results(name).length >= count && results(name), { timeout: 60_000, interval: 100 }),
     /** Runs a function with an event, as a rule does. */
     async deliver(name: string, event) {
       const answer = await lambda.send(

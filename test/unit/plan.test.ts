@@ -79,9 +79,12 @@ describe('the stages of a plan', () => {
     expect(order(tasks)).toEqual(['toUpdate policy', 'toCreate pod']);
   });
 
-  it('only read in a refresh, and only take over in an import', () => {
+  it('only read in a refresh, and take over and then read in an import', () => {
     const tasks = [app, task('adopt', 'found', { polled: true })];
-    expect([order(tasks, {}, 'refresh'), order(tasks, {}, 'import')]).toEqual([['notReady found'], ['toUpdate found']]);
+    expect([order(tasks, {}, 'refresh'), order(tasks, {}, 'import')]).toEqual([
+      ['notReady found'],
+      ['toUpdate found', 'notReady found'],
+    ]);
   });
 });
 

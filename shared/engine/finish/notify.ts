@@ -26,7 +26,7 @@ export async function notify(services: FinishServices, stored: Stored<OperationR
   } finally {
     const operation = current.value;
     if (operation?.unsent?.includes('events') && isFinished(operation.status)) {
-      const notices = [...(await eventsOf(services, current, operation)), ...healthEventsOf(operation)];
+      const notices = [...healthEventsOf(operation), ...(await eventsOf(services, current, operation))];
       await services.notifier.publish(notices, operation.health?.state);
       await services.store.operations.change(operation.id, (now) => now && withSent(now, 'events'), current);
     }
