@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { isSuspensionTime, isTimeout, suspensionRule, timeoutRule } from '../shared/model/limits.ts';
-import { splitOperationId } from '../shared/model/names.ts';
 
 /** An unset shell variable arrives as an empty value, which must not pass for a flag that was left out. */
 export function filled(value: string): string {
@@ -48,12 +47,6 @@ export function suspensionTime(value: string): string {
 export function revisionNumber(value: string): number {
   if (/^[1-9]\d{0,8}$/.test(value)) return Number(value);
   throw new InvalidArgumentError('Use the number of a revision, from 1. "davit revisions NAME" lists them.');
-}
-
-/** Refuses a second value, as only one of the two plans would be applied. */
-export function operationId(value: string, earlier: string | undefined): string {
-  if (splitOperationId(onlyOnce(value, earlier))) return value;
-  throw new InvalidArgumentError('Use the ID that "davit plan" printed. "davit history NAME" lists it too.');
 }
 
 export function port(value: string): number {

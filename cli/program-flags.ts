@@ -1,13 +1,13 @@
 // The flags that several commands share.
 import { type Command, Option } from 'commander';
-import { duration, filled, onlyOnce, operationId, repeated } from './flag-values.ts';
+import { duration, filled, onlyOnce, repeated } from './flag-values.ts';
 
 export const forceHelp = 'change a resource that belongs to a CloudFormation stack';
 
 export const detachOption = () => new Option('--detach', 'start the operation and return at once');
 
 export const planOption = () =>
-  new Option('--plan <operation>', 'do exactly what this plan showed, or nothing; does not ask').argParser(operationId);
+  new Option('--plan <operation>', 'do exactly what this plan showed, or nothing; does not ask').argParser(onlyOnce);
 
 export function withWriteFlags(command: Command): Command {
   return command

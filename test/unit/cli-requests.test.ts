@@ -97,7 +97,7 @@ describe('flags', () => {
     [['plan', 'shop', '--delete-adopted'], /needs --delete/],
     [['delete', 'shop', '--delete-adopted', '--retain'], /cannot be used with/],
     [['apply', 'shop', '--plan', ''], /empty/],
-    [['apply', 'shop', '--plan', 'plan.md'], /the ID that "davit plan" printed/],
+    [['apply', 'shop', '--plan', 'plan.md'], /"plan.md" is not an operation's ID/],
     [['apply', 'shop', '--plan', plan, '--plan', plan], /only once/],
     [['plan', 'shop', '--to', '2', '-f', 'a'], /cannot be used with/],
     [['plan', 'shop', '--to', '2', '--delete'], /cannot be used with/],
