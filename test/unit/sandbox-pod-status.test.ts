@@ -45,14 +45,43 @@ describe('the status of a pod', () => {
     expect(settled(stuck).status).toMatchObject({ phase: 'Pending', initContainerStatuses: [{ state: { waiting } }] });
   });
 
+  const failed = { terminated: { exitCode: 1, reason: 'Error' } };
+  const crashLoop = { state: { waiting: { reason: 'CrashLoopBackOff' } }, lastState: failed, restartCount: 10 };
+  it.each([
+    ['Never', 'Failed', { state: failed }],
+    ['OnFailure', 'Running', crashLoop],
+    ['Always', 'Running', crashLoop],
+  ])('with a failing image and the restart policy %s is %s, and not ready', (restartPolicy, phase, container) => {
+    const { status } = settled(pod({ restartPolicy, containers: containers('failing.invalid/web') }));
+    expect(status).toMatchObject({ phase, containerStatuses: [{ ...container, ready: false }] });
+    expect(status?.conditions?.find(({ type }) => type === 'Ready')?.status).toBe('False');
+  });
+
+  it('starts no container after an init container that fails', () => {
+    const { status } = settled(pod({ restartPolicy: 'Never', initContainers: containers('failing.invalid/setup') }));
+    expect(status).toMatchObject({
+      phase: 'Failed',
+      initContainerStatuses: [{ state: failed }],
+      containerStatuses: [{ state: { waiting: { reason: 'PodInitializing' } } }],
+    });
+  });
+
+  it('keeps running in a Job if its image says so', () => {
+    const { status } = settled(pod({ restartPolicy: 'Never', containers: containers('running.invalid/web') }));
+    expect(status).toMatchObject({ phase: 'Running', containerStatuses: [{ state: { running: {} } }] });
+  });
+
   it('recovers when the image is corrected', () => {
     const { status } = settled(pod({ containers: containers('unpullable.invalid/web') }));
     expect(nextPodStatus({ ...pod(), status }, now)?.phase).toBe('Running');
   });
 
-  it.each(['web', 'unpullable.invalid/web'])('is written only once for the image %s', (image) => {
-    expect(nextPodStatus(settled(pod({ containers: containers(image) })), new Date(5000))).toBeUndefined();
-  });
+  it.each(['web', 'unpullable.invalid/web', 'failing.invalid/web'])(
+    'is written only once for the image %s',
+    (image) => {
+      expect(nextPodStatus(settled(pod({ containers: containers(image) })), new Date(5000))).toBeUndefined();
+    },
+  );
 
   it('is left alone once the pod has failed', () => {
     expect(nextPodStatus({ ...pod(), status: { phase: 'Failed' } }, now)).toBeUndefined();

@@ -10,7 +10,7 @@ import { builtTemplate, functionIn, policyOf, resourcesOf } from '../support/ass
 
 const template = builtTemplate();
 const propertiesOf = (type: string) => resourcesOf(template, type).map(({ Properties }) => Properties);
-const functionNames = [...stepNames, 'api', 'events', 'cloudformation', 'sweep'];
+const functionNames = [...stepNames, 'api', 'events', 'cloudformation', 'sweep', 'render'];
 const statementsFor = (name: string, action: string) =>
   policyOf(template, name).Statement.filter(({ Action }) => [Action].flat().includes(action));
 
@@ -79,7 +79,7 @@ describe('the alarms', () => {
   const refs = (names: string[]) => new Set(names.map((name) => ({ Ref: functionIn(template, name).id })));
 
   it('cover what would otherwise fail unseen', () => {
-    expect(new Set(subjectsOf('Errors'))).toEqual(refs(['sweep', 'finish', 'events', 'cloudformation']));
+    expect(new Set(subjectsOf('Errors'))).toEqual(refs(['sweep', 'finish', 'events', 'cloudformation', 'render']));
     expect(new Set(subjectsOf('Throttles'))).toEqual(refs(functionNames));
     const others = ['ExecutionsAborted', 'ExecutionsTimedOut', '5xx', 'ApproximateNumberOfMessagesVisible'];
     expect(others.map((metric) => subjectsOf(metric).length)).toEqual([3, 3, 1, 1]);
@@ -141,6 +141,7 @@ describe('the roles', () => {
     ['dynamodb:DeleteItem', 'key', []],
     ['kms:GenerateDataKey', undefined, ['api', 'events', 'cloudformation']],
     ['states:StartExecution', undefined, ['api', 'events', 'cloudformation', 'sweep']],
+    ['lambda:InvokeFunction', undefined, ['plan']],
     ['s3:GetObject', undefined, ['cloudformation']],
     ['events:PutEvents', undefined, ['finish', 'events', 'sweep']],
     ['states:DescribeExecution', undefined, ['sweep']],
