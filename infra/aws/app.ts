@@ -1,6 +1,8 @@
 // The app behind `cdk deploy`. Name the connections with `--context config=FILE`, in the format of `serve --config`.
+// `--context helm=true`, or `helm: true` in that file, adds the function that renders charts.
 import { readFileSync } from 'node:fs';
 import { App } from 'aws-cdk-lib';
+import * as z from 'zod';
 import { configSchema } from '../../shared/config.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
@@ -11,9 +13,15 @@ import { davitStack } from './stack.ts';
 function readConfig(file: string): DavitProps {
   const [config, another] = readDocuments(decodeText(readFileSync(file), file), file);
   if (!config || another) throw new Error(`${file}: must hold one document, with connections.`);
-  return readInput(configSchema, config.value) as DavitProps;
+  return readInput(configSchema.extend({ helm: z.boolean().optional() }), config.value) as DavitProps;
 }
 
 const app = new App();
 const file: string | undefined = app.node.tryGetContext('config');
-davitStack(app, file === undefined ? {} : readConfig(file));
+const helm: unknown = app.node.tryGetContext('helm');
+if (helm !== undefined && !['true', 'false'].includes(String(helm)))
+  throw new Error('--context helm: must be true or false.');
+davitStack(app, {
+  ...(file !== undefined && readConfig(file)),
+  ...(helm !== undefined && { helm: String(helm) === 'true' }),
+});

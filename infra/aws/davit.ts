@@ -26,7 +26,7 @@ import { DavitFunction, type FunctionSetup, grantManifests } from './function.ts
 import { type FunctionName, needs } from './grants.ts';
 import { addHttpApi } from './http-api.ts';
 import { type NetworkProps, networkOf } from './network.ts';
-import { type HelmProps, Renderer } from './renderer.ts';
+import { Renderer } from './renderer.ts';
 import { addRules } from './rules.ts';
 import { environmentProblems, readSettings } from './settings.ts';
 import { addDeadLetters, addKey, addTable } from './storage.ts';
@@ -38,6 +38,11 @@ export type MetricName =
   | 'InternalFailures'
   | 'DriftedResources'
   | 'UnhealthyResources';
+
+export interface HelmProps {
+  /** A layer with Helm 3.19 or later for x86-64 at `helm/helm`. Default: AWS's kubectl layer. */
+  readonly layer?: ILayerVersion;
+}
 
 export interface DavitProps extends DavitSettings, NetworkProps {
   /** Where a `ManifestS3Uri` may point. Default: the asset bucket that `cdk bootstrap` made. */

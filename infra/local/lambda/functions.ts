@@ -64,7 +64,9 @@ export function loadFunctions(template: Template, iam: Iam, gateway: Gateway, op
     const variables = { ...properties.Environment?.Variables };
     if (settingsVariable in variables) variables[settingsVariable] = settings;
     const renders = shortName === 'render';
+    // PATH stands in for the layer that holds helm.
     if (renders) variables.PATH = pathWithHelm(process.env);
+    else if (properties.Layers) throw unsupported(id, 'it has Layers');
     const credentials = gateway.issue(iam.assume(properties.Role, 'lambda.amazonaws.com', ref));
     const placement = { name: ref, memorySize: properties.MemorySize, code, endpoint: gateway.endpoint, credentials };
 

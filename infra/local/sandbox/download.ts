@@ -10,14 +10,17 @@ import type { Staging } from './cache.ts';
 export interface Releases {
   kubernetes: string;
   etcd: string;
+  helm: string;
 }
 
 export const makersReleases: Releases = {
   kubernetes: 'https://dl.k8s.io/release',
   etcd: 'https://github.com/etcd-io/etcd/releases/download',
+  helm: 'https://get.helm.sh',
 };
 
 const etcdVersion = 'v3.5.21';
+const helmRelease = 'v4.2.0';
 const goArchitectures: Record<string, string> = { x64: 'amd64', arm64: 'arm64', ppc64: 'ppc64le', s390x: 's390x' };
 
 interface Source {
@@ -53,6 +56,17 @@ export async function downloadReleases({ prefix, scratch }: Staging, source: Sou
   await extract({ file: join(scratch, archive), cwd: bin, strip: 1, strict: true, preserveOwner: false }, [
     `${folder}/etcd`,
   ]);
+}
+
+export async function downloadHelm({ prefix, scratch }: Staging, source: Omit<Source, 'version'>): Promise<void> {
+  const { releases, machine, signal } = source;
+  const folder = `${machine.platform}-${goArchitectures[machine.arch] ?? machine.arch}`;
+  const url = `${releases.helm}/helm-${helmRelease}-${folder}.tar.gz`;
+  const file = join(scratch, 'helm.tar.gz');
+  await saveVerified(url, await get(`${url}.sha256sum`, signal, (response) => response.text()), file, signal);
+  const cwd = join(prefix, 'bin');
+  await mkdir(cwd, { recursive: true });
+  await extract({ file, cwd, strip: 1, strict: true, preserveOwner: false }, [`${folder}/helm`]);
 }
 
 async function saveVerified(url: string, checksumLine: string, file: string, signal?: AbortSignal): Promise<void> {

@@ -14,8 +14,8 @@ interface Budget {
   entries: number;
 }
 
-/** Helm ignores a subchart whose name starts with `_` or `.`. */
-const packedSubchart = /^(charts\/[^/_.][^/]*\/)*charts\/[^/_.][^/]*\.tgz$/;
+/** Helm ignores a subchart whose name starts with `_` or `.`. Case is ignored, as some file systems ignore it. */
+const packedSubchart = /^(charts\/[^/_.][^/]*\/)*charts\/[^/_.][^/]*\.tgz$/iu;
 const fileTypes = ['File', 'OldFile', 'ContiguousFile'];
 
 export const quoted = (path: string) => JSON.stringify(clip(path, 200));
@@ -31,7 +31,7 @@ export function unpackChart(archive: Buffer): ChartFiles {
     for (const [name, content] of filesIn(packed, subject, budget)) {
       const path = folder + name;
       if (path.length > limits.pathLength) throw invalid(`${subject} holds a path that is too long: ${quoted(path)}.`);
-      if (packedSubchart.test(path)) add(content, `The subchart ${quoted(path)}`, path.replace(/\.tgz$/, '-tgz/'));
+      if (packedSubchart.test(path)) add(content, `The subchart ${quoted(path)}`, `${path.slice(0, -4)}-tgz/`);
       else files.set(path, content);
     }
     if (!files.has(`${folder}Chart.yaml`)) {

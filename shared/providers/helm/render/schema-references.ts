@@ -3,7 +3,8 @@ import { DavitError, someOf } from '../../../model/errors.ts';
 import { isObject, type Json, parseJson, stringifyJson } from '../../../model/json.ts';
 import { type ChartFiles, quoted } from './archive.ts';
 
-const schemaFile = /^(charts\/[^/]+\/)*values\.schema\.json$/;
+/** Case is ignored, as some file systems ignore it. */
+const schemaFile = /^(charts\/[^/]+\/)*values\.schema\.json$/iu;
 /** The drafts that helm has built in. */
 const knownDraft = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/(2019-09|2020-12)\/)?schema#?$/;
 
