@@ -40,6 +40,12 @@ describe('synthesis', { timeout: 120_000 }, () => {
     expect(functionIn(template(), 'api').Properties.Environment.Variables.DAVIT_SETTINGS).toContain('davit/lab');
   });
 
+  it('adds the render function for --context helm=true', async () => {
+    const { failure, template } = await synthesize(['infra/aws/app.ts'], { helm: 'true' });
+    expect(failure).toBeUndefined();
+    expect(functionIn(template(), 'render').Properties.Layers).toHaveLength(1);
+  });
+
   it('refuses a credential that works only locally', async () => {
     expect((await withConnection('mine', '{ env: KUBECONFIG }')).failure).toContain('Use { secret } on AWS');
   });

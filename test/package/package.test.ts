@@ -90,7 +90,9 @@ describe.each([
         { Properties: { Type: 'kubernetes_cluster_role' } },
       ]);
       const assets = readdirSync(out).filter((name) => existsSync(join(out, name, 'index.mjs')));
-      expect(assets).toHaveLength(readdirSync(join(installed, 'dist/functions')).length);
+      // The app has no chart, and so no render function.
+      const functions = readdirSync(join(installed, 'dist/functions')).filter((name) => name !== 'render');
+      expect(assets).toHaveLength(functions.length);
     }
   });
 });

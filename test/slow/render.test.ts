@@ -218,6 +218,7 @@ describe.each([
     const error = await render(files).catch((error) => error);
     expect(error).toMatchObject({ code: 'InvalidRequest', message: expect.stringMatching(message) });
     expect(error.message).not.toMatch(/davit-render|FAILED|--debug|localhost|Error: /);
+    expect(error.message.length).toBeLessThan(600);
   });
 
   it("helm's warnings are passed on", async () => {

@@ -64,6 +64,19 @@ it('passes on secrets and the drift interval, and needs no connection beside the
   });
 });
 
+it("finds a chart repository's files beside the config, and refuses logins that it cannot read", async () => {
+  const url = 'https://charts.example.com';
+  const charts = { url, password: { file: 'lab.yaml' }, caCerts: { file: 'lab.yaml' } };
+  const config = configOf({ chartRepositories: { charts } });
+  expect((await settingsFrom({ config, sandbox: true }, {})).chartRepositories).toEqual({
+    charts: { url, password: { file: kubeconfig }, caCerts: { file: kubeconfig } },
+  });
+  configOf({ chartRepositories: { charts: { url, password: { env: 'A' }, caCerts: { secret: 'b' } } } });
+  await expect(settingsFrom({ config, sandbox: true }, {})).rejects.toThrow(
+    /charts\.password: .*not set.*\n.*charts\.caCerts: .*Secrets Manager/,
+  );
+});
+
 it('refuses to start with secrets that it cannot read, and names them all', async () => {
   const config = configOf({ secrets: { a: { secret: 'a' }, b: { env: 'B' }, c: { file: 'gone' } } });
   await expect(settingsFrom({ config, sandbox: true }, {})).rejects.toThrow(

@@ -1,7 +1,7 @@
 // What `davit/cdk` exports.
 
 export type { DavitSettings, ResourceOptions } from '../../../shared/model/schema-types.ts';
-export { Davit, type DavitProps, type MetricName } from '../davit.ts';
+export { Davit, type DavitProps, type HelmProps, type MetricName } from '../davit.ts';
 export type { EksCluster, EksClusterOptions } from '../eks-access.ts';
 export { Manifest, type ManifestProps, type ManifestSource } from './manifest.ts';
 export type { IDavit } from './resource.ts';

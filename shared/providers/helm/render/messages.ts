@@ -8,12 +8,18 @@ const maxLength = 2 ** 20;
 const maxWarnings = 20;
 
 const errorStart = /^Error: /m;
-/** Helm's remarks on what Davit does for it. */
-const noise = /^\s*$|unable to (decode|find) exact version|Kubernetes configuration file|^E\d{4} .*memcache\.go/;
+/** Empty lines, and the log of Kubernetes' client, which repeats what helm says about an API that is down. */
+const noise = /^\s*$|^[EIW]\d{4} /;
 
 function withoutFolder(text: string, folder: string): string {
   const chart = `${folder}/${chartFolder}`;
   return text.replaceAll(`${chart}/`, '').replaceAll(chart, 'the chart').replaceAll(folder, '');
+}
+
+/** Helm names each of the thousand levels of a template that includes itself. */
+function withoutRepeats(text: string): string {
+  const level = 'error calling include: ';
+  return [...new Set(text.split(level))].join(level);
 }
 
 /** `refusedWith` is the status with which the cluster refused a lookup, if it did. */
@@ -24,8 +30,7 @@ export function helmError(stderr: string, folder: string, refusedWith = 0): Davi
   if (/^Error: unknown flag: --take-ownership|^Error: invalid argument "server"/.test(text)) {
     return new DavitError('InvalidRequest', 'The installed helm is too old. Davit needs Helm 3.19 or later.');
   }
-  const cause = withoutFolder(text, folder)
-    .replace(/^Error: ((INSTALLATION|UPGRADE) FAILED: )?/, '')
+  const cause = withoutRepeats(withoutFolder(text, folder).replace(/^Error: ((INSTALLATION|UPGRADE) FAILED: )?/, ''))
     .replace(/^unable to build kubernetes objects from (new )?release manifest: /, '')
     .replace(/\s*Use --debug flag to render out invalid YAML/, '')
     .replace(/(, but missing in charts\/ directory: .*)/, '$1. Run "helm dependency build".')

@@ -3,7 +3,7 @@ import { DavitError } from '../../../../model/errors.ts';
 import { agentFor } from '../../../http/agent.ts';
 import { exchange, type Response, retryAfter } from '../../../http/exchange.ts';
 import type { BorrowedAccess } from '../../../kubernetes/api/endpoint.ts';
-import { type Reply, refusal } from './reply.ts';
+import { notFound, type Reply, refusal } from './reply.ts';
 
 /** Helm asks for every API group at once, and each request at a time costs a connection. */
 const lanes = 12;
@@ -43,6 +43,7 @@ export class ClusterReader {
     if (status === 401) {
       throw new DavitError('InvalidCredentials', "The cluster refused the connection's credential during the render.");
     }
+    if (status === 404) return notFound;
     if (status >= 400) return body ? { status, body } : refusal(status, '', `the cluster answered ${status}`);
     if (status === 200 && body) return { status, body };
     throw new DavitError('NetworkFailure', `The cluster answered ${status}, but not as a Kubernetes API server does.`);
