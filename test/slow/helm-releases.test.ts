@@ -169,6 +169,14 @@ describe('secrets', () => {
     expect(JSON.stringify(shown)).not.toMatch(/planted|cGxhbnRl|bGFudGVk|YW50ZWQt|sYW50ZWQ|wbGFudGV/);
   });
 
+  test("cannot be read back from the release's own objects by a plan without showForeignValues", async () => {
+    const namespace = await cluster.namespace();
+    await succeeds(davit.apply('reread', declaring(namespace, 'kubernetes')));
+    const rereading = chart([templated('copy', 'lookup "v1" "ConfigMap" .Release.Namespace "plain" | toJson | upper')]);
+    const plan = await succeeds(davit.plan('reread', rereading.release(namespace)));
+    expect([plan.approximate, JSON.stringify(plan)]).toEqual([true, expect.not.stringMatching(/planted/i)]);
+  });
+
   test('and foreign objects are out of reach of a plan without showForeignValues, which then cannot be applied', async () => {
     const namespace = await cluster.namespace();
     await cluster.post(paths.configMap(namespace), configMap('theirs', { key: 'planted-foreign' }));

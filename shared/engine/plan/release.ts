@@ -116,7 +116,8 @@ async function renderOf(situation: Situation, { properties, render: stored }: Re
     revision: (kept[0]?.revision ?? 0) + 1,
     takeOver: goal.kind === 'import' ? 'import' : options.adopt ? 'adopt' : 'refuse',
     refetch: options.rerender === true,
-    visible: seesAll ? undefined : await claimedIds(session, inventory),
+    // A chart may have put the release's secrets into any of its objects.
+    visible: seesAll ? undefined : current?.render?.secrets.length ? [] : await claimedIds(session, inventory),
     repositories: services.chartRepositories ?? {},
     invokeRenderer: services.invokeRenderer,
   });
