@@ -71,7 +71,11 @@ export function heedSuspension(
   const suspension = suspensionOf(services, resource);
   if (!resource || !suspension || nothingToDo || request.options.ignoreSuspension) return resolved;
   const cause = describeSuspension(resource.name, suspension);
-  if (action === 'plan') return { ...resolved, warning: `${cause} Until it is resumed, this plan cannot be applied.` };
+  if (action === 'plan')
+    return {
+      ...resolved,
+      warning: `${cause} Until it is resumed, applying this plan takes ignoreSuspension (--ignore-suspension).`,
+    };
   if (!locks(action)) return resolved;
 
   if (policy.whenGuarded === 'skip' && request.undoing) {

@@ -101,6 +101,6 @@ export async function withAutoscaling(
   const [now, stated] = [live, declared.object].map((object) => valueAt(object, pathIn(pointer)));
   if (stated == null) return { declared: { ...declared, ignored: [...declared.ignored, pointer] } };
   const rule = `{ kind: ${live.kind}, name: ${live.metadata.name}, path: ${pointer} }`;
-  const cause = `${idOf(live)} is scaled by ${autoscaler ?? scaler?.manager}, and this sets it from ${now} to ${stated} replicas.`;
+  const cause = `${idOf(live)} is scaled by ${autoscaler ?? scaler?.manager}, and an apply sets it from ${now} to ${stated} replicas.`;
   return { declared, warning: `${cause} To keep the live count, drop the field or add the option ignore: [${rule}].` };
 }
