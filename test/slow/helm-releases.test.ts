@@ -287,7 +287,7 @@ test('CRDs and the Namespace are shared without adopt, upgraded, not rolled back
       'crds/widgets.yaml': widgetDefinition(group, { versions }),
     });
   const declaring = (name: string, versions: string[]) =>
-    withCrd(versions).release(namespace, { name, createNamespace: true });
+    withCrd(versions).release(namespace, { name, createNamespace: true, options: { wait: false } });
   const served = async () => (await cluster.get(paths.definition(group))).spec.versions.map(({ name }) => name).join();
 
   await succeeds(davit.apply('first', declaring('first', ['v1'])));
