@@ -1,9 +1,9 @@
 import { receiveRequest } from './custom-resource/receive.ts';
 import { flows } from './wiring/flows.ts';
 import { lambda } from './wiring/lambda.ts';
-import { readS3Text } from './wiring/s3.ts';
+import { readS3 } from './wiring/s3.ts';
 import { services } from './wiring/services.ts';
 
 export const handler = lambda((event: unknown, signal) =>
-  receiveRequest({ ...services, flows, download: (uri) => readS3Text(uri, signal) }, event),
+  receiveRequest({ ...services, flows, download: (uri, property) => readS3(uri, property, signal) }, event),
 );

@@ -9,6 +9,7 @@ import { flattenLists } from '../../shared/providers/kubernetes/manifest/objects
 import { reportWarnings } from '../failure.ts';
 import { printable, tell } from '../terminal/output.ts';
 import { writeDeclaration } from '../terraform/declaration-file.ts';
+import { releaseWarnings } from '../terraform/release-warnings.ts';
 import { withReferences } from '../terraform/sensitive.ts';
 
 /** Called before the import, so that a bad --out stops it. */
@@ -35,7 +36,8 @@ export function writeImported({ name, type, connection, options, ...stored }: St
     const cause = `${name} is imported, but its declaration is too large for one answer, so ${file} is not written.`;
     throw new DavitError('ServiceLimitExceeded', `${cause} Import fewer objects into each resource.`);
   }
-  const declared = withObjects(stored.properties as unknown as JsonObject);
+  // The API shows only the digest of a chart's archive, which cannot be applied.
+  const { archive: _digest, ...declared } = withObjects(stored.properties as unknown as JsonObject);
   const { properties, keys, unresolved } = withReferences(declared, new Set(), name);
   const set = Object.keys(options).length > 0 && { options: options as JsonObject };
   if (!writeDeclaration(file, { type, connection, properties, ...set })) {
@@ -46,6 +48,7 @@ export function writeImported({ name, type, connection, options, ...stored }: St
   tell([printable(`The declaration is in ${file}.`)]);
   const masked = `${file} has references in place of masked values`;
   reportWarnings([
+    ...(type === 'helm_release' ? releaseWarnings(properties, file) : []),
     ...(keys.length > 0
       ? [`${masked}. Put the values back, or give the secret ${name} the keys ${someOf(keys)}.`]
       : []),

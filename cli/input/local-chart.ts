@@ -10,12 +10,10 @@ import {
   type PackedChart,
   packagedChart,
   packFiles,
+  tarEntryBytes,
 } from '../../shared/providers/helm/pack.ts';
 import { maxArchiveBytes } from '../../shared/providers/helm/schema.ts';
 import { unreadable } from './sources.ts';
-
-/** What tar adds for each entry. Counting it ends the walk of a folder with countless empty files too. */
-const entryBytes = 512;
 
 function reading<Result>(path: string, read: (path: string) => Result): Result {
   try {
@@ -40,7 +38,7 @@ function filesOf(root: string): ChartFile[] {
     const stats: Stats | undefined = reading(whole, () => statSync(whole, { throwIfNoEntry: false }));
     if (path && ignores(path, stats?.isDirectory() ?? false)) return;
     if (!stats) throw refusal(whole, 'is a link to nothing. Remove it, or list it in .helmignore.');
-    bytes += entryBytes + (stats.isFile() ? stats.size : 0);
+    bytes += tarEntryBytes + (stats.isFile() ? stats.size : 0);
     if (bytes > maxUnpackedBytes) throw chartTooLarge(root, 'unpacked');
     if (stats.isFile()) return void files.push({ path, size: stats.size, read: () => contentOf(whole) });
     if (!stats.isDirectory()) throw refusal(whole, 'is neither a file nor a folder. List it in .helmignore.');

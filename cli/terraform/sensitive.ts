@@ -44,18 +44,33 @@ export interface Concealed {
   unresolved: string[];
 }
 
+const isSettingList = (key: string | undefined) => key === 'set' || key === 'setSensitive';
+
 /** Puts a reference to a key of the secret `id` in the place of each masked or sensitive value. */
 export function withReferences(properties: JsonObject, sensitive: Set<string>, id: string): Concealed {
   const [keys, unresolved] = [[] as string[], [] as string[]];
+  // A `set_list` has become one text, `{a,b}`.
+  const holdsSensitive = (text: string, inSetting: boolean) =>
+    sensitive.has(text) || (inSetting && text.startsWith('{') && [...sensitive].some((one) => text.includes(one)));
+
   function within(value: Json | undefined, path: string[]): Json {
-    if (typeof value === 'string' && (value === masked || sensitive.has(value))) {
-      const key = path.join('.').replace(/[:{}]/g, '_');
-      (value === masked && !path.includes('annotations') ? keys : unresolved).push(key);
+    const inSetting = isSettingList(path[0]) && path.length === 3;
+    // Terraform marks a whole list of settings for one sensitive value. Their names and types are no secret.
+    if (inSetting && path[2] !== 'value') return value ?? null;
+    if (typeof value === 'string' && (value === masked || holdsSensitive(value, inSetting))) {
+      const key = (inSetting ? path.slice(1, 2) : path).join('.').replace(/[:{}]/g, '_');
+      // In a release a reference is resolved anywhere, but it is one string: neither a list nor a whole YAML text.
+      const resolved = inSetting
+        ? !/^\{.*\}$/s.test(value)
+        : value === masked &&
+          (path[0] === 'values' ? !Array.isArray(properties.values) : !path.includes('annotations'));
+      (resolved ? keys : unresolved).push(key);
       return `{{resolve:secretsmanager:${id}:SecretString:${key}}}`;
     }
     if (Array.isArray(value)) {
       return value.map((item, index) => {
-        const { kind, metadata } = isObject(item) ? item : {};
+        const { kind, metadata, name } = isObject(item) ? item : {};
+        if (isSettingList(path.join())) return within(item, [...path, String(name)]);
         const named = path.join() === 'manifest' && isObject(metadata);
         return within(
           item,

@@ -6,6 +6,7 @@ import type { Recorded } from '../../shared/model/resource-type.ts';
 import { orFailed } from '../commands/operate.ts';
 import type { Candidate } from './candidates.ts';
 import { writeDeclaration } from './declaration-file.ts';
+import { releaseWarnings } from './release-warnings.ts';
 import { sensitiveTexts, withReferences } from './sensitive.ts';
 
 export interface ImportSettings {
@@ -68,7 +69,7 @@ export async function takeOver(candidate: Candidate, settings: ImportSettings): 
 }
 
 /**
- * Writes the declaration file. A manifest comes from the state, as its author wrote it. Other types come from the live
+ * Writes the declaration file. A manifest or a release comes from the state, as its author wrote it. Other types come from the live
  * object, which is more exact.
  */
 async function declare(
@@ -94,6 +95,7 @@ async function declare(
   if (!writeDeclaration(file, declaration))
     return void outcome.warnings.push(`${file} holds something else, and is left as it is.`);
   Object.assign(outcome, { file, secretKeys: keys });
+  if (type.name === 'helm_release') outcome.warnings.push(...releaseWarnings(properties, file));
   for (const key of unresolved) {
     outcome.warnings.push(
       `${key} is sensitive in Terraform or part of a Secret, and no reference is resolved there. Put its value into ${file}.`,

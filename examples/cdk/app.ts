@@ -5,8 +5,9 @@ import { App, Duration, SecretValue, Stack } from 'aws-cdk-lib';
 import { Vpc } from 'aws-cdk-lib/aws-ec2';
 import { Cluster, DefaultCapacityType, EndpointAccess, KubernetesVersion } from 'aws-cdk-lib/aws-eks-v2';
 import { AccountRootPrincipal, Role } from 'aws-cdk-lib/aws-iam';
+import { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
-import { ClusterRole, CsiDriver, Davit, Manifest, NodeTemplate, Pool } from 'davit/cdk';
+import { ClusterRole, CsiDriver, Davit, HelmChart, Manifest, NodeTemplate, Pool } from 'davit/cdk';
 
 export const app = new App();
 
@@ -55,6 +56,14 @@ new Manifest(shop, 'Settings', {
     },
   ],
 }).node.addDependency(web);
+
+new HelmChart(shop, 'Greeter', {
+  davit,
+  chartAsset: new Asset(shop, 'GreeterChart', { path: join(import.meta.dirname, '../chart') }),
+  namespace: 'greeter',
+  values: { greeting: `Orders go to ${orders.queueName}`, replicas: 2 },
+  wait: true,
+});
 
 new ClusterRole(shop, 'PodReader', {
   davit,

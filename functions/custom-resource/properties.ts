@@ -4,11 +4,15 @@ import { DavitError } from '../../shared/model/errors.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';
 import { despiteProblems } from '../../shared/model/input/problems.ts';
 import { readInput, tryInput } from '../../shared/model/input/read-input.ts';
+import { decodeText } from '../../shared/model/input/text.ts';
 import { isObject, type Json, type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import { forRemoval, optionsSchema } from '../../shared/model/options.ts';
 import type { RequestedOutputs } from '../../shared/model/policy.ts';
 import { placeholderStart, type Substitutions, substitute } from './substitutions.ts';
 
+export type Download = (uri: string, property: string) => Promise<Uint8Array>;
+
+const s3Uri = z.string().regex(/^s3:\/\/[a-z\d][a-z\d.-]*\/.+$/, 'must look like s3://bucket/key');
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const substitutionsSchema = z.record(z.string(), z.union([scalar, z.array(scalar)])).optional();
 
@@ -27,10 +31,8 @@ const propertiesSchema = z
     Connection: z.string().optional(),
     Properties: z.unknown().optional(),
     Manifest: z.string('must be one string of YAML or JSON, as CloudFormation turns every number into text').optional(),
-    ManifestS3Uri: z
-      .string()
-      .regex(/^s3:\/\/[a-z\d][a-z\d.-]*\/.+$/, 'must look like s3://bucket/key')
-      .optional(),
+    ManifestS3Uri: s3Uri.optional(),
+    ChartS3Uri: s3Uri.optional(),
     Namespace: z.string().optional(),
     Options: z.unknown().optional(),
     Substitutions: substitutionsSchema,
@@ -45,6 +47,12 @@ const propertiesSchema = z
   .superRefine((given, context) => {
     const problem = (message: string, ...path: string[]) => context.addIssue({ code: 'custom', path, message });
     const sources = (['Properties', 'Manifest', 'ManifestS3Uri'] as const).filter((key) => given[key] !== undefined);
+    if (given.ChartS3Uri !== undefined) {
+      if ((given.Type ?? 'helm_release') !== 'helm_release') problem('is for the type helm_release', 'ChartS3Uri');
+      const other = (['Manifest', 'ManifestS3Uri', 'Namespace'] as const).find((key) => given[key] !== undefined);
+      if (other) problem('cannot be given with ChartS3Uri. Describe the release in Properties', other);
+      return;
+    }
     if (sources.length === 0) problem('is required with Type, unless there is Manifest or ManifestS3Uri', 'Properties');
     if (sources[1]) problem(`cannot be given with ${sources[0]}`, sources[1]);
     if (given.Properties === undefined) return;
@@ -76,19 +84,28 @@ function filledProperties(properties: Json, substitutions: Substitutions): Json 
   return { ...(substitute(rest, substitutions) as JsonObject), manifest: filledManifest(manifest, substitutions) };
 }
 
+async function withChart(properties: Json, uri: string, download: Download): Promise<Json> {
+  if (!isObject(properties)) return properties;
+  const source = Object.keys(properties).find((key) => /^(chart|archive|repository)$/i.test(key));
+  if (source) throw new DavitError('InvalidRequest', `Properties.${source}: cannot be given with ChartS3Uri.`);
+  const { chartInAsset } = await import('../../shared/chart-assets.ts');
+  return { ...properties, ...chartInAsset(await download(uri, 'ChartS3Uri'), uri) };
+}
+
 export async function readDeclaration(
   resourceProperties: JsonObject,
-  download: (uri: string) => Promise<string>,
+  download: Download,
 ): Promise<{ command: Command; requestedOutputs?: RequestedOutputs }> {
   const given = readInput(propertiesSchema, resourceProperties);
-  const { Substitutions: substitutions = {}, ManifestS3Uri: uri } = given;
-  const manifest = uri === undefined ? given.Manifest : await download(uri);
+  const { Substitutions: substitutions = {}, ManifestS3Uri: uri, ChartS3Uri: chartUri } = given;
+  const manifest = uri === undefined ? given.Manifest : decodeText(await download(uri, 'ManifestS3Uri'), uri);
   const properties =
     manifest === undefined ? mappingIn(given.Properties, 'Properties') : { manifest, namespace: given.Namespace };
+  const filled = filledProperties(properties, substitutions);
   const body = {
-    type: given.Type ?? 'kubernetes_manifest',
+    type: given.Type ?? (chartUri ? 'helm_release' : 'kubernetes_manifest'),
     connection: given.Connection,
-    properties: filledProperties(properties, substitutions),
+    properties: chartUri ? await withChart(filled, chartUri, download) : filled,
     options: substitute(mappingIn(given.Options, 'Options'), substitutions),
   };
   return { command: { kind: 'declare', action: 'apply', body, keepOptions: false }, requestedOutputs: given.Outputs };

@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { CreateBucketCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
+import { zipSync } from 'fflate';
 import { afterAll, describe, expect, test } from 'vitest';
 import { editedAssembly } from '../support/assembly.ts';
 import { busOf } from '../support/bus.ts';
@@ -103,6 +104,16 @@ describe('a manifest in S3', async () => {
       { Status: 'SUCCESS' },
     ]);
     expect((await cluster.get(paths.configMap(namespace, 'b'))).data).toEqual({ ...data, given: 'is "quoted"' });
+  });
+
+  test("may be a chart's folder, zipped as the CDK uploads it", async () => {
+    const files = readdirSync('examples/chart', { recursive: true }).filter((path) => path.includes('.'));
+    const entries = files.map((path) => [path, readFileSync(join('examples/chart', path))]);
+    await upload('chart.zip', zipSync(Object.fromEntries(entries)));
+    const Properties = { Name: 'greeter', Namespace: await cluster.namespace(), Values: ['replicas: 3'] };
+    const App = custom({ ChartS3Uri: `s3://${Bucket}/chart.zip`, Properties });
+    expect((await stackNamed('chart').deploy({ Resources: { App } })).responses).toMatchObject([{ Status: 'SUCCESS' }]);
+    expect((await cluster.get(paths.deployment(Properties.Namespace, 'greeter'))).spec.replicas).toBe(3);
   });
 
   test('may be saved as UTF-16 with CRLF, under any key', async () => {

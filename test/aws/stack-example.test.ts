@@ -42,7 +42,7 @@ describe('the example app', () => {
 
   it('declares a resource of each type', () => {
     const types = resourcesOf(template('Shop'), 'Custom::DavitResource').map(({ Properties }) => Properties.Type);
-    expect(new Set(types).size).toBe(5);
+    expect(new Set(types).size).toBe(6);
   });
 
   it('passes cdk-nag in all that Davit makes', () => {

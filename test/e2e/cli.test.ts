@@ -265,10 +265,11 @@ describe('serve', () => {
     expect(await json('get hello --data sandboxed')).toMatchObject({ status: 'ready', objectCount: 4 });
     const others = resourceExamples.map(async (file) => {
       const name = basename(file, '.yaml');
-      expect(await ok(`apply ${name} -f ${file} --no-wait --data sandboxed`)).toContain('succeeded: 1 created.');
+      const [objectCount, result] = name === 'helm-release' ? [4, '4 created; 1 hook run'] : [1, '1 created'];
+      expect(await ok(`apply ${name} -f ${file} --no-wait --data sandboxed`)).toContain(`succeeded: ${result}.`);
       const { provider } = resourceTypes.find((type) => type.name === load(readFileSync(file, 'utf8')).type);
       const connection = provider.name === 'kubernetes' ? 'kubernetes' : `simulated-${provider.name}`;
-      expect(await json(`get ${name} --data sandboxed`)).toMatchObject({ connection, objectCount: 1 });
+      expect(await json(`get ${name} --data sandboxed`)).toMatchObject({ connection, objectCount });
     });
     await Promise.all(others);
 

@@ -7,11 +7,10 @@ import { typeNamed } from '../../shared/engine/catalog.ts';
 import { declarationSchema } from '../../shared/model/command.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
-import { decodeText } from '../../shared/model/input/text.ts';
 import { resourceTypes } from '../../shared/resource-types.ts';
 
 const bodyOfStack = async (properties, asset?: Buffer) =>
-  (await readDeclaration(properties, async (uri) => decodeText(asset, uri))).command.body;
+  (await readDeclaration(properties, async () => asset)).command.body;
 
 const entrances = {
   api: (bytes) => readBody({ body: bytes.toString('base64'), isBase64Encoded: true, headers: {} }),

@@ -6,6 +6,7 @@ const filesIn = (folder: string) => readdirSync(folder, { recursive: true }).map
 export const pages = ['README.md', 'CONTRIBUTING.md', ...filesIn('docs').filter((file) => file.endsWith('.md'))];
 
 export const manifestExample = 'examples/hello.yaml';
+export const chartExample = 'examples/chart';
 export const cdkExample = { app: 'examples/cdk/app.ts', settings: 'examples/cdk/cdk.json' };
 export const resourceExamples = readdirSync('examples')
   .map((file) => join('examples', file))

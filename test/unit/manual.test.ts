@@ -10,7 +10,15 @@ import { declarationSchema } from '../../shared/model/command.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
 import { resourceTypes } from '../../shared/resource-types.ts';
-import { cdkExample, manifestExample, pages, promptsIn, readPage, resourceExamples } from '../support/manual.ts';
+import {
+  cdkExample,
+  chartExample,
+  manifestExample,
+  pages,
+  promptsIn,
+  readPage,
+  resourceExamples,
+} from '../support/manual.ts';
 
 const matches = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, match]) => match);
 const inEachPage = (find) => pages.flatMap((page) => find(readPage(page)).map((found) => [page, found]));
@@ -30,7 +38,10 @@ it('has no example but those that e2e/cli applies and aws/stack-example synthesi
   const built = /(^|\/)(cdk\.out|node_modules)\//;
   const files = matches(execFileSync('find', ['examples', '-type', 'f'], { encoding: 'utf8' }), /^(.+)$/gm);
   const tested = [manifestExample, ...resourceExamples, ...Object.values(cdkExample)];
-  expect(files.filter((file) => !built.test(file)).sort()).toEqual(tested.sort());
+  // The example of a helm_release applies the whole chart.
+  expect(files.filter((file) => !built.test(file) && !file.startsWith(`${chartExample}/`)).sort()).toEqual(
+    tested.sort(),
+  );
 });
 
 describe('links', () => {

@@ -13,6 +13,9 @@ import { maxArchiveBytes } from './schema.ts';
 /** Helm's own limit on an unpacked chart. */
 export const maxUnpackedBytes = 100 * 2 ** 20;
 
+/** What tar adds for each entry. Counting it against that limit bounds the number of empty files too. */
+export const tarEntryBytes = 512;
+
 export interface ChartFile {
   /** Relative to the chart, with `/` between its parts. */
   path: string;
