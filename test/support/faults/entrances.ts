@@ -15,11 +15,12 @@ const taken = (delivery: Promise<void>) =>
 export const entrances = {
   api: {
     nameOf: (life: string) => life,
-    request({ davit }, name: string, { body, action }: Step) {
+    request({ davit }, name: string, { body, action, query = {} }: Step) {
       const headers = { 'idempotency-key': randomUUID() };
       const [method, path] = action ? ['POST', `${name}/${action}`] : [body ? 'PUT' : 'DELETE', name];
+      const url = `/v1/resources/${path}?${new URLSearchParams(query)}`;
       return async () => {
-        const { status, text } = await davit.request(method, `/v1/resources/${path}`, body, headers);
+        const { status, text } = await davit.request(method, url, query.plan ? undefined : body, headers);
         if (status !== 202 && status < 500) throw new Error(`Refused: ${text}`);
         return status === 202;
       };
@@ -28,8 +29,8 @@ export const entrances = {
 
   bus: {
     nameOf: (life: string) => life,
-    request({ deliver }, name: string, { body }: Step) {
-      const detail = { action: body ? 'apply' : 'delete', name, ...body };
+    request({ deliver }, name: string, { body, action = body ? 'apply' : 'delete', query }: Step) {
+      const detail = { action, name, ...body, ...query };
       const event = { id: randomUUID(), source: 'tests', time: new Date(Date.now()).toISOString(), detail };
       return () => taken(deliver('events', event));
     },

@@ -27,6 +27,9 @@ export function faultsOf(listed: Call[]): Fault[] {
   return [...single, ...(reads.length > 0 ? [{ calls: reads, way: 'twice' }] : []), ...abandoned];
 }
 
+/** For steps after which the user cannot simply delete the resource, or which leave no object at stake. */
+export const retriedFaults: Family = (listed) => faultsOf(listed).filter(({ givesUp }) => !givesUp);
+
 /** A cancel arrives just before each call of the execution. */
 export const cancels: Family = (listed) =>
   each(

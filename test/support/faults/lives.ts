@@ -7,7 +7,11 @@ export interface Step {
   /** Added to the life's name to give the resource's. */
   resource?: string;
   /** With none, the request is an apply or a delete. */
-  action?: 'import' | 'refresh';
+  action?: 'import' | 'refresh' | 'rollback' | 'suspend' | 'resume';
+  /** The request's parameters beside its body. */
+  query?: Record<string, string | number>;
+  /** The step is planned first, and the request applies that plan. */
+  reviewed?: boolean;
   /** What someone else does to the provider first. */
   byHand?(): Promise<unknown>;
   /** With none, the resource is deleted. */
@@ -23,6 +27,10 @@ export interface Step {
   neverExists?: boolean;
   /** The number of objects in which a refresh finds drift. */
   drifted?: number;
+  /** The resource's health afterwards. Default: healthy. */
+  health?: string;
+  /** The reason for which the resource is suspended afterwards. */
+  suspended?: string;
 }
 
 /** Requests in turn, the last of which leaves nothing, and a view of the provider that shares no code with Davit. */
@@ -34,7 +42,7 @@ export interface Life {
   only?: RegExp;
 }
 
-const deletion = { verb: 'delete', leaves: {} };
+export const deletion = { verb: 'delete', leaves: {} };
 const roles = '/apis/rbac.authorization.k8s.io/v1/clusterroles';
 const metadata = (life: string, key: string, value: string) => ({ name: `${life}.${key}`, labels: { life, value } });
 
@@ -45,7 +53,7 @@ const labelled = (cluster, life: string, paths: string[]) => async () => {
     .map(({ metadata: { name, uid, labels } }) => ({ key: name.slice(life.length + 1), uid, value: labels.value }));
 };
 
-function ofManifests({ cluster, namespace }, life: string, ...kinds: string[]) {
+export function ofManifests({ cluster, namespace }, life: string, ...kinds: string[]) {
   const objects = {
     role: (metadata) => ({ apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata }),
     map: (metadata) => configMap('', {}, metadata),
@@ -65,14 +73,14 @@ function ofManifests({ cluster, namespace }, life: string, ...kinds: string[]) {
   return { step, live: labelled(cluster, life, paths) };
 }
 
-const thrice = (...steps: Step[]) => [...steps, ...steps, ...steps];
+export const thrice = (...steps: Step[]) => [...steps, ...steps, ...steps];
 
 const oneMap = (entrance, only?) => (world, life: string) => {
   const { step, live } = ofManifests(world, life, 'configmaps');
   return { entrance, only, live, steps: [step('create', { map: '1' }), deletion] };
 };
 
-async function ofPools({ scaleway }, name?: string) {
+export async function ofPools({ scaleway }, name?: string) {
   const cluster = await scaleway.cluster('base');
   const step = (verb: string, nodeType: string, size: number, options?): Step => ({
     verb,
@@ -91,7 +99,9 @@ async function ofPools({ scaleway }, name?: string) {
   return { step, live, cluster };
 }
 
-export const lives: Record<string, (world, life: string) => Life | Promise<Life>> = {
+export type Lives = Record<string, (world, life: string) => Life | Promise<Life>>;
+
+export const lives: Lives = {
   manifest(world, life) {
     const { step, live } = ofManifests(world, life, 'clusterroles', 'configmaps', 'services');
     const steps = [
@@ -214,6 +224,8 @@ export const lives: Record<string, (world, life: string) => Life | Promise<Life>
   async 'imported pool'(world) {
     const { live, cluster } = await ofPools(world);
     const { id } = await world.scaleway.addPool(cluster, { name: 'old', node_type: 'dev1_m', size: 1 });
+    // An import does not wait, so the pool gets time to finish scaling first.
+    world.davit.skip(10);
     const body = { type: 'scaleway_k8s_pool_beta', ids: [`fr-par/${id}`] };
     const importing: Step = { verb: 'import', action: 'import', body, leaves: { pool: 'dev1_m 1' } };
     return { live, only: /^import/, steps: [importing, deletion] };

@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
-import { leftovers } from './audit.ts';
+import { blobsLeft, leftovers } from './audit.ts';
 import { describeFault, type Family, faultsOf } from './families.ts';
 import { breakInTurn, rehearse } from './sweep.ts';
 import { wiredWorld } from './world.ts';
 
 /** With DAVIT_FAULTS, only the faults whose "step: call way" matches it. */
-const wanted = new RegExp(process.env.DAVIT_FAULTS ?? '');
+export const wanted = new RegExp(process.env.DAVIT_FAULTS ?? '');
 
 export interface Sweep {
   title: string;
@@ -32,5 +32,6 @@ export async function sweepOf(sweeps: (string | Sweep)[], options?) {
   it('leaves no record behind, and has told how each operation ended', async () => {
     await world.sweep(2 * 24 * 3600);
     expect(await leftovers(world.davit, world.answers)).toEqual([]);
+    expect(await blobsLeft(world)).toEqual([]);
   });
 }

@@ -2,7 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { expect } from 'vitest';
 import { entrances } from './entrances.ts';
 import { lives, type Step } from './lives.ts';
-import type { Fault } from './wire.ts';
+import { checkHealth, checkRevisions, checkSuspension } from './record-checks.ts';
+import { checkUsedUp, reviewed, toRetry } from './retries.ts';
+import { reviewLives } from './review-lives.ts';
+import { type Fault, writesToProviders } from './wire.ts';
 
 /** The most that it took to get what was asked for. */
 export type Remedy = 'nothing' | 'resend' | 'sweep' | 'retry' | 'delete';
@@ -20,18 +23,19 @@ const shown = (objects) => objects.map(({ key, value }) => `${key}=${value}`).so
 export async function beginTrial(world, kind: string) {
   const { davit, wire } = world;
   const life = `life-${randomBytes(5).toString('hex')}`;
-  const { steps, live, only, entrance = 'api' } = await lives[kind](world, life);
+  const { steps, live, only, entrance = 'api' } = await (lives[kind] ?? reviewLives[kind])(world, life);
   const { nameOf, request } = entrances[entrance];
   const resourceOf = (step: Step) => nameOf(life) + (step.resource ?? '');
   const known = new Set<string>();
   let before = [];
+  let suspended: string | undefined;
   const keptBy = (step: Step) => before.filter(({ key }) => key in step.leaves && !step.replaces?.includes(key));
 
   /** The resource's newest operation, unless an earlier request made it. */
   async function operationOf(step: Step) {
     const [newest] =
       (await davit.request('GET', `/v1/resources/${resourceOf(step)}/operations?limit=1`)).body.items ?? [];
-    return known.has(newest?.id) ? undefined : newest;
+    return known.has(newest?.id) || newest?.action === 'plan' ? undefined : newest;
   }
 
   /** Sends a cancel until it is taken. The operation's ID comes from the table, as the API's calls are counted. */
@@ -71,6 +75,7 @@ export async function beginTrial(world, kind: string) {
     }
     await other;
     const [calls, broken] = [[...wire.calls], wire.broken];
+    if (suspended) expect(writesToProviders(calls), 'writes under a suspension').toEqual([]);
 
     let operation = await operationOf(step);
     if (operation && !operation.finishedAt) {
@@ -83,7 +88,7 @@ export async function beginTrial(world, kind: string) {
     if (fault?.way === 'overtaken') {
       const { items } = (await davit.request('GET', `/v1/resources/${resourceOf(step)}/operations`)).body;
       expect(
-        items.filter(({ id }) => !known.has(id)),
+        items.filter(({ id, action }) => !known.has(id) && action !== 'plan'),
         'further operations of one request',
       ).toEqual([]);
     }
@@ -98,6 +103,7 @@ export async function beginTrial(world, kind: string) {
       now.map(({ uid }) => uid),
       'UIDs that must stay',
     ).toEqual(expect.arrayContaining(earlier.map(({ uid }) => uid)));
+    if (resource) await checkRevisions(world, resource);
     return { now, resource };
   }
 
@@ -108,16 +114,22 @@ export async function beginTrial(world, kind: string) {
     const uids = now.map(({ uid }) => uid).sort();
     for (const { key, uid } of before)
       if (step.replaces?.includes(key)) expect(uids, 'after replacing').not.toContain(uid);
-    expect(resource?.objects.map(({ uid }) => uid).sort(), 'recorded UIDs').toEqual(
+    // A missing object keeps its record, and with that its last UID.
+    const recorded = resource?.objects.filter(({ health }) => health.reason !== 'it is missing');
+    expect(recorded?.map(({ uid }) => uid).sort(), 'recorded UIDs').toEqual(
       step.body && !step.neverExists ? uids : undefined,
     );
+    if (resource)
+      expect(resource.health.state, `health, as "${resource.health.reason}"`).toBe(step.health ?? 'healthy');
     if (step.action === 'refresh') expect(resource.drift?.objects, 'drift on record').toBe(step.drifted);
     before = now;
+    return resource;
   }
 
   async function mustWork(step: Step) {
     const { worked, operation } = await attempt(step);
     expect(worked, `an undisturbed ${step.verb} that ended with "${operation?.message}"`).toBe(true);
+    if (step.reviewed) await checkUsedUp(world, resourceOf(step), step, operation);
   }
 
   /** A cancel never fails an operation, stops one that is still planning, and leaves no replaced object missing. */
@@ -129,11 +141,14 @@ export async function beginTrial(world, kind: string) {
     expect(keys, 'objects after a cancelled replacement').toEqual(expect.arrayContaining(step.replaces ?? []));
   }
 
-  async function run(step: Step, fault?: Fault) {
-    if (step.byHand) {
-      await step.byHand();
+  async function run(asked: Step, fault?: Fault) {
+    if (asked.byHand) {
+      await asked.byHand();
       before = await live();
     }
+    const name = resourceOf(asked);
+    const step = await reviewed(world, name, asked);
+    const earlier = await davit.get(name);
     const kept = keptBy(step);
     const { worked, ...outcome } = await attempt(step, fault);
     if (fault?.way === 'cancel' && outcome.broken > 0) await checkCancelled(step, fault, outcome.operation);
@@ -148,22 +163,32 @@ export async function beginTrial(world, kind: string) {
     }
     if (!worked) {
       expect(outcome.broken, `faults behind "${outcome.operation?.message}"`).toBeGreaterThan(0);
-      const { now } = await checkSafe(step, kept);
+      const { now, resource } = await checkSafe(step, kept);
+      if (resource) checkHealth(world, resource);
       if (fault.givesUp) return { ...outcome, remedy: 'delete' };
       // What the interrupted attempt made is found, and not made again.
       kept.push(...now.filter(({ key, value }) => step.leaves[key] === value));
-      await mustWork(step);
+      await mustWork(await toRetry(world, name, step, earlier, outcome));
+    } else if (step.reviewed) await checkUsedUp(world, name, step, outcome.operation);
+    const resource = await checkDone(step, kept);
+    if (resource) {
+      checkHealth(world, resource);
+      await checkSuspension(world, resource, step.suspended);
+      // An attempt that fails after it has saved its intent leaves a revision too.
+      const made = resource.revision - (earlier?.revision ?? 0);
+      if (worked && step.action === 'rollback') expect(made, 'revisions of one rollback').toBe(1);
+      else if (!step.rollsBack) expect(made, 'new revisions').toBeLessThanOrEqual(step.action === 'rollback' ? 2 : 1);
     }
-    await checkDone(step, kept);
+    suspended = step.suspended;
     return worked ? outcome : { ...outcome, remedy: 'retry' };
   }
 
   /** Deletes whatever the life has come to. */
   async function end() {
     const deletions = [...new Set(steps.filter(({ body }) => !body))];
-    for (const step of deletions) await mustWork(step);
+    for (const step of deletions) await mustWork({ ...step, reviewed: false });
     await checkDone(deletions.at(-1));
   }
 
-  return { life, steps, only, run, end, checkDone };
+  return { life, steps, only, live, run, end, checkDone };
 }

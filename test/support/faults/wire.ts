@@ -14,7 +14,8 @@ export type Way =
   | 'read-only'
   | 'briefly read-only'
   | 'cancel'
-  | 'overtaken';
+  | 'overtaken'
+  | 'delayed';
 
 export interface Call {
   name: string;
@@ -22,6 +23,9 @@ export interface Call {
   aws?: boolean;
   table?: boolean;
 }
+
+export const writesToProviders = (calls: Call[]) =>
+  calls.flatMap(({ name, writes, aws }) => (writes && !aws ? name : []));
 
 export interface Fault {
   calls: string[];
@@ -102,7 +106,7 @@ export class Wire {
       const call = peer.describe(request, body.toString());
       const way = this.#wayOf(call);
       if (way === 'before') return peer.failure(false);
-      if (way === 'cancel' || way === 'overtaken') await this.#hold();
+      if (way === 'cancel' || way === 'overtaken' || way === 'delayed') await this.#hold();
       const answer = await send();
       if (call.writes) for (const copy of this.#copies) copy.writesLeft--;
       await this.deliverCopies({ onlyDue: true });

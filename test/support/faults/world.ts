@@ -83,7 +83,7 @@ export async function wiredServices({ sweepToo = false } = {}) {
     /** Joins a stack that was started with these settings. */
     around(davit) {
       endpoint = davit.stack.aws.endpoint;
-      const { deliver } = busOf({ aws: davit.stack.aws, dataDir: davit.dataDir });
+      const { deliver, about: eventsAbout } = busOf({ aws: davit.stack.aws, dataDir: davit.dataDir });
       const holds = (path: string) => readdirSync(join(davit.dataDir, path)).length > 0;
       /** Waits until nothing runs. It asks no function, whose calls would be counted. */
       async function quiet() {
@@ -105,7 +105,7 @@ export async function wiredServices({ sweepToo = false } = {}) {
         );
         return `${resource}.${Items[0].sk.S}`;
       }
-      return { ...views, wire, davit, responseUrl, deliver, quiet, sweep, newestOperation };
+      return { ...views, wire, davit, responseUrl, deliver, eventsAbout, quiet, sweep, newestOperation };
     },
   };
 }
