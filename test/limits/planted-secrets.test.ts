@@ -17,11 +17,13 @@ import { rancherError } from '../support/node-templates.ts';
 import { configMap, paths, secret } from '../support/objects.ts';
 import { fails, succeeds } from '../support/outcomes.ts';
 import { plantation } from '../support/planted.ts';
+import { chartsOn, hook, job, templated } from '../support/releases.ts';
 
 const { plant, find } = plantation();
 const cluster = sharedCluster();
 const namespace = await cluster.namespace();
 const webhook = await echoingWebhook(cluster, namespace);
+const { chart } = chartsOn(cluster);
 const home = temporaryFolder();
 const dataDir = join(home, '.davit');
 
@@ -151,6 +153,53 @@ it('a webhook quotes the old and the new values in warnings, refusals and its ow
   let writes = 0;
   webhook.verdict = ({ dryRun }) => (!dryRun && writes++ === 0 ? 'deny' : 'warn');
   expect(await apply({ onFailure: 'rollback' })).toMatchObject({ status: 'failed', rollback: 'succeeded' });
+});
+
+it('a chart puts secrets into its objects, hooks and notes, and its hooks are refused and fail', async () => {
+  const everything = 'printf "%s %s %s" .Values.referred .Values.token (b64enc .Values.token)';
+  const quoting = (object) => JSON.stringify(object).replace('"EVERYTHING"', `{{ ${everything} | quote }}`);
+  const task = job('task', '{{ .Values.host }}/task:1');
+  task.spec.template.spec.containers[0].args = ['EVERYTHING'];
+  const events = 'pre-install,pre-upgrade,pre-rollback,pre-delete';
+  const { release } = chart(
+    [
+      templated('spread', everything),
+      quoting(hook(secret('login', { plain: 'EVERYTHING' }), events)),
+      quoting(hook(task, events, 1)),
+      `{{ if .Values.fails }}{{ fail (${everything}) }}{{ end }}`,
+    ],
+    {
+      'templates/NOTES.txt': `{{ ${everything} }}`,
+      'values.schema.json': { properties: { short: { pattern: '^a$' } } },
+    },
+  );
+  const charted = (values = {}, name = 'token') =>
+    release(namespace, {
+      values: { referred: reference, host: 'example.invalid', ...values },
+      setSensitive: [{ name, value: plant(`a chart's ${name}`), type: 'literal' }],
+    });
+
+  await succeeds(davit.plan('charted', charted()));
+  webhook.verdict = () => 'warn';
+  const installed = await succeeds(davit.apply('charted', charted()));
+  expect([installed.notes, installed.warnings.join()]).toEqual(Array(2).fill(expect.stringContaining('(sensitive)')));
+  expect((await cluster.get(paths.configMap(namespace, 'spread'))).data.key).toContain(env.REFERRED);
+  webhook.verdict = () => 'deny';
+  expect(await fails(davit.apply('charted', charted()), 'InvalidRequest')).toContain('echo (sensitive)');
+  webhook.verdict = () => undefined;
+  await fails(davit.apply('charted', charted({ host: 'failing.invalid' })), 'NotStabilized');
+  expect(await fails(davit.apply('charted', charted({ fails: true })), 'InvalidRequest')).toContain('(sensitive)');
+  expect(await fails(davit.apply('charted', charted({ token: 'a' }, 'short')), 'InvalidRequest')).toContain('short');
+
+  await bus.put({ action: 'apply', name: 'charted', requestId: 'by-bus', ...charted() });
+  expect(await bus.results('by-bus', 1)).toMatchObject([{ status: 'succeeded' }]);
+  await cluster.patch(paths.configMap(namespace, 'spread'), { data: { key: 'drift' } });
+  for (const line of ['refresh', 'get', 'revisions', 'history']) await run(`${line} charted --json`);
+  for (const line of ['get charted --revision 1 --json', 'plan charted --to 1', 'rollback charted --to 1 --yes']) {
+    expect(await run(line)).toMatchObject({ code: 0 });
+  }
+  await davit.request('GET', '/v1/resources/charted/diff?from=1&to=2');
+  await succeeds(davit.delete('charted'));
 });
 
 it('commands on the bus succeed and are refused', async () => {

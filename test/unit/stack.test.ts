@@ -198,7 +198,13 @@ describe.each(loadTemplate('dist/stack').resources('AWS::StepFunctions::StateMac
     });
 
     it('gives each step to the function of its name, outlasts it, and retries throttling', () => {
-      const sharedFunctions = { 'Delete Replaced': 'delete', Prune: 'delete', 'Read Pruned': 'read', Import: 'update' };
+      const sharedFunctions = {
+        'Delete Replaced': 'delete',
+        Prune: 'delete',
+        'Read Pruned': 'read',
+        Import: 'update',
+        'Run Hooks': 'create',
+      };
       for (const [name, { Resource, TimeoutSeconds, Retry }] of tasks) {
         const { id, Properties } = functionIn(template, sharedFunctions[name] ?? name.toLowerCase());
         expect(Resource).toContain(id);

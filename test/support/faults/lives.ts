@@ -14,6 +14,8 @@ export interface Step {
   reviewed?: boolean;
   /** What someone else does to the provider first. */
   byHand?(): Promise<unknown>;
+  /** What else must hold afterwards. */
+  check?(): Promise<unknown>;
   /** With none, the resource is deleted. */
   body?: object;
   /** Each object that exists afterwards, and its value. */

@@ -4,11 +4,12 @@ import type { Peer } from './wire.ts';
 export const aws = (caller: string, url: () => string): Peer => ({
   url,
   describe({ headers }, body) {
-    const action = String(headers['x-amz-target']).replace(/^.*\./, '');
+    // Only Lambda's calls have no target.
+    const action = String(headers['x-amz-target'] ?? 'Invoke').replace(/^.*\./, '');
     const [, kind = ''] = /"S":"([a-z]+)#/.exec(body) ?? [];
     return {
       what: `${caller} ${action} ${kind}`.trim(),
-      writes: !/Get|Query|Decrypt|Describe|Generate/.test(action),
+      writes: !/Get|Query|Decrypt|Describe|Generate|Invoke/.test(action),
       aws: true,
       table: String(headers['x-amz-target']).startsWith('DynamoDB'),
     };

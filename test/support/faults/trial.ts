@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { expect } from 'vitest';
+import { chartLives } from './chart-lives.ts';
 import { entrances } from './entrances.ts';
 import { lives, type Step } from './lives.ts';
 import { checkHealth, checkRevisions, checkSuspension } from './record-checks.ts';
@@ -23,7 +24,7 @@ const shown = (objects) => objects.map(({ key, value }) => `${key}=${value}`).so
 export async function beginTrial(world, kind: string) {
   const { davit, wire } = world;
   const life = `life-${randomBytes(5).toString('hex')}`;
-  const { steps, live, only, entrance = 'api' } = await (lives[kind] ?? reviewLives[kind])(world, life);
+  const { steps, live, only, entrance = 'api' } = await { ...lives, ...reviewLives, ...chartLives }[kind](world, life);
   const { nameOf, request } = entrances[entrance];
   const resourceOf = (step: Step) => nameOf(life) + (step.resource ?? '');
   const known = new Set<string>();
@@ -179,6 +180,7 @@ export async function beginTrial(world, kind: string) {
       if (worked && step.action === 'rollback') expect(made, 'revisions of one rollback').toBe(1);
       else if (!step.rollsBack) expect(made, 'new revisions').toBeLessThanOrEqual(step.action === 'rollback' ? 2 : 1);
     }
+    await step.check?.();
     suspended = step.suspended;
     return worked ? outcome : { ...outcome, remedy: 'retry' };
   }

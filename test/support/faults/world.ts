@@ -12,6 +12,7 @@ import { clientsFor, localNames } from '../aws.ts';
 import { busOf } from '../bus.ts';
 import { sharedCluster, temporaryFolder } from '../davit.ts';
 import { token } from '../node-templates.ts';
+import { chartsOn } from '../releases.ts';
 import { secretKey, simulatedScaleway } from '../scaleway.ts';
 import { davitInSimulatedTime } from '../simulated-time.ts';
 import { aws, service } from './peers.ts';
@@ -74,7 +75,14 @@ export async function wiredServices({ sweepToo = false } = {}) {
   });
   const responseUrl = await wire.tap(service('CloudFormation', `http://127.0.0.1:${bucket.address().port}`));
   const { table } = localNames();
-  const views = { cluster, namespace: await cluster.namespace(), rancher, scaleway, answers };
+  const views = {
+    cluster,
+    namespace: await cluster.namespace(),
+    rancher,
+    scaleway,
+    answers,
+    charts: chartsOn(cluster),
+  };
 
   return {
     ...views,
