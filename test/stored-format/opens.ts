@@ -36,6 +36,31 @@ export async function testFormat(format: number) {
     expect(await answersOf(davit)).toMatchObject(fixture.answers);
   });
 
+  test('each resource is at revision 1, with its secrets masked, and its health is unknown until a check', async () => {
+    await forEachType(async (name) => {
+      const { properties, operation } = fixture.answers[name].resource;
+      const unchecked = { state: 'unknown', checkedAt: null };
+      expect(await davit.get(name)).toMatchObject({ revision: 1, health: unchecked, suspended: null });
+      expect(await davit.revisions(name)).toMatchObject([{ revision: 1, operation, status: 'succeeded' }]);
+      const { body, text } = await davit.request('GET', `/v1/resources/${name}/revisions/1`);
+      expect(body.properties).toEqual(properties);
+      expect(text).not.toContain('not-a-real');
+      expect(await fails(davit.rollback(name), 'NotFound')).toContain('no good revision before the current one');
+
+      await succeeds(davit.refresh(name));
+      expect((await davit.get(name)).health.state, name).toBe('healthy');
+    });
+  });
+
+  test('a failed resource has its last good revision as 1, and the failed one as 2', async () => {
+    expect(await davit.revisions('failed')).toMatchObject([
+      { revision: 2, status: 'failed' },
+      { revision: 1, status: 'succeeded' },
+    ]);
+    const plan = await succeeds(davit.run('POST', 'failed/plan?rollback=true'));
+    expect(plan).toMatchObject({ restores: 1, summary: { update: 1 } });
+  });
+
   test('an idempotency key is remembered', async () => {
     const { role } = declared.ofEachType('stored');
     const { body } = await davit.request('PUT', '/v1/resources/role', role, declared.idempotent);
@@ -45,6 +70,7 @@ export async function testFormat(format: number) {
   test('the stored revisions change nothing, and have the digests on record', async () => {
     await forEachType(async (name) => {
       expect(Object.keys((await succeeds(davit.apply(name))).summary)).toEqual(['unchanged']);
+      expect(await davit.revisions(name)).toHaveLength(1);
     });
     const { dynamodb } = clientsFor(davit.stack.aws);
     const TableName = localNames().table;
@@ -56,19 +82,25 @@ export async function testFormat(format: number) {
     }
   });
 
-  test('each type is updated in place, and then deleted', async () => {
+  test('each type is updated in place, rolled back to revision 1, and then deleted', async () => {
     await forEachType(async (name) => {
       expect((await succeeds(davit.apply(name, declared.ofEachType('next')[name]))).summary.update).toBe(1);
       const uids = ({ objects }) => objects.map(({ uid }) => uid);
       expect(uids(await davit.get(name))).toEqual(uids(fixture.answers[name].resource));
     });
-    expect([
+    const versions = async () => [
       (await live('settings')).data.version,
       (await live('role')).metadata.labels.version,
       (await live('driver')).metadata.labels.version,
       (await templates())[0].labels.version,
       (await pool()).tags[0],
-    ]).toEqual(Array(5).fill('next'));
+    ];
+    expect(await versions()).toEqual(Array(5).fill('next'));
+
+    await forEachType(async (name) => {
+      expect(await succeeds(davit.rollback(name))).toMatchObject({ restores: 1, revision: 3 });
+    });
+    expect(await versions()).toEqual(Array(5).fill('stored'));
 
     await forEachType((name) => succeeds(davit.delete(name)));
     const left = [...(await Promise.all(['settings', 'password', 'role', 'driver'].map(live))), await pool()];
@@ -88,6 +120,7 @@ export async function testFormat(format: number) {
   test('a failed resource rolls back to its last good revision, and deletes what it had yet to prune', async () => {
     const rolled = await davit.apply('failed', { options: { onFailure: 'rollback' } });
     expect(rolled).toMatchObject({ status: 'failed', rollback: 'succeeded' });
+    expect((await davit.revisions('failed'))[0]).toMatchObject({ revision: 3, restores: 1 });
     expect((await live('web')).spec.template.spec.containers[0].image).toBe('example.invalid/app:1');
     expect((await succeeds(davit.delete('failed'))).summary).toEqual({ delete: 2 });
     expect([await live('web'), await live('dropped')]).toEqual([undefined, undefined]);
