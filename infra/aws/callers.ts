@@ -41,18 +41,30 @@ function checkPattern(pattern: string): void {
 }
 
 /** A grant for the name `shop` opens no listing, as that of the prefix `shop` would show `shop2` too. */
-function pathsFor(route: Route, pattern: string): string[] {
+function pathsFor(route: string, pattern: string): string[] {
   if (route.includes('{prefix}') && !pattern.endsWith('*')) return [];
   const parts: Record<string, string> = { name: pattern, prefix: pattern, id: `${pattern}.${serial}`, revision: '*' };
   return [route.replace(' ', '').replace(/\{(\w+)\}/g, (_whole, part: string) => parts[part] ?? '')];
+}
+
+const belowName = /^\w+ \/v1\/resources\/\{name\}\//;
+
+/**
+ * One wildcard stands for a method's routes below a resource if all of them are open. IAM limits the size of a
+ * policy, and with an ARN for each route, a grant for four prefixes would no longer fit.
+ */
+function shortened(route: Route, open: Route[]): string {
+  const [start] = belowName.exec(route) ?? [];
+  return start && routes.every((other) => !other.startsWith(start) || open.includes(other)) ? `${start}*` : route;
 }
 
 export function grantRoutes(api: IHttpApi, grantee: IGrantable, level: Level, patterns: string[]): Grant {
   patterns.forEach(checkPattern);
   const everything = patterns.length === 0 || patterns.includes('*');
   const opened = { plan: true, apply: level === 'apply', all: everything };
-  const paths = routes
-    .filter((route) => opened[openedBy[route]])
+  const open = routes.filter((route) => opened[openedBy[route]]);
+  const paths = open
+    .map((route) => shortened(route, open))
     .flatMap((route) => (everything ? ['*'] : patterns).flatMap((pattern) => pathsFor(route, pattern)));
   const resourceArns = [...new Set(paths)].map((path) =>
     Stack.of(api).formatArn({ service: 'execute-api', resource: api.apiId, resourceName: `$default/${path}` }),

@@ -12,6 +12,7 @@ import { AwsSolutionsChecks } from 'cdk-nag';
 import { describe, expect, it } from 'vitest';
 import { Davit, Manifest } from '../../infra/aws/constructs/index.ts';
 import { davitStack } from '../../infra/aws/stack.ts';
+import { routes } from '../../shared/model/names.ts';
 import { functionIn, policyOf, resourcesOf } from '../support/assembly.ts';
 import { newApp, prerequisitesOf } from '../support/cdk.ts';
 import { temporaryFolder } from '../support/davit.ts';
@@ -73,6 +74,8 @@ function synthesize() {
   davit.grantApply(role('Exact'), 'shop');
   davit.grantApply(role('Team'), 'shop.*');
   davit.grantApply(role('Admin'));
+  davit.grantPlan(role('Reviewer'), 'web.*');
+  davit.grantApply(role('Many'), ...[...'abcdef'].map((team) => `team-${team}.*`));
   return { app, davit, template: app.synth().getStackByName('Main').template };
 }
 
@@ -185,9 +188,42 @@ describe('a caller', () => {
     ['GET/v1/resources/shopping', 'Admin'],
     ['GET/v1/resources', 'Admin'],
     ['GET/v1/objects', 'Admin'],
+    ['GET/v1/connections', 'Admin'],
+    // A plan is applied with PUT or DELETE, and IAM does not see the query that names it.
+    ['DELETE/v1/resources/shop', 'Exact Admin'],
+    ...['rollback', 'suspend', 'resume'].flatMap((action) => [
+      [`POST/v1/resources/shop/${action}`, 'Exact Admin'],
+      [`POST/v1/resources/shop.db/${action}`, 'Team Admin'],
+      [`POST/v1/resources/shopping/${action}`, 'Admin'],
+    ]),
+    ...['revisions', 'revisions/3', 'diff'].flatMap((view) => [
+      [`GET/v1/resources/shop/${view}`, 'Planner Exact Admin'],
+      [`GET/v1/resources/shop.db/${view}`, 'Team Admin'],
+      [`GET/v1/resources/shopping/${view}`, 'Admin'],
+    ]),
+    ['GET/v1/prefixes/shop./resources', 'Team Admin'],
+    ['GET/v1/prefixes/shop.d/resources', 'Team Admin'],
+    ['GET/v1/prefixes/shop/resources', 'Admin'],
+    ['GET/v1/prefixes/s/resources', 'Admin'],
+    ['GET/v1/prefixes/other./resources', 'Admin'],
   ])('may %s if it is %s', (call, callers) => {
     const may = (caller: string) => new RegExp(`^(${patternsOf(caller).join('|')})$`).test(call);
     expect(['Planner', 'Exact', 'Team', 'Admin'].filter(may).join(' ')).toBe(callers);
+  });
+
+  it('that may only plan a prefix lists it, and writes to nothing', () => {
+    const may = (call: string) => new RegExp(`^(${patternsOf('Reviewer').join('|')})$`).test(call);
+    const parts = { name: 'web.a', prefix: 'web.', id: `web.a.${serial}`, revision: '3' };
+    const opened = routes.filter((route) => may(route.replace(' ', '').replace(/\{(\w+)\}/g, (_, key) => parts[key])));
+    expect(opened.filter((route) => !/^(GET|HEAD) /.test(route))).toEqual(['POST /v1/resources/{name}/plan']);
+    expect(opened).toContain('GET /v1/prefixes/{prefix}/resources');
+    expect(['GET/v1/prefixes/web/resources', 'GET/v1/resources'].filter(may)).toEqual([]);
+  });
+
+  // The CDK moves a longer statement to a managed policy, where IAM takes only 6,144 characters.
+  it('of six prefixes fits its inline policy', () => {
+    expect(patternsOf('Many')).toContain('PUT/v1/resources/team-f\\..*');
+    expect(resourcesOf(template, 'AWS::IAM::ManagedPolicy').filter(({ id }) => id.startsWith('Many'))).toEqual([]);
   });
 
   it.each(['*s', 'a/b', 'shop?', ''])('cannot be granted %j', (pattern) => {
