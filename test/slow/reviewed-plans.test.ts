@@ -155,6 +155,36 @@ describe('a plan is stale', () => {
     expect(await fails(applyPlan(name, plan), 'ResourceConflict')).toContain(`someone else has ${how}`);
     expect([await liveValue(namespace, 'a'), await liveValue(namespace, 'b')]).toEqual(['new', left]);
   });
+
+  test.each([
+    ['a ConfigMap', paths.configMap, configMap('late')],
+    ['a volume claim', paths.claim, claim('late')],
+  ])('midway, when %s comes into a Namespace that it has yet to prune', async (_what, pathOf, late) => {
+    const [name, namespace] = [`late-${late.kind}`, await cluster.namespace()];
+    const doomed = `${namespace}-doomed`;
+    await succeeds(davit.apply(name, manifest([namespaceObject(doomed), configMap('a')], { namespace })));
+    const pruning = manifest([configMap('a', { key: 'new' })], { namespace, allowDataLoss: true });
+    const plan = await succeeds(davit.plan(name, pruning));
+    relay.meddle = async ({ writes, path }) => {
+      if (writes && path.endsWith('/a')) await cluster.post(pathOf(doomed), late);
+    };
+    const message = await fails(applyPlan(name, plan), 'ResourceConflict');
+    expect(message).toContain(`would now also take along _/${late.kind}/${doomed}/late`);
+    expect((await cluster.get(paths.namespace(doomed))).metadata.deletionTimestamp).toBeUndefined();
+  });
+
+  test('midway, when another resource has made an object that it was to create, although it may adopt', async () => {
+    const namespace = await cluster.namespace();
+    const later = configMap('b', { key: 'ours' }, { annotations: { 'davit/wave': '1' } });
+    const plan = await succeeds(davit.plan('slower', manifest([configMap('a'), later], { namespace, adopt: true })));
+    relay.meddle = async ({ writes }) => {
+      if (!writes) return;
+      relay.meddle = () => undefined;
+      await succeeds(davit.apply('faster', manifest([configMap('b', { key: 'theirs' })], { namespace })));
+    };
+    expect(await fails(applyPlan('slower', plan), 'ResourceConflict')).toContain('the plan was to create it');
+    expect(await liveValue(namespace, 'b')).toBe('theirs');
+  });
 });
 
 test('what is no applicable plan of the resource is refused, saying which', async () => {
@@ -179,6 +209,21 @@ test('what is no applicable plan of the resource is refused, saying which', asyn
   );
 });
 
+test('an option counts as given to a plan that has its default, and not as given to one that lacks it', async () => {
+  const { plan } = await planned('waiting');
+  const unwaited = () => applyPlan('waiting', plan, { options: { wait: false } });
+  expect(await refusedUnwritten(unwaited)).toContain('other options: wait');
+  await succeeds(applyPlan('waiting', plan, { options: { wait: true, adopt: false } }));
+});
+
+test('the route that only plans takes no plan to apply', async () => {
+  const { plan } = await planned('only-planning');
+  for (const query of ['', '&delete=true', '&rollback=true']) {
+    const act = () => davit.run('POST', `only-planning/plan?plan=${plan.id}${query}`);
+    expect(await refusedUnwritten(act, 'InvalidRequest')).toContain('query.plan: unknown key');
+  }
+});
+
 test('a body must be what the plan was made from, and cannot widen its consent', async () => {
   const { plan, declaring } = await planned('files', { protect: true, adopt: true });
   const refusal = (body) => refusedUnwritten(() => applyPlan('files', plan, body));
@@ -198,6 +243,20 @@ describe('a plan shows', () => {
       configMap('a', undefined, { namespace }),
       { apiVersion: 'v1', kind: 'Secret', metadata: { name: 's', namespace }, data: { password: '(sensitive)' } },
     ]);
+  });
+
+  test('that an object which it lets go of gets the content of the resource that has it back', async () => {
+    const namespace = await cluster.namespace();
+    await succeeds(davit.apply('earlier', manifest([configMap('a', { key: 'earlier' })], { namespace })));
+    await succeeds(davit.apply('later', manifest([configMap('a', { key: 'later' })], { namespace, adopt: true })));
+    const noteOf = ({ changes }) => changes[0].note;
+    expect(noteOf(await planDelete('earlier'))).toBe('The resource later still claims it.');
+    expect(noteOf(await planDelete('later', '&retain=true'))).toBe('The resource earlier still claims it.');
+
+    const plan = await planDelete('later');
+    expect(noteOf(plan)).toBe('The resource earlier still claims it. It gets the content that earlier declares.');
+    await succeeds(davit.delete('later', `?plan=${plan.id}`));
+    expect(await liveValue(namespace, 'a')).toBe('earlier');
   });
 
   test('a changed lasting option apart from the changes, and no default that is only spelt out', async () => {

@@ -2,7 +2,7 @@ import type { Task } from '../../model/plan.ts';
 import type { Absent, NotYet, Present, Surroundings } from '../../model/remote-object.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { InventoryEntry, ObjectRecord } from '../../store/records.ts';
-import { claimOf, isRecorded, otherClaims, reasonToKeep } from '../ownership/claims.ts';
+import { claimOf, holderOf, isRecorded, otherClaims, reasonToKeep } from '../ownership/claims.ts';
 import { withSafeguards } from '../revisions/safeguards.ts';
 import { isNewerThanRecord, mayStillAppear, raced, storedReference } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
@@ -26,7 +26,11 @@ export async function diffRemoved(
   const release: Task = { id, wave, stage, action: 'release', live: { state: 'absent' }, keep: kept !== undefined };
 
   const heir = otherClaims(record, name).at(-1);
-  if (heir) return planned(release, { note: `The resource ${heir.resource} still claims it.` });
+  if (heir) {
+    const handsBack = holderOf(record) === name && !forgetting;
+    const write = handsBack ? ` It gets the content that ${heir.resource} declares.` : '';
+    return planned(release, { note: `The resource ${heir.resource} still claims it.${write}` });
+  }
   if (kept && operation.rollback) session.warn(`${id} is released as the failed apply left it. ${kept}`);
   if (kept) return planned(release, { note: kept });
 

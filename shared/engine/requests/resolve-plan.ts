@@ -103,7 +103,10 @@ function otherOptions({ options }: Request, { ignoreSuspension: _, timeouts, ...
     Object.entries(asked)
       .filter(([key, value]) => value !== undefined && !isSameJson(value, planned[key as keyof object] ?? false))
       .map(([key]) => key);
-  return [...differing(given, options), ...differing(timeouts, options.timeouts).map((key) => `timeouts.${key}`)];
+  return [
+    ...differing(given, { ...options, wait: options.wait ?? true }),
+    ...differing(timeouts, options.timeouts).map((key) => `timeouts.${key}`),
+  ];
 }
 
 function refuseOptions(id: string, names: string[]): void {

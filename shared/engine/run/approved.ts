@@ -1,8 +1,11 @@
 import { someOf } from '../../model/errors.ts';
 import type { Change } from '../../model/operation.ts';
+import type { Plan } from '../../model/plan.ts';
 import type { Absent, NotYet, Present } from '../../model/remote-object.ts';
-import { isRecorded } from '../ownership/claims.ts';
+import { claimOf, isRecorded } from '../ownership/claims.ts';
 import { unshownPaths } from '../plan/compare-plans.ts';
+import type { PlannedChange } from '../plan/planned-changes.ts';
+import { withListedCascades } from '../plan/review.ts';
 import { staleMidway } from '../stale-plan.ts';
 import { storedReference } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
@@ -25,7 +28,8 @@ export async function checkStillApproved(
 
   if (task.action !== 'update' && task.action !== 'adopt') {
     // A create comes here if its object exists after all. That must be its own work, or what the target makes itself.
-    if (live.state === 'absent' || isRecorded(record, live) || (await desired()).builtIn) return undefined;
+    const isOwn = isRecorded(record, live) && claimOf(record, session.name) !== undefined;
+    if (live.state === 'absent' || isOwn || (await desired()).builtIn) return undefined;
     throw refusal('the plan was to create it, and someone else has');
   }
   if (live.state === 'absent' || live.uid !== oldUid(task)) throw refusal('someone else has deleted it');
@@ -45,4 +49,18 @@ export async function checkStillApproved(
   const paths = unshownPaths(change?.fields ?? [], diff.fields);
   if (paths.length > 0) throw refusal(`someone else has changed ${someOf(paths)}`);
   return undefined;
+}
+
+/** A deletion may come minutes after Plan too. Throws if it would by now take along what the plan did not list. */
+export async function checkCascadeApproved(session: Session, deletion: PlannedChange, plan: Plan): Promise<void> {
+  const { id } = deletion.change;
+  const [now] = await withListedCascades(session, [deletion]);
+  const listed = new Set(
+    plan.changes.flatMap(({ id, action, cascade = [] }) => [
+      ...cascade,
+      ...(action === 'delete' || action === 'replace' ? [id] : []),
+    ]),
+  );
+  const more = now?.change.cascade?.filter((other) => !listed.has(other)) ?? [];
+  if (more.length > 0) throw staleMidway(session.operation, [`${id}: it would now also take along ${someOf(more)}.`]);
 }

@@ -12,6 +12,7 @@ import { done } from '../step/batch.ts';
 import { mayStillAppear, raced, readLive, storedReference } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
 import type { Step } from '../step/step.ts';
+import { checkCascadeApproved } from './approved.ts';
 import { deletingReplaced, referenceForDeletion } from './delete-replaced.ts';
 import { HandBack } from './hand-back.ts';
 import { saveWait } from './intent.ts';
@@ -108,12 +109,12 @@ async function recheckGuards(
   const cascade = (await pass.cascades()).find((one) => one.task.id === task.id)?.losses ?? [];
   // The guards accepted the plan's releases already, and those records may be gone by now, so they count as deletions.
   const asPassed = (other: Task) => planned(other.action === 'release' ? { ...other, action: 'delete' } : other);
-  const changes = tasks.map((other) =>
-    other.id === task.id ? planned(task, { id: providerIdOf(task.id, record) }, [...own, ...cascade]) : asPassed(other),
-  );
+  const deletion = planned(task, { id: providerIdOf(task.id, record) }, [...own, ...cascade]);
+  const changes = tasks.map((other) => (other.id === task.id ? deletion : asPassed(other)));
 
   const outage = outageBehind(changes, round);
   if (outage) return { state: 'not-yet', reason: outage.message, delay: 1 };
+  if (session.approvedPlan) await checkCascadeApproved(session, deletion, pass.plan);
   const objections = objectionsTo(await readGuardState(session, changes), changes);
   // Under this policy, planning again turns the deletion into a release.
   if (objections.length > 0 && session.operation.policy.whenGuarded === 'skip') return { state: 'replan' };
