@@ -35,7 +35,8 @@ const commandSchema = z.strictObject({
   deleteAdopted: z.boolean().optional(),
   ignoreSuspension: z.boolean().optional(),
   message: messageSchema.optional(),
-  plan: planIdSchema.optional(),
+  // Elsewhere null stands for a missing key. Here it would turn a reviewed write into an unreviewed one.
+  plan: planIdSchema.nullable().optional(),
   to: revisionNumberSchema.optional(),
   reason: messageSchema.optional(),
   for: suspensionTimeSchema.optional(),
@@ -69,6 +70,7 @@ function misplacedKeys(given: Given): string[] {
     given.ids !== undefined && action !== 'import' && 'ids: is for the action import',
     given.namespace !== undefined && action !== 'import' && 'namespace: belongs under properties',
     given.plan && action !== 'apply' && action !== 'delete' && 'plan: is for the actions apply and delete',
+    given.plan === null && "plan: is null. Give a plan's ID, or leave the key out to write without one",
     to && !rollsBack && 'to: is for a rollback or its plan',
     given.properties !== undefined && rollsBack && 'properties: a rollback takes them from the revision',
     given.reason && action !== 'suspend' && 'reason: is for the action suspend',
@@ -77,7 +79,8 @@ function misplacedKeys(given: Given): string[] {
 }
 
 function commandOf(given: Given): Command {
-  const { action, type, connection, properties, ids, options, plan, to, retain = false, keepOptions = false } = given;
+  const { action, type, connection, properties, ids, options, to, retain = false, keepOptions = false } = given;
+  const plan = given.plan ?? undefined;
   const remarks = { message: given.message, ignoreSuspension: given.ignoreSuspension };
   if (action === 'refresh') return { kind: action, action };
   if (action === 'resume') return { kind: action, action };

@@ -88,6 +88,16 @@ describe('the stored render', () => {
     expect((await succeeds(davit.delete('new-name'))).hooks).toMatchObject([{ event: 'pre-delete' }]);
   });
 
+  test('is not made while an API that the chart may ask for fails to answer, so nothing is pruned', async () => {
+    const namespace = await cluster.namespace();
+    const optional = `{{ if .Capabilities.APIVersions.Has "policy/v1/PodDisruptionBudget" }}${JSON.stringify(configMap('optional'))}{{ end }}`;
+    await succeeds(davit.apply('capable', chart([configMap('app'), optional]).release(namespace)));
+    relay.meddle = ({ path }) => (path === '/apis/policy/v1' ? 503 : undefined);
+    const options = { rerender: true, timeouts: { update: '1m' } };
+    expect((await davit.apply('capable', { options })).error.message).toContain('503 for /apis/policy/v1');
+    expect(await live(namespace, 'optional')).toBe('value');
+  });
+
   test('is not made for a chart that fails, and nothing is written', async () => {
     const namespace = await cluster.namespace();
     const schema = { properties: { replicas: { type: 'integer' } } };

@@ -71,6 +71,8 @@ describe('a plan is applied', () => {
 
   test('from the bus', async () => {
     const { namespace, plan } = await planned('from-bus');
+    await bus.put({ action: 'delete', name: 'from-bus', plan: null, requestId: 'unreviewed' });
+    expect((await bus.results('unreviewed', 1))[0].error.message).toContain('detail.plan: is null');
     await bus.put({ action: 'apply', name: 'from-bus', plan: plan.id, requestId: 'reviewed' });
     expect(await bus.results('reviewed', 1)).toMatchObject([{ status: 'succeeded', approvedPlan: plan.id }]);
     expect(await liveValue(namespace, 'a')).toBe('new');

@@ -57,6 +57,14 @@ test("a rollback skips failed revisions, prunes, makes a revision, and keeps tod
   expect(await davit.get('back')).toMatchObject({ status: 'ready', options: { drift: 'off' }, lastError: null });
 });
 
+test('a rollback that fails names its target, as the default one has moved', async () => {
+  const { declaring } = await applied('stuck', []);
+  await succeeds(davit.apply('stuck', declaring('one', [broken], { wait: false })));
+  await succeeds(davit.apply('stuck', declaring('two')));
+  const rollback = davit.rollback('stuck', '', { options: { wait: true, ...briefly } });
+  expect(await fails(rollback, 'NotStabilized')).toMatch(/name its revision: --to 1\.$/);
+});
+
 test('the rollback of a failed apply is a revision too', async () => {
   const { declaring, live } = await applied('atomic', ['one']);
   const failed = await davit.apply('atomic', declaring('two', [broken], { ...briefly, onFailure: 'rollback' }));

@@ -34,7 +34,7 @@ export async function settle(
 
   const { action, result } = operation;
   const missing = result.status === 'succeeded' ? undefined : await describeMissing(services, operation);
-  const ending = endingOf(operation, result, missing);
+  const ending = endingOf(operation, withTarget(operation, result), missing);
   let resource: ResourceRecord | undefined;
   if (locks(action)) resource = await unlock(services, { ...operation, result }, ending.error ?? undefined);
   else if (action === 'refresh') resource = await saveCheck(services, { ...operation, result });
@@ -42,6 +42,13 @@ export async function settle(
   const ended = { ...ending, ...leftBy(operation, resource), finishedAt: timestamp(clock.now()) };
   const end = (current?: OperationRecord) => (current && !current.finishedAt ? { ...current, ...ended } : current);
   return store.operations.change(id, end, decided);
+}
+
+/** A rollback that fails may have made its revision. Sent again with no target, it would then undo itself. */
+function withTarget({ action, restores }: OperationRecord, result: Result): Result {
+  if (action !== 'rollback' || !restores || result.status !== 'failed') return result;
+  const advice = `To try this rollback again, name its revision: --to ${restores}.`;
+  return { ...result, error: { ...result.error, message: `${result.error.message}\n${advice}` } };
 }
 
 /** The revision and the health that are this operation's doing. They are read back, as Finish may run twice. */

@@ -1,3 +1,5 @@
+import { DavitError } from '../../../../model/errors.ts';
+import { childOf } from '../../../../model/json.ts';
 import type { DefinedKind } from '../crds.ts';
 import type { ClusterReader } from './cluster-reader.ts';
 import { rootOf } from './paths.ts';
@@ -7,6 +9,7 @@ export type ApiResource = { name: string; kind: string; namespaced: boolean; ver
 type ApiVersion = { groupVersion: string; version: string };
 type ApiGroup = { name: string; versions: ApiVersion[]; preferredVersion: ApiVersion };
 
+const apiServices = '/apis/apiregistration.k8s.io/v1/apiservices';
 const verbs = ['create', 'delete', 'deletecollection', 'get', 'list', 'patch', 'update', 'watch'];
 
 /** The cluster's discovery, as it will be once the chart's `crds/` are installed. */
@@ -36,6 +39,7 @@ export class Discovery {
 
   async resources(group: string, version: string): Promise<Reply> {
     const reply = await this.#cluster.get(rootOf(group, version));
+    if (reply.status >= 500) await this.#checkIsAggregated(group, version, reply.status);
     const defined = this.#kinds.filter((each) => each.group === group && each.version === version);
     if (defined.length === 0 || ![200, 404].includes(reply.status)) return reply;
 
@@ -48,6 +52,17 @@ export class Discovery {
     );
     const resources = [...served, ...added.values()];
     return found({ apiVersion: 'v1', kind: 'APIResourceList', groupVersion: `${group}/${version}`, resources });
+  }
+
+  /**
+   * Helm renders as if a group that fails to answer did not exist, so the objects that depend on it would be pruned.
+   * Only an aggregated API may be down for long, and its own chart must then be able to repair it.
+   */
+  async #checkIsAggregated(group: string, version: string, status: number): Promise<void> {
+    const { status: read, body } = await this.#cluster.get(`${apiServices}/${version}.${group}`);
+    if (read === 403 || childOf(body.spec, 'service')) return;
+    const api = rootOf(group, version);
+    throw new DavitError('ServiceInternalError', `The cluster answered ${status} for ${api} during the render.`);
   }
 
   /** Undefined for a subresource, and for words such as `watch` and `proxy` in the place of a resource. */
