@@ -8,11 +8,9 @@ import { decodeText } from '../../shared/model/input/text.ts';
 import { isObject, type Json, type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import { forRemoval, optionsSchema } from '../../shared/model/options.ts';
 import type { RequestedOutputs } from '../../shared/model/policy.ts';
+import { type Download, s3Uri, withChart } from './assets.ts';
 import { placeholderStart, type Substitutions, substitute } from './substitutions.ts';
 
-export type Download = (uri: string, property: string) => Promise<Uint8Array>;
-
-const s3Uri = z.string().regex(/^s3:\/\/[a-z\d][a-z\d.-]*\/.+$/, 'must look like s3://bucket/key');
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const substitutionsSchema = z.record(z.string(), z.union([scalar, z.array(scalar)])).optional();
 
@@ -82,14 +80,6 @@ function filledProperties(properties: Json, substitutions: Substitutions): Json 
   const { Manifest, manifest = Manifest, ...rest } = properties;
   if (typeof manifest !== 'string') return substitute(properties, substitutions);
   return { ...(substitute(rest, substitutions) as JsonObject), manifest: filledManifest(manifest, substitutions) };
-}
-
-async function withChart(properties: Json, uri: string, download: Download): Promise<Json> {
-  if (!isObject(properties)) return properties;
-  const source = Object.keys(properties).find((key) => /^(chart|archive|repository)$/i.test(key));
-  if (source) throw new DavitError('InvalidRequest', `Properties.${source}: cannot be given with ChartS3Uri.`);
-  const { chartInAsset } = await import('../../shared/chart-assets.ts');
-  return { ...properties, ...chartInAsset(await download(uri, 'ChartS3Uri'), uri) };
 }
 
 export async function readDeclaration(

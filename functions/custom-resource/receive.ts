@@ -5,7 +5,8 @@ import { DavitError, type Failure } from '../../shared/model/errors.ts';
 import { inOrder, stringifyJson } from '../../shared/model/json.ts';
 import { stackPolicy } from '../../shared/model/stack.ts';
 import { logger, withoutValues } from '../wiring/lambda.ts';
-import { type Download, readDeclaration, readRemoval } from './properties.ts';
+import type { Download } from './assets.ts';
+import { readDeclaration, readRemoval } from './properties.ts';
 import { allowedSeconds, readRequest, type StackRequest, sentAt } from './request.ts';
 import { sendAnswer } from './send.ts';
 

@@ -55,7 +55,7 @@ describe('the example app', () => {
       (each) => each.Properties.VpcConfig,
     );
     expect(inside.map(({ Properties }) => Properties.Description.slice(6)).sort()).toEqual(
-      ['plan', 'create', 'read', 'update', 'delete'].sort(),
+      ['plan', 'create', 'read', 'update', 'delete', 'render'].sort(),
     );
   });
 

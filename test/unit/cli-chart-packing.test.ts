@@ -3,9 +3,11 @@ import { chmodSync, mkdtempSync, rmSync, symlinkSync, truncateSync, utimesSync, 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import fc from 'fast-check';
 import { create } from 'tar';
 import { afterAll, describe, expect, it } from 'vitest';
 import { readLocalChart } from '../../cli/input/local-chart.ts';
+import { packFiles } from '../../shared/providers/helm/pack.ts';
 import { maxArchiveBytes } from '../../shared/providers/helm/schema.ts';
 import { chartYaml, filesInArchive, folderWith } from '../support/chart-files.ts';
 
@@ -88,6 +90,29 @@ describe("a chart's folder", () => {
     truncateSync(join(folder, 'huge'), 2 ** 33);
     expect(() => readLocalChart(folder)).toThrow(/over the limit of 100 MiB when unpacked/);
   });
+});
+
+it('gives back any files that it packed, in whatever order they came', () => {
+  const part = fc.string({
+    unit: fc.constantFrom('a', 'Z', ' ', '-', 'ü', '語'),
+    minLength: 1,
+    maxLength: 70,
+    size: 'max',
+  });
+  const path = fc.array(part, { minLength: 1, maxLength: 5 }).map((parts) => parts.join('/'));
+  const text = fc.constantFrom(0, 1, 511, 512, 513).map((length) => 'x'.repeat(length));
+  const property = fc.property(fc.dictionary(path, text, { maxKeys: 5 }), (some) => {
+    const texts = { ...some, 'Chart.yaml': chartYaml };
+    const files = Object.entries(texts).map(([path, text]) => ({
+      path,
+      size: text.length,
+      read: () => Buffer.from(text),
+    }));
+    const { archive } = packFiles(files, 'chart');
+    expect(filesInArchive(archive)).toEqual(texts);
+    expect(packFiles(files.toReversed(), 'chart').archive).toBe(archive);
+  });
+  fc.assert(property, { seed: 1, numRuns: 50 });
 });
 
 describe('a .tgz', () => {
