@@ -21,6 +21,9 @@ const onStack = {
 /** From a git URL, npm installs every development dependency and builds. */
 const installing = { testTimeout: 600_000, hookTimeout: 1_200_000 };
 
+/** A real chart may have megabytes of CRDs. */
+const large = { testTimeout: 900_000, hookTimeout: 600_000 };
+
 export default defineConfig({
   test: {
     maxWorkers: 2,
@@ -32,6 +35,7 @@ export default defineConfig({
       { test: { name: 'tofu', include: ['test/tofu/**/*.test.ts'], ...onStack } },
       { test: { name: 'faults', include: ['test/faults/**/*.test.ts'], ...onStack, testTimeout: 3_600_000 } },
       { test: { name: 'bundles', include: ['test/bundles/**/*.test.ts'], ...onStack } },
+      { test: { name: 'charts', include: ['test/charts/**/*.test.ts'], env, ...large } },
       { test: { name: 'package', include: ['test/package/**/*.test.ts'], env, ...installing } },
       {
         test: {

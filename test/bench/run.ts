@@ -1,5 +1,6 @@
 // `npm run bench [-- PART...]`. It exits with 1 if a figure misses its target.
 import { cpus } from 'node:os';
+import { charts } from './charts.ts';
 import { commands } from './commands.ts';
 import { cost } from './cost.ts';
 import { floor } from './floor.ts';
@@ -9,6 +10,7 @@ import { memory, objects, stored } from './scale.ts';
 const parts = {
   peers: () => commands(true),
   kubectl: () => commands(false),
+  charts,
   floor,
   objects,
   memory,
