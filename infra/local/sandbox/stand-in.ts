@@ -3,9 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubernetesObject, V1Pod, V1Service } from '@kubernetes/client-node';
 import type { AxiosInstance, AxiosRequestConfig } from 'axios';
 import { nextPodStatus } from './pod-status.ts';
+import { claimUrlsOf, volumeCreation, volumeDeletion } from './volumes.ts';
 import { watch } from './watch.ts';
 
-/** Plays the kubelet and the cloud's load balancers, as far as the API server can tell. No container ever runs. */
+/** Plays the kubelet and the cloud's disks and load balancers, as far as the API server can tell. No container ever runs. */
 export function startStandIn(http: AxiosInstance, log: (line: string) => void): { stop(): Promise<void> } {
   const stopper = new AbortController();
   const { signal } = stopper;
@@ -34,7 +35,22 @@ export function startStandIn(http: AxiosInstance, log: (line: string) => void): 
     return watch(http, `/api/v1/${plural}`, onObject, signal);
   }
 
-  const watches = [tend('pods', podWrite), tend('services', serviceWrite)];
+  async function provision(claimUrl: string): Promise<void> {
+    const answer = await http.get(claimUrl, { signal }).catch(() => undefined);
+    const write = answer?.status === 200 && volumeCreation(answer.data);
+    if (write) await send(write);
+  }
+
+  function podWriteWithVolumes(pod: V1Pod): AxiosRequestConfig | undefined {
+    if (!pod.metadata?.deletionTimestamp) for (const url of claimUrlsOf(pod)) void provision(url);
+    return podWrite(pod);
+  }
+
+  const watches = [
+    tend('pods', podWriteWithVolumes),
+    tend('services', serviceWrite),
+    tend('persistentvolumes', volumeDeletion),
+  ];
   return {
     async stop() {
       stopper.abort();
