@@ -48,7 +48,8 @@ async function namespaceToCreate(
   { namespace }: ChartRender,
   { existing }: Expansion,
 ): Promise<KubeObject[]> {
-  const object = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } };
+  // Helm gives the Namespace this label, and network policies select by it.
+  const object = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels: { name: namespace } } };
   if (existing.some(({ id }) => id === idOf(object))) return [object];
   // A connection that may not read the Namespace could not create it either.
   const found = await optional(cluster.get(identityOf(object), 'metadata').then((live) => ({ live })));

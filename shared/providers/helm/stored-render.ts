@@ -1,14 +1,14 @@
 // A render as a revision stores it, and how Helm's output becomes one.
 import { DavitError } from '../../model/errors.ts';
-import { type Document, readDocuments } from '../../model/input/documents.ts';
 import { isObject, type JsonObject } from '../../model/json.ts';
 import type { Render } from '../../model/rendering.ts';
 import type { Cluster } from '../kubernetes/api/cluster.ts';
 import { type Definition, definitionKind } from '../kubernetes/api/definitions.ts';
 import { isSecret } from '../kubernetes/manifest/content-problems.ts';
-import { flattenLists, type KubeObject, manifestObjects } from '../kubernetes/manifest/objects.ts';
+import type { KubeObject } from '../kubernetes/manifest/objects.ts';
 import { groupOf, kindOf } from '../kubernetes/object-id.ts';
 import type { HelmHook, RenderResult } from './render/request.ts';
+import { objectsIn } from './rendered-objects.ts';
 
 export interface Place {
   name: string;
@@ -51,13 +51,20 @@ export async function contentsOf(
   place: Place,
   { manifest, hooks, crds: files }: Pick<RenderResult, 'manifest' | 'hooks' | 'crds'>,
 ): Promise<Contents> {
+  const read = (text: string, source: string) => objectsIn(text, source, place.namespace, (one) => cluster.warn(one));
   // Subcharts may bring the same CRD, and Helm then installs the first.
-  const found = files.flatMap(({ path, text }) => objectsIn(text, path, place)).toReversed();
+  const found = files.flatMap(({ path, text }) => read(text, path)).toReversed();
   const crds = [...new Map(found.map((crd) => [`${kindOf(crd)}/${crd.metadata.name}`, crd])).values()].toReversed();
-  const objects = objectsIn(manifest, 'The rendered chart', place).map((object) => withHelmMarkers(object, place));
-  const parsed = inRunOrder(hooks).flatMap(({ manifest, path, events, weight = 0, delete_policies: policies }) => {
+  const objects = read(manifest, 'The rendered chart').map((object) => withHelmMarkers(object, place));
+  const parsed = inRunOrder(hooks).flatMap((hook) => {
+    const { manifest, path, events, weight = 0, delete_policies: policies } = hook;
     const deletePolicies = policies?.length ? policies : ['before-hook-creation'];
-    return objectsIn(manifest, path, place).map((object) => ({ object, events, weight, deletePolicies }));
+    return unlessFaultyTest(hook, () => read(manifest, path)).map((object) => ({
+      object,
+      events,
+      weight,
+      deletePolicies,
+    }));
   });
   if (objects.length + crds.length + parsed.length === 0) {
     const advice = 'Check its values; to remove everything, delete the resource.';
@@ -79,22 +86,14 @@ export async function contentsOf(
 const inRunOrder = (hooks: HelmHook[]) =>
   hooks.toSorted((a, b) => (a.weight ?? 0) - (b.weight ?? 0) || Number(a.name > b.name) - Number(a.name < b.name));
 
-function objectsIn(text: string, source: string, { namespace }: Place): KubeObject[] {
-  const documents = readDocuments(text, source).flatMap(flattenLists).map(withoutEmptyMetadata);
-  return documents.length > 0 ? manifestObjects(documents, namespace) : [];
-}
-
-/** A template leaves a label or an annotation without a value where its value is unset, and Helm lets that pass. */
-function withoutEmptyMetadata({ value, place }: Document): Document {
-  if (!isObject(value) || !isObject(value.metadata)) return { value, place };
-  const metadata = { ...value.metadata };
-  for (const key of ['labels', 'annotations']) {
-    const map = metadata[key];
-    if (map === null) delete metadata[key];
-    if (isObject(map))
-      metadata[key] = Object.fromEntries(Object.entries(map).map(([name, text]) => [name, text ?? '']));
+/** Helm reads a test only when it runs it, and Davit never does. So a faulty test is left out, and stops nothing. */
+function unlessFaultyTest({ events }: HelmHook, read: () => KubeObject[]): KubeObject[] {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof DavitError && events.every((event) => event === 'test')) return [];
+    throw error;
   }
-  return { value: { ...value, metadata }, place };
 }
 
 /** Helm adds these as it applies. With them, Helm takes the objects for its own once the release is handed back. */
