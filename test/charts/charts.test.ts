@@ -44,7 +44,8 @@ describe.for(realCharts('the tests of real charts'))('$name', ({ name, folder, v
 
   async function expectSameObjects() {
     const [state, expected] = await Promise.all([stateOf(ours, 'davit', random), stateOf(helms, 'helm', random)]);
-    expect(differences(state, expected)).toEqual([]);
+    const found = differences(state, expected);
+    expect(found, found.slice(0, 20).join('\n')).toEqual([]);
     return Object.keys(state);
   }
 
