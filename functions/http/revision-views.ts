@@ -1,6 +1,6 @@
 import { answerSize, fitChanges } from '../../shared/engine/answer-size.ts';
 import { typeNamed } from '../../shared/engine/catalog.ts';
-import { compareRevisions, maskedProperties } from '../../shared/engine/revisions/compare.ts';
+import { compareRevisions, maskedProperties, revisionToShow } from '../../shared/engine/revisions/compare.ts';
 import { inventoryOf } from '../../shared/engine/revisions/inventory.ts';
 import { chooseRevision, revisionsOf } from '../../shared/engine/revisions/kept.ts';
 import type { Catalog, Services } from '../../shared/engine/services.ts';
@@ -19,7 +19,7 @@ export async function showRevision(services: Services & Catalog, name: string, n
   const resource = await findResource(services, name);
   const { type, connection } = resource;
   const { content, ...summary } = chooseRevision(name, await revisionsOf(store, resource), number);
-  const properties = maskedProperties(typeNamed(services, type), await store.blobs.get(content));
+  const properties = maskedProperties(typeNamed(services, type), await revisionToShow(store, resource, content));
   const shown = { ...summary, name, type, connection, properties, warnings: [] };
   if (answerSize(shown) <= limits.answerBytes) return shown;
   return { ...shown, properties: null, warnings: ['The properties are too large for one answer.'] };
@@ -35,7 +35,10 @@ export async function showDiff(
   const resource = await findResource(services, name);
   const kept = await revisionsOf(store, resource);
   const [one, other] = [chooseRevision(name, kept, from), chooseRevision(name, kept, to ?? kept[0]?.revision)];
-  const [before, after] = await Promise.all([store.blobs.get(one.content), store.blobs.get(other.content)]);
+  const [before, after] = await Promise.all([
+    revisionToShow(store, resource, one.content),
+    revisionToShow(store, resource, other.content),
+  ]);
   const known = (await inventoryOf(store, resource)).map(({ id }) => id);
   const type = typeNamed(services, resource.type);
   const changes = compareRevisions(type, name, known, before, after);

@@ -1,5 +1,5 @@
 // Masking known secret values in whatever a chart has put them.
-import { isObject, type Json, type JsonObject } from './json.ts';
+import { isObject, type Json, type JsonObject, jsonEscape } from './json.ts';
 import { type Change, type FieldChange, masked } from './operation.ts';
 
 /** A shorter value turns up in any text, and is masked only where it is the whole value. */
@@ -13,6 +13,22 @@ function inBase64(secret: string): string[] {
   return [0, 1, 2]
     .map((skip) => bytes.subarray(skip, skip + 3 * Math.floor((bytes.length - skip) / 3)).toString('base64'))
     .filter((piece) => piece.length >= shortestInBase64);
+}
+
+/** A value as a chart's functions and Helm's messages write it. */
+function escapedSpellings(secret: string): string[] {
+  const json = JSON.stringify(secret).slice(1, -1);
+  const query = new URLSearchParams({ '': secret }).toString().slice(1);
+  return [
+    json,
+    query,
+    // Go's `toJson` and `urlquery` escape other characters than JavaScript does.
+    json.replace(/[&<>\u2028\u2029]/g, jsonEscape),
+    query.replaceAll('*', '%2A').replaceAll('%7E', '~'),
+    // In single quotes: by `toYaml`, and in the error of a schema check.
+    secret.replaceAll("'", "''"),
+    json.replaceAll('\\"', '"').replaceAll("'", "\\'"),
+  ];
 }
 
 /**
@@ -30,10 +46,7 @@ export class Masker {
     const encoded = known.map((secret) => Buffer.from(secret).toString('base64'));
     // A text of several lines is indented when a chart puts it into a file.
     const lines = known.flatMap((secret) => secret.split('\n').map((line) => line.trim()));
-    const escaped = known.flatMap((secret) => [
-      JSON.stringify(secret).slice(1, -1),
-      new URLSearchParams({ '': secret }).toString().slice(1),
-    ]);
+    const escaped = known.flatMap(escapedSpellings);
     const spellings = [
       ...known,
       ...known.map((secret) => secret.trim()),

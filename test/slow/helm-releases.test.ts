@@ -179,6 +179,19 @@ describe('secrets', () => {
     expect(JSON.stringify(shown)).not.toMatch(/planted|cGxhbnRl|bGFudGVk|YW50ZWQt|sYW50ZWQ|wbGFudGV/);
   });
 
+  test('are masked as Helm escapes them, in an object and in the error of a schema check', async () => {
+    const namespace = await cluster.namespace();
+    const setSensitive = [{ name: 'token', value: `*planted'&<~"\\` }];
+    const escaping = ['toJson', 'toYaml', 'urlquery', 'quote'].map((how) =>
+      templated(how.toLowerCase(), `.Values.token | ${how}`),
+    );
+    const plan = await succeeds(davit.plan('escaped', chart(escaping).release(namespace, { setSensitive })));
+    const checking = chart(escaping, { 'values.schema.json': { properties: { token: { pattern: '^x$' } } } });
+    const error = await fails(davit.plan('escaped', checking.release(namespace, { setSensitive })), 'InvalidRequest');
+    const shown = JSON.stringify([plan, error]);
+    expect([shown.match(/\(sensitive\)/g).length >= 5, shown]).toEqual([true, expect.not.stringContaining('planted')]);
+  });
+
   test("cannot be read back from the release's own objects by a plan without showForeignValues", async () => {
     const namespace = await cluster.namespace();
     await succeeds(davit.apply('reread', declaring(namespace, 'kubernetes')));
@@ -253,6 +266,39 @@ describe('a hook', () => {
     expect(seen.filter((event) => event.includes('Job'))).toEqual(['ADDED Job once', 'DELETED Job once']);
   });
 
+  test('is not made again while an earlier one is still being deleted', async () => {
+    const namespace = await cluster.namespace();
+    const { release } = chart([
+      configMap('app'),
+      hook(job('first'), 'post-install', 1, 'hook-succeeded'),
+      hook(configMap('last'), 'post-install', 2, 'hook-succeeded'),
+    ]);
+    const seen = await witness(namespace, () => succeeds(davit.apply('cleaning', release(namespace))));
+    expect(seen.slice(1)).toEqual([
+      'ADDED Job first',
+      'ADDED ConfigMap last',
+      'DELETED ConfigMap last',
+      'DELETED Job first',
+    ]);
+  });
+
+  test('for a delete runs although the install had to adopt an object that the chart keeps', async () => {
+    const namespace = await cluster.namespace();
+    const kept = {
+      ...configMap('kept'),
+      metadata: { name: 'kept', annotations: { 'helm.sh/resource-policy': 'keep' } },
+    };
+    const { release } = chart([configMap('app'), kept, hook(configMap('farewell'), 'pre-delete')]);
+    for (const adopt of [false, true]) {
+      await succeeds(davit.apply('reinstalled', release(namespace, { options: { adopt } })));
+      expect(await succeeds(davit.delete('reinstalled'))).toMatchObject({
+        hooks: [{ event: 'pre-delete' }],
+        summary: { delete: 1, release: 1 },
+        warnings: [],
+      });
+    }
+  });
+
   test('that outlasts its operation is waited for by the next, and not started again', async () => {
     const namespace = await cluster.namespace();
     const { release } = chart([configMap('app'), hook(job('long', 'running.invalid/task:1'), 'pre-install')]);
@@ -290,14 +336,23 @@ describe('a hook', () => {
   });
 });
 
+test('a plan for a namespace that is missing names createNamespace, unless the chart makes the Namespace', async () => {
+  const warningsOf = async (templates, properties = {}) =>
+    (await succeeds(davit.plan('homeless', chart(templates).release('not-there', properties)))).warnings;
+  expect(await warningsOf([configMap('app')])).toEqual([expect.stringContaining('--create-namespace')]);
+  expect(await warningsOf([configMap('app')], { createNamespace: true })).toEqual([]);
+  expect(await warningsOf([configMap('app'), namespaceObject('not-there')])).toEqual([]);
+});
+
 test('CRDs and the Namespace are shared without adopt, upgraded, not rolled back and never deleted', async () => {
   const [group, namespace] = ['shared.test', 'made-for-charts'];
   const withCrd = (versions: string[]) =>
     chart([JSON.stringify(widget(`${group}/v1`, 'NAME')).replace('NAME', '{{ .Release.Name }}')], {
       'crds/widgets.yaml': widgetDefinition(group, { versions }),
     });
+  const waitFor = [{ kind: 'Widget', for: 'create' }];
   const declaring = (name: string, versions: string[]) =>
-    withCrd(versions).release(namespace, { name, createNamespace: true, options: { wait: false } });
+    withCrd(versions).release(namespace, { name, createNamespace: true, options: { waitFor } });
   const served = async () => (await cluster.get(paths.definition(group))).spec.versions.map(({ name }) => name).join();
 
   await succeeds(davit.apply('first', declaring('first', ['v1'])));

@@ -89,6 +89,51 @@ test('adopt takes a release over too, and a delete then hands it back rather tha
   ]);
 });
 
+const editable = (extra: string, size: number) =>
+  chart([templated('random', 'randAlphaNum 20'), templated('app', `print .Values.size .Values.key "${extra}"`)], {
+    'Chart.yaml': {
+      apiVersion: 'v2',
+      name: 'demo',
+      version: '1.0.0',
+      dependencies: [{ name: 'sub', version: '1.0.0', alias: 'child' }],
+    },
+    'values.yaml': { size, key: 'default', unset: null },
+    'charts/sub/Chart.yaml': { apiVersion: 'v2', name: 'sub', version: '1.0.0' },
+    'charts/sub/values.yaml': { own: true },
+  });
+
+test.each([
+  ['nothing', '', 1, '1given'],
+  ['a template', '!', 1, '1given!'],
+  ['a default value', '', 2, '2given'],
+])(
+  'after a take-over, a chart of the same version with %s edited is rendered only if it differs',
+  async (_edited, extra, size, key) => {
+    const [namespace, { folder }] = [await cluster.namespace(), editable('', 1)];
+    await helm(namespace, 'install', 'demo', folder, '--set', 'key=given');
+    await helm(namespace, 'upgrade', 'demo', folder, '--reuse-values');
+    await succeeds(importing(namespace, namespace));
+    const { summary } = await succeeds(
+      davit.apply(namespace, editable(extra, size).release(namespace, { values: { key: 'given' } })),
+    );
+    expect([await dataOf(namespace), summary]).toEqual([{ key }, key === '1given' ? { unchanged: 2 } : { update: 2 }]);
+  },
+);
+
+test('a value that is declared sensitive after an import is masked in the imported revision too', async () => {
+  const [namespace, { folder, release }] = [await cluster.namespace(), chart([templated('app', '.Values.token')])];
+  await helm(namespace, 'install', 'demo', folder, '--set', 'token=planted-token');
+  await succeeds(importing(namespace, namespace));
+  await succeeds(davit.apply(namespace, release(namespace, { values: { token: 'other' } })));
+  await succeeds(
+    davit.apply(namespace, release(namespace, { setSensitive: [{ name: 'token', value: 'planted-token' }] })),
+  );
+  for (const path of ['revisions/1', 'diff?from=1&to=2']) {
+    const shown = JSON.stringify((await davit.request('GET', `/v1/resources/${namespace}/${path}`)).body);
+    expect([shown.includes('(sensitive)'), shown.includes('planted')]).toEqual([true, false]);
+  }
+});
+
 test('a release that Helm is working on, or does not have, is not imported', async () => {
   const namespace = await installed();
   await cluster.patch(paths.secret(namespace, 'sh.helm.release.v1.demo.v2'), {

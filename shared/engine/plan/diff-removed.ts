@@ -34,7 +34,13 @@ export async function diffRemoved(
     return { ...planned(release, { note }), alwaysKept, hasHeir: true };
   }
   if (kept && operation.rollback) session.warn(`${id} is released as the failed apply left it. ${kept}`);
-  if (kept) return { ...planned(release, { note: kept }), alwaysKept };
+  if (kept) {
+    // An object that a chart keeps has to be adopted by the next install, which must not lose its delete hooks by that.
+    const isOnlyAdopted = type.rendering && record.origin === 'adopted' && !forgetting && deletionPolicy !== 'retain';
+    const found = isOnlyAdopted ? await read() : undefined;
+    const isMarked = found?.state === 'present' && Boolean(found.keep);
+    return { ...planned(release, { note: kept }), alwaysKept: alwaysKept || isMarked };
+  }
 
   const live = await read();
   if (live.state === 'absent') {

@@ -3,7 +3,21 @@ import { isWithin, type JsonObject } from '../../model/json.ts';
 import { type Change, type FieldChange, masked } from '../../model/operation.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
 import { Masker } from '../../model/sensitive.ts';
-import type { Revision } from '../../store/records.ts';
+import type { BlobId } from '../../store/blobs.ts';
+import type { ResourceRecord, Revision } from '../../store/records.ts';
+import type { Services } from '../services.ts';
+
+/** Reads a revision with today's secrets added to its own. A value may have been given in the open before, as by an import. */
+export async function revisionToShow(
+  store: Services['store'],
+  resource: ResourceRecord,
+  id: BlobId<Revision>,
+): Promise<Revision> {
+  const revision = await store.blobs.get(id);
+  if (!revision.render || !resource.revision || resource.revision === id) return revision;
+  const today = (await store.blobs.get(resource.revision)).render?.secrets ?? [];
+  return { ...revision, render: { ...revision.render, secrets: [...revision.render.secrets, ...today] } };
+}
 
 export const maskedProperties = (type: ResourceType, { properties, render }: Revision): JsonObject =>
   type.mask?.(properties, render) ?? (properties as JsonObject);

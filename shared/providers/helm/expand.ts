@@ -21,6 +21,7 @@ export async function expandRelease(
   if (!render) throw new DavitError('InternalFailure', 'The revision has no render.');
   const ordinary = new Set(render.objects.map(idOf));
   const namespaces = createNamespace ? await namespaceToCreate(cluster, render, expansion) : [];
+  if (!createNamespace && upgrading) await warnIfNoNamespace(cluster, render);
   const shared = [...namespaces, ...render.crds].filter((object) => !ordinary.has(idOf(object)));
   // The Namespace only has to exist. Its labels and annotations are other people's.
   const unowned = namespaces
@@ -51,9 +52,25 @@ async function namespaceToCreate(
   // Helm gives the Namespace this label, and network policies select by it.
   const object = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels: { name: namespace } } };
   if (existing.some(({ id }) => id === idOf(object))) return [object];
+  return (await isMissing(cluster, object)) ? [object] : [];
+}
+
+async function isMissing(cluster: Cluster, namespace: KubeObject): Promise<boolean> {
   // A connection that may not read the Namespace could not create it either.
-  const found = await optional(cluster.get(identityOf(object), 'metadata').then((live) => ({ live })));
-  return found && (!found.live || found.live.metadata.deletionTimestamp) ? [object] : [];
+  const found = await optional(cluster.get(identityOf(namespace), 'metadata').then((live) => ({ live })));
+  return Boolean(found && (!found.live || found.live.metadata.deletionTimestamp));
+}
+
+/** Helm fails at once. Davit waits, as another resource may be making the Namespace, and so has to say what else helps. */
+async function warnIfNoNamespace(cluster: Cluster, { namespace, objects, hooks }: ChartRender): Promise<void> {
+  const object = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } };
+  const all = [...objects, ...hooks.map((hook) => hook.object)];
+  const isNeeded =
+    all.some(({ metadata }) => metadata.namespace === namespace) && !all.map(idOf).includes(idOf(object));
+  if (!isNeeded || !(await isMissing(cluster, object))) return;
+  cluster.warn(
+    `The namespace ${namespace} does not exist, so an apply waits for it. To have it made, set createNamespace (--create-namespace).`,
+  );
 }
 
 /** The ordinary objects that a hook needs before its turn: one that the chart also has as a hook, and a hook's Namespace. */

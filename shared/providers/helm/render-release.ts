@@ -8,6 +8,7 @@ import { Masker } from '../../model/sensitive.ts';
 import type { Cluster } from '../kubernetes/api/cluster.ts';
 import { idOf } from '../kubernetes/object-id.ts';
 import { isWithHelm, readRecord } from './records.ts';
+import { fingerprintOf } from './render/fingerprint.ts';
 import type { RenderRequest, RenderResult } from './render/request.ts';
 import { longestReleaseName, type ReleaseProperties, releaseNamePattern } from './schema.ts';
 import { type ChartRender, contentsOf, type Place, secretValuesIn } from './stored-render.ts';
@@ -76,13 +77,7 @@ export async function renderRelease(
   checkNames(rendered, values);
 
   // The chart and the values that Helm installed need no new render, which would only change their random values.
-  const isRecorded =
-    !context.refetch &&
-    previous?.fromRecord &&
-    isSameJson(
-      [previous.chart.name, previous.chart.version, previous.config],
-      [result.metadata.name, result.metadata.version, result.config],
-    );
+  const isRecorded = !context.refetch && previous?.fromRecord && isAsRecorded(previous, result);
   const contents = isRecorded ? { objects: previous.objects, hooks: previous.hooks, crds: rendered.crds } : rendered;
   if (fromHelm && !isRecorded) warnOfDropped(context, fromHelm, rendered);
 
@@ -109,6 +104,12 @@ export async function renderRelease(
     metadata: result.metadata,
     config: result.config,
   };
+}
+
+function isAsRecorded(record: Omit<ChartRender, 'inputs'>, { metadata, config, fingerprint }: RenderResult): boolean {
+  const { name, version } = record.chart;
+  const isEdited = record.fingerprint !== undefined && record.fingerprint !== fingerprint;
+  return !isEdited && isSameJson([name, version, record.config], [metadata.name, metadata.version, config]);
 }
 
 /** The newest come first, so what is dropped is from long ago. */
@@ -152,6 +153,7 @@ async function takenOver(
     metadata: chart.metadata,
     config,
     fromRecord: true,
+    fingerprint: fingerprintOf(chart, config),
   };
 }
 

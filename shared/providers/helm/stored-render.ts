@@ -44,6 +44,8 @@ export interface ChartRender extends Render, Place, Contents {
   config: JsonObject;
   /** The objects are those of Helm's own record. */
   fromRecord?: boolean;
+  /** A digest of the chart in that record, if the record has the chart. */
+  fingerprint?: string;
 }
 
 export async function contentsOf(

@@ -66,17 +66,21 @@ export async function runSequence(cluster: Cluster, sequence: Sequence, run: Hoo
       state = await save({ ...state, failure: { operation: run.operation, message } });
     }
   }
+  // Deleting the hooks may take several rounds, and a later round must not make again what an earlier one deleted.
+  if (!state.failure && state.next < hooks.length) state = await save({ ...state, next: hooks.length });
   return finish(cluster, hooks, state);
 }
 
 const advice = 'Fix the cause and send the request again, or set skipHooks (--no-hooks).';
 
-/** Deletes the hooks whose policy says so, the last one first. A failure is reported without waiting for them to go. */
+/** Deletes the hooks whose policy says so, the last one first. Like Helm, it waits for each to go, after a failure too. */
 async function finish(cluster: Cluster, hooks: StoredHook[], { next, failure }: State): Promise<NotYet | undefined> {
   const reached = failure ? hooks.slice(0, next + 1) : hooks;
   for (const [index, hook] of [...reached.entries()].toReversed()) {
     const wait = await cleanUp(cluster, hook, failure && index === next ? 'hook-failed' : 'hook-succeeded');
-    if (wait && !failure) return { ...wait, reason: `${idOf(hook.object)}: ${wait.reason}` };
+    if (!wait) continue;
+    // If the hook never goes, the timeout quotes this reason, which must not hide the failure.
+    return { ...wait, reason: `${idOf(hook.object)}: ${wait.reason}${failure ? `. ${failure.message}` : ''}` };
   }
   if (failure) throw new DavitError('NotStabilized', failure.message);
   return undefined;

@@ -4,6 +4,7 @@ import { childOf, isObject, type JsonObject, parseObject } from '../../../model/
 import { unpackChart } from './archive.ts';
 import { helmArguments, valuesText } from './arguments.ts';
 import { type CrdFile, crdFilesOf, type DefinedKind } from './crds.ts';
+import { fingerprintOf } from './fingerprint.ts';
 import { withFolder } from './folder.ts';
 import { addMarkers } from './markers.ts';
 import { helmError, helmWarnings } from './messages.ts';
@@ -76,7 +77,9 @@ async function dryRun(request: RenderRequest, view: View, run: Omit<Run, 'args' 
   }
 }
 
-function releaseIn(output: string): Pick<RenderResult, 'metadata' | 'manifest' | 'hooks' | 'notes' | 'config'> {
+function releaseIn(
+  output: string,
+): Pick<RenderResult, 'metadata' | 'fingerprint' | 'manifest' | 'hooks' | 'notes' | 'config'> {
   const release = parseObject(output);
   const metadata = childOf(release?.chart, 'metadata');
   if (!release || !isObject(metadata)) {
@@ -85,6 +88,7 @@ function releaseIn(output: string): Pick<RenderResult, 'metadata' | 'manifest' |
   const hooks = (release.hooks ?? []) as unknown as HelmHook[];
   return {
     metadata,
+    fingerprint: fingerprintOf(release.chart, release.config ?? {}),
     manifest: String(release.manifest ?? ''),
     hooks: hooks.map(({ name, kind, path, manifest, events, weight, delete_policies }) => {
       return { name, kind, path, manifest, events, weight, delete_policies };

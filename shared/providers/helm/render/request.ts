@@ -36,6 +36,8 @@ export interface HelmHook {
 export interface RenderResult {
   /** The content of Chart.yaml. */
   metadata: JsonObject;
+  /** A digest of the chart, to compare with that of Helm's record. */
+  fingerprint?: string;
   manifest: string;
   /** In Helm's order of kinds. */
   hooks: HelmHook[];
