@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isObject } from './json.ts';
 import { isSuspensionTime, limits, suspensionRule } from './limits.ts';
 import { splitOperationId } from './names.ts';
 import { type Options, optionsSchema } from './options.ts';
@@ -29,41 +30,50 @@ export const declarationSchema = z.strictObject({
   options: optionsSchema.optional(),
 });
 
-export const importSchema = z.strictObject({
-  type: z.string().max(128),
-  connection,
-  ids: z
-    .array(z.string().min(1).max(1024))
-    .min(1)
-    .max(limits.objects)
-    .optional()
-    .describe(
-      "The provider IDs of the objects to import, or for Kubernetes also kubectl's names, such as deployment/web. Required unless there are properties.",
-    ),
-  namespace: z
-    .string()
-    .regex(
-      /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/,
-      'must be up to 63 lower-case letters, digits and "-", with no "-" at either end',
-    )
-    .optional()
-    .describe("Where to look for the ids that are kubectl's names. Default: in all namespaces."),
-  properties: z
-    .unknown()
-    .optional()
-    .describe(
-      'In place of ids, for a Kubernetes type: properties as in an apply. The live objects that they name are imported unchanged, and the others are skipped with a warning.',
-    ),
-  uids: z
-    .record(z.string().max(1024), z.string().max(256))
-    .optional()
-    .describe('The UID that each object must have, by ID. Another object with the same name is then refused.'),
-  secrets: z
-    .record(z.string(), z.record(z.string(), referringText))
-    .optional()
-    .describe("Values that cannot be read back, such as a node template's passwords, by driver block and field name."),
-  options: optionsSchema.optional(),
-});
+export const importSchema = z
+  .strictObject({
+    type: z.string().max(128),
+    connection,
+    ids: z
+      .array(z.string().min(1).max(1024))
+      .min(1)
+      .max(limits.objects)
+      .optional()
+      .describe(
+        "The provider IDs of the objects to import, or for Kubernetes also kubectl's names, such as deployment/web. Required unless there are properties.",
+      ),
+    namespace: z
+      .string()
+      .regex(
+        /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/,
+        'must be up to 63 lower-case letters, digits and "-", with no "-" at either end',
+      )
+      .optional()
+      .describe("Where to look for the ids that are kubectl's names. Default: in all namespaces."),
+    properties: z
+      .unknown()
+      .optional()
+      .describe(
+        'In place of ids, for a Kubernetes type: properties as in an apply. The live objects that they name are imported unchanged, and the others are skipped with a warning.',
+      ),
+    uids: z
+      .record(z.string().max(1024), z.string().max(256))
+      .optional()
+      .describe('The UID that each object must have, by ID. Another object with the same name is then refused.'),
+    secrets: z
+      .record(z.string(), z.record(z.string(), referringText))
+      .optional()
+      .describe(
+        "Values that cannot be read back, such as a node template's passwords, by driver block and field name.",
+      ),
+    options: optionsSchema.optional(),
+  })
+  .refine(({ ids, properties }) => ids !== undefined || properties !== undefined, {
+    path: ['ids'],
+    message: 'is required, unless properties name the objects',
+    // Without this, zod would report it only once the other problems are fixed.
+    when: ({ value }) => isObject(value),
+  });
 
 /** The body of a rollback, whose properties come from the revision. */
 export const rollbackSchema = declarationSchema.pick({ options: true });

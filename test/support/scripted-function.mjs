@@ -10,7 +10,15 @@ async function perform(act) {
   while (act === 'spin');
 }
 
-const nothingLeft = { toDeleteReplaced: 0, toCreate: 0, toUpdate: 0, notReady: 0, toDelete: 0, notGone: 0 };
+const nothingLeft = {
+  toDeleteReplaced: 0,
+  toCreate: 0,
+  toUpdate: 0,
+  notReady: 0,
+  toDelete: 0,
+  notGone: 0,
+  toRunHooks: 0,
+};
 
 /** `script` lists each step's acts, one for each invocation. The last one repeats. */
 async function step({ operation, script }, attempt) {

@@ -30,7 +30,6 @@ function importsOf(type: ResourceType, input: z.infer<typeof importSchema>): Imp
   const { ids, properties, namespace, secrets } = input;
   const { identify, lookUp } = importingOf(type);
   const refusal = (message: string) => new DavitError('InvalidRequest', message);
-  if (!ids && properties === undefined) throw refusal('ids: is required, unless properties name the objects.');
   if (ids && properties !== undefined) throw refusal('ids: cannot be given with properties. Give one of them.');
   if (namespace && !ids?.some((id) => lookUp?.isName(id))) {
     throw refusal('namespace (-n): is for ids such as deployment/web, and there are none. Leave it out.');
