@@ -21,6 +21,10 @@ export const limits = {
   checkedValues: 100_000,
   /** With a rollback after it, a wait this long still fits an execution's history of 25,000 events. */
   timeoutSeconds: 3 * 3600,
+  /** A group's members times its connections, and the waves of its rollout. */
+  members: 2000,
+  rolloutWaves: 50,
+  groupSeconds: 24 * 3600,
   /** The timeout of each Lambda function that a state machine calls. */
   functionSeconds: 90,
   operationDays: 30,

@@ -3,9 +3,23 @@ import { DavitError } from './errors.ts';
 export const namePattern = /^[A-Za-z0-9._-]{1,128}$/;
 export const nameRule = '1 to 128 letters, digits, ".", "_" or "-"';
 
+/** A name that a user chose, or that of a group's member: GROUP:CONNECTION:KEY. */
+export const anyNamePattern = /^(?=.{1,128}$)[A-Za-z0-9._-]+(?::[A-Za-z0-9._-]+:[A-Za-z0-9_-]+)?$/;
+
+/** The start of any name. */
+export const prefixPattern = /^[A-Za-z0-9._-][A-Za-z0-9._:-]{0,127}$/;
+
+export const memberName = (group: string, connection: string, key: string): string => `${group}:${connection}:${key}`;
+
+/** Undefined for a resource that is no member. */
+export function splitMemberName(name: string): { group: string; connection: string; key: string } | undefined {
+  const [group, connection, key] = name.split(':');
+  return group && connection && key ? { group, connection, key } : undefined;
+}
+
 export function checkName(name: string): string {
   // URL parsers resolve "." and ".." as path segments, so no request could reach such a resource.
-  if (namePattern.test(name) && name !== '.' && name !== '..') return name;
+  if (anyNamePattern.test(name) && name !== '.' && name !== '..') return name;
   throw new DavitError(
     'InvalidRequest',
     `${JSON.stringify(name.slice(0, 140))} is not a resource name: use ${nameRule}.`,
@@ -14,7 +28,7 @@ export function checkName(name: string): string {
 
 /** An operation's ID is its resource's name, a dot and a ULID. */
 export function splitOperationId(id: string): { resource: string; serial: string } | undefined {
-  const [, resource, serial] = /^([A-Za-z0-9._-]{1,128})\.([0-9A-Z]{26})$/.exec(id) ?? [];
+  const [, resource, serial] = /^([A-Za-z0-9._:-]{1,128})\.([0-9A-Z]{26})$/.exec(id) ?? [];
   return resource && serial ? { resource, serial } : undefined;
 }
 

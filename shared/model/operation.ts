@@ -27,7 +27,7 @@ export interface FieldChange {
 export const masked = '(sensitive)';
 
 export interface Change {
-  /** The provider ID. */
+  /** The provider ID, or in a group's operation a member's name. */
   id: string;
   action: ChangeAction;
   fields: FieldChange[];
@@ -41,6 +41,12 @@ export interface Change {
   content?: JsonObject;
   /** For a deletion or a replacement: the provider IDs of the other objects that go along. */
   cascade?: string[];
+  /** For a member: its own plan, refresh, apply or delete, which has the changes to its objects. */
+  operation?: string;
+  /** For a member: how far it has got. A member is `skipped` if the group's operation ends before it starts. */
+  status?: OperationStatus | 'skipped';
+  /** For a member: how many of its objects each action covers. */
+  summary?: Operation['summary'];
 }
 
 /** An object that a chart makes at one point of an operation. It belongs to no resource. */
@@ -94,6 +100,8 @@ export interface Operation {
   restores?: number;
   /** The ID of the reviewed plan that the operation is held to. */
   approvedPlan?: string;
+  /** The resource is a group, so `changes` and `summary` are about members. */
+  ofGroup?: boolean;
   /** For a plan: what it is a plan of. */
   planOf?: PlannedAction;
   /** For a plan: when it can no longer be applied. */

@@ -105,6 +105,12 @@ export const optionsSchema = z.strictObject({
     .max(500)
     .optional()
     .describe(`How many revisions to keep. The last good one is always kept too. Default: ${defaultKeepRevisions}.`),
+  only: z
+    .array(z.string().min(1).max(128))
+    .min(1)
+    .max(100)
+    .optional()
+    .describe('For a group: write only to these connections and member keys, and remove no member. For this operation only.'),
   ignoreSuspension: z
     .boolean()
     .optional()
@@ -120,6 +126,7 @@ export const neverStored = {
   allowDataLoss: true,
   forceReplace: true,
   ignoreSuspension: true,
+  only: true,
   pruneFirst: true,
   rerender: true,
   retarget: true,

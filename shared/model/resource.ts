@@ -56,6 +56,8 @@ export interface ResourceSummary {
   drift: Drift | null;
   /** The CloudFormation stack that declares the resource. */
   stack: StackPlace | null;
+  /** For a member: its group's name. */
+  group?: string;
   /** The current revision. Null until the first plan has passed. */
   revision: number | null;
   /** For a Helm release. */
@@ -78,6 +80,17 @@ export interface ResourceObject {
   health: Health;
 }
 
+/** A member as its group shows it. */
+export interface GroupMember extends Pick<ResourceSummary, 'name' | 'type' | 'connection' | 'objectCount' | 'operation' | 'drift' | 'health' | 'chart'> {
+  key: string;
+  /** The member's wave in the rollout, from 1. */
+  wave: number;
+  /** Null until the rollout has reached the member. */
+  status: ResourceStatus | null;
+  /** The group no longer declares the member, and has yet to delete it. */
+  removed: boolean;
+}
+
 /** A resource as the API shows it, with secrets masked. */
 export interface Resource extends ResourceSummary {
   /** Null before the first plan has passed, and when too large for an answer. */
@@ -86,6 +99,8 @@ export interface Resource extends ResourceSummary {
   /** For a type with one object, that object's outputs. For other types, each object's outputs by provider ID. */
   outputs: JsonObject;
   objects: ResourceObject[];
+  /** For a group, which has no objects of its own. Its `objectCount` counts these, and its `outputs` are theirs, by name. */
+  members?: GroupMember[];
   /** Why the last write or scheduled correction failed. The next write that succeeds clears it. */
   lastError: LastError | null;
   /** What the running operation waits for. */
