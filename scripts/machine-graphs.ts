@@ -1,15 +1,21 @@
 import { Stack } from 'aws-cdk-lib';
 import { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { StateGraph } from 'aws-cdk-lib/aws-stepfunctions';
-import { type FlowName, stepNames } from '../shared/model/progress.ts';
+import { type FlowName, type StepName, stepNames } from '../shared/model/progress.ts';
 import { createThenPoll } from '../statemachines/create-then-poll.ts';
 import { deleteThenWait } from '../statemachines/delete-then-wait.ts';
 import { inspect } from '../statemachines/inspect.ts';
+import { rollOut } from '../statemachines/roll-out.ts';
 import { States, type StepFunctions } from '../statemachines/states.ts';
 
 export const graphsPage = 'docs/architecture.md';
 
-const machines = { 'create-then-poll': createThenPoll, 'delete-then-wait': deleteThenWait, inspect };
+const machines = {
+  'create-then-poll': createThenPoll,
+  'delete-then-wait': deleteThenWait,
+  inspect,
+  'roll-out': rollOut,
+};
 
 interface Condition {
   And?: Condition[];
@@ -34,9 +40,9 @@ export function withMachineGraphs(page: string): string {
 function definitionOf(name: FlowName) {
   const stack = new Stack();
   const functions = Object.fromEntries(
-    stepNames.map((step) => [step, LambdaFunction.fromFunctionName(stack, step, step)]),
+    [...stepNames, 'group'].map((step) => [step, LambdaFunction.fromFunctionName(stack, step, step)]),
   );
-  const { startState } = machines[name](new States(stack, functions as StepFunctions));
+  const { startState } = machines[name](new States(stack, functions as StepFunctions<StepName | 'group'>));
   return new StateGraph(startState, name).toGraphJson() as { StartAt: string; States: Record<string, State> };
 }
 

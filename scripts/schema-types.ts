@@ -3,6 +3,7 @@ import { compile, type JSONSchema } from 'json-schema-to-typescript';
 import * as z from 'zod';
 import { asWritten } from '../functions/http/catalogue.ts';
 import { configSchema } from '../shared/config.ts';
+import { groupSchema } from '../shared/model/group/schema.ts';
 import { optionsSchema } from '../shared/model/options.ts';
 import { releaseSchema } from '../shared/providers/helm/schema.ts';
 import { clusterRoleType } from '../shared/providers/kubernetes/cluster-role/type.ts';
@@ -22,6 +23,7 @@ const schemas: Record<string, z.ZodType> = {
   NodeTemplateProperties: nodeTemplateType.schema,
   PoolProperties: poolType.schema,
   HelmReleaseProperties: releaseSchema,
+  GroupProperties: groupSchema,
 };
 
 /** The types of the constructs and the client as plain interfaces, so that an app that imports them needs no zod. */

@@ -1,3 +1,4 @@
+import { withGroupType } from './model/group/type.ts';
 import type { ResourceType } from './model/resource-type.ts';
 import { releaseType } from './providers/helm/type.ts';
 import { clusterRoleType } from './providers/kubernetes/cluster-role/type.ts';
@@ -15,3 +16,6 @@ export const resourceTypes: ResourceType[] = [
   poolType,
   releaseType,
 ];
+
+/** What a user may declare. */
+export const declaredTypes = () => withGroupType(resourceTypes);

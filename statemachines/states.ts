@@ -6,7 +6,7 @@ import type { Construct } from 'constructs';
 import { limits } from '../shared/model/limits.ts';
 import type { Facts, StepName, Work } from '../shared/model/progress.ts';
 
-export type StepFunctions = Record<StepName, IFunction>;
+export type StepFunctions<Name extends string = StepName> = Record<Name | 'finish', IFunction>;
 
 // Conditions on the facts that each step reports.
 export const isUnplanned = sfn.Condition.booleanEquals('$.planned', false);
@@ -31,19 +31,19 @@ const lambdaOutages = [
 ];
 
 /** Makes the states of one machine. Every path through them ends in Finish, which frees the lock. */
-export class States {
+export class States<Name extends string = StepName> {
   readonly finish: LambdaInvoke;
   readonly #scope: Construct;
-  readonly #functions: StepFunctions;
+  readonly #functions: StepFunctions<Name>;
 
-  constructor(scope: Construct, functions: StepFunctions) {
+  constructor(scope: Construct, functions: StepFunctions<Name>) {
     this.#scope = scope;
     this.#functions = functions;
     this.finish = this.#invoke('Finish', 'finish', 6);
   }
 
   /** A task that keeps crashing goes to Finish, which fails the operation. */
-  task(name: string, step: StepName): LambdaInvoke {
+  task(name: string, step: Name): LambdaInvoke {
     const task = this.#invoke(name, step, 3);
     task.addCatch(this.finish, { resultPath: '$.crash' });
     return task;
@@ -68,7 +68,7 @@ export class States {
       .otherwise(failed);
   }
 
-  #invoke(name: string, step: StepName, retries: number): LambdaInvoke {
+  #invoke(name: string, step: Name | 'finish', retries: number): LambdaInvoke {
     const task = new LambdaInvoke(this.#scope, name, {
       lambdaFunction: this.#functions[step],
       payloadResponseOnly: true,

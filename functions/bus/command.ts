@@ -8,7 +8,7 @@ import {
 } from '../../shared/model/command.ts';
 import { problemsError } from '../../shared/model/errors.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
-import { namePattern, nameRule } from '../../shared/model/names.ts';
+import { anyNamePattern, nameRule } from '../../shared/model/names.ts';
 import { actions } from '../../shared/model/operation.ts';
 import { forRemoval, optionsSchema } from '../../shared/model/options.ts';
 
@@ -16,7 +16,7 @@ const heading = {
   action: z.enum(actions),
   name: z
     .string()
-    .regex(namePattern, `must be ${nameRule}`)
+    .regex(anyNamePattern, `must be ${nameRule}`)
     .refine((name) => !/^\.\.?$/.test(name), 'cannot be "." or ".."'),
   requestId: z.union([z.string().min(1).max(256), z.int()]).optional(),
 };

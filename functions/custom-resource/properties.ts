@@ -1,15 +1,17 @@
 import * as z from 'zod';
 import type { Command } from '../../shared/model/command.ts';
 import { DavitError } from '../../shared/model/errors.ts';
+import { groupTypeName } from '../../shared/model/group/schema.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';
+import { filledText } from '../../shared/model/input/filled-text.ts';
 import { despiteProblems } from '../../shared/model/input/problems.ts';
 import { readInput, tryInput } from '../../shared/model/input/read-input.ts';
 import { decodeText } from '../../shared/model/input/text.ts';
-import { isObject, type Json, type JsonObject, stringifyJson } from '../../shared/model/json.ts';
+import { isObject, type Json, type JsonObject } from '../../shared/model/json.ts';
 import { forRemoval, optionsSchema } from '../../shared/model/options.ts';
 import type { RequestedOutputs } from '../../shared/model/policy.ts';
 import { type Download, s3Uri, withChart } from './assets.ts';
-import { placeholderStart, type Substitutions, substitute } from './substitutions.ts';
+import { substitute } from './substitutions.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const substitutionsSchema = z.record(z.string(), z.union([scalar, z.array(scalar)])).optional();
@@ -69,17 +71,24 @@ function mappingIn(value: unknown, source: string): Json {
   throw new DavitError('InvalidRequest', `${source}: must be a mapping, or one string that holds one in JSON.`);
 }
 
-function filledManifest(text: string, substitutions: Substitutions): string {
-  if (!text.includes(placeholderStart)) return text;
-  const documents = readDocuments(text, 'Manifest').map(({ value }) => value);
-  return (substitute(documents, substitutions) as Json[]).map((document) => stringifyJson(document)).join('\n');
+function filledProperties(properties: Json | undefined, fill: (value: Json) => Json): Json {
+  if (!isObject(properties)) return properties ?? null;
+  const { Manifest, manifest = Manifest, ...rest } = properties;
+  if (typeof manifest !== 'string') return fill(properties);
+  return { ...(fill(rest) as JsonObject), manifest: filledText(manifest, 'Manifest', fill) };
 }
 
-function filledProperties(properties: Json, substitutions: Substitutions): Json {
+/** A member's manifest is text too, and so has to be parsed before it is filled. */
+function filledGroup(properties: Json, fill: (value: Json) => Json): Json {
   if (!isObject(properties)) return properties;
-  const { Manifest, manifest = Manifest, ...rest } = properties;
-  if (typeof manifest !== 'string') return substitute(properties, substitutions);
-  return { ...(substitute(rest, substitutions) as JsonObject), manifest: filledManifest(manifest, substitutions) };
+  const { Resources, resources = Resources, ...rest } = properties;
+  if (!isObject(resources)) return fill(properties);
+  const members = Object.entries(resources).map(([key, member]) => {
+    if (!isObject(member)) return [key, member];
+    const { Properties, properties: own = Properties, ...others } = member;
+    return [key, { ...(fill(others) as JsonObject), properties: filledProperties(own, fill) ?? undefined }];
+  });
+  return { ...(fill(rest) as JsonObject), resources: Object.fromEntries(members) };
 }
 
 export async function readDeclaration(
@@ -91,7 +100,9 @@ export async function readDeclaration(
   const manifest = uri === undefined ? given.Manifest : decodeText(await download(uri, 'ManifestS3Uri'), uri);
   const properties =
     manifest === undefined ? mappingIn(given.Properties, 'Properties') : { manifest, namespace: given.Namespace };
-  const filled = filledProperties(properties, substitutions);
+  const isGroup = given.Type === groupTypeName;
+  const fill = (value: Json) => substitute(value, substitutions, isGroup);
+  const filled = isGroup ? filledGroup(properties, fill) : filledProperties(properties, fill);
   const body = {
     type: given.Type ?? (chartUri ? 'helm_release' : 'kubernetes_manifest'),
     connection: given.Connection,

@@ -4,9 +4,9 @@ import type { Catalog, Services } from '../../shared/engine/services.ts';
 import type { ConnectionSummary } from '../../shared/model/connection.ts';
 import { optionsSchema } from '../../shared/model/options.ts';
 import type { Page } from '../../shared/model/resource.ts';
-import type { ResourceType } from '../../shared/model/resource-type.ts';
+import type { DeclaredType } from '../../shared/model/resource-type.ts';
 
-export interface TypeDescription extends Pick<ResourceType, 'name' | 'description' | 'timeouts'> {
+export interface TypeDescription extends Pick<DeclaredType, 'name' | 'description' | 'timeouts'> {
   aliases: string[];
   provider: string;
   schema: Record<string, unknown>;
@@ -26,7 +26,7 @@ export const asWritten = {
   },
 } as const;
 
-export function catalogueOf(types: ResourceType[]): Catalogue {
+export function catalogueOf(types: DeclaredType[]): Catalogue {
   const items = types.map(({ name, aliases = [], description, provider, timeouts, schema }) => ({
     name,
     aliases,

@@ -1,5 +1,5 @@
 import { answerSize, firstThatFit } from '../../shared/engine/answer-size.ts';
-import { typeNamed } from '../../shared/engine/catalog.ts';
+import { declaredType } from '../../shared/engine/catalog.ts';
 import { withoutVoidLock } from '../../shared/engine/lock.ts';
 import {
   claimOf,
@@ -16,12 +16,15 @@ import { safeguardsOf, withSafeguards } from '../../shared/engine/revisions/safe
 import type { Catalog, Services } from '../../shared/engine/services.ts';
 import { suspensionOf } from '../../shared/engine/suspension.ts';
 import { DavitError } from '../../shared/model/errors.ts';
+import { isGroup } from '../../shared/model/group/type.ts';
 import type { Health } from '../../shared/model/health.ts';
 import type { JsonObject } from '../../shared/model/json.ts';
 import { limits } from '../../shared/model/limits.ts';
+import { splitMemberName } from '../../shared/model/names.ts';
 import type { Resource, ResourceObject, ResourceStatus, ResourceSummary } from '../../shared/model/resource.ts';
 import { providerIdOf } from '../../shared/store/objects.ts';
 import type { ObjectRecord, ResourceRecord } from '../../shared/store/records.ts';
+import { showMembers } from './group-views.ts';
 
 export interface ObjectState extends Omit<ResourceObject, 'keptBecause' | 'health'> {
   connection: string;
@@ -41,6 +44,7 @@ function healthOf({ health }: ResourceRecord): Health {
 
 export function summaryOf(services: Services, resource: ResourceRecord): ResourceSummary {
   const { name, type, connection, objectCount, updatedAt, lock, lastOperation, drift = null, manager } = resource;
+  const group = splitMemberName(name)?.group;
   return {
     name,
     type,
@@ -50,7 +54,8 @@ export function summaryOf(services: Services, resource: ResourceRecord): Resourc
     updatedAt,
     operation: lock?.operation ?? lastOperation ?? null,
     drift,
-    stack: manager ? { id: manager.id, logicalId: manager.entry } : null,
+    stack: manager && !group ? { id: manager.id, logicalId: manager.entry } : null,
+    group,
     revision: currentNumber(resource),
     chart: resource.release?.chart,
     health: healthOf(resource),
@@ -99,7 +104,7 @@ export async function findResource(services: Services, name: string): Promise<Re
 export async function showResource(services: Services & Catalog, name: string): Promise<Resource> {
   const { store } = services;
   const resource = await findResource(services, name);
-  const type = typeNamed(services, resource.type);
+  const type = declaredType(services, resource.type);
   const objects = await objectsOf(services, resource);
   // During a replacement, the outputs stay those of the old object until the new one exists.
   const outputs: JsonObject = type.single
@@ -116,6 +121,7 @@ export async function showResource(services: Services & Catalog, name: string): 
     options,
     outputs,
     objects,
+    ...(isGroup(resource) && (await showMembers(services, resource, (member) => summaryOf(services, member)))),
     lastError,
     waitingOn,
     warnings: [],

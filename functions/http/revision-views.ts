@@ -1,5 +1,5 @@
 import { answerSize, fitChanges } from '../../shared/engine/answer-size.ts';
-import { typeNamed } from '../../shared/engine/catalog.ts';
+import { declaredType } from '../../shared/engine/catalog.ts';
 import { compareRevisions, maskedProperties, revisionToShow } from '../../shared/engine/revisions/compare.ts';
 import { inventoryOf } from '../../shared/engine/revisions/inventory.ts';
 import { chooseRevision, revisionsOf } from '../../shared/engine/revisions/kept.ts';
@@ -19,7 +19,7 @@ export async function showRevision(services: Services & Catalog, name: string, n
   const resource = await findResource(services, name);
   const { type, connection } = resource;
   const { content, ...summary } = chooseRevision(name, await revisionsOf(store, resource), number);
-  const properties = maskedProperties(typeNamed(services, type), await revisionToShow(store, resource, content));
+  const properties = maskedProperties(declaredType(services, type), await revisionToShow(store, resource, content));
   const shown = { ...summary, name, type, connection, properties, warnings: [] };
   if (answerSize(shown) <= limits.answerBytes) return shown;
   return { ...shown, properties: null, warnings: ['The properties are too large for one answer.'] };
@@ -40,7 +40,7 @@ export async function showDiff(
     revisionToShow(store, resource, other.content),
   ]);
   const known = (await inventoryOf(store, resource)).map(({ id }) => id);
-  const type = typeNamed(services, resource.type);
+  const type = declaredType(services, resource.type);
   const changes = compareRevisions(type, name, known, before, after);
   return { name, from, to: other.revision, ...fitChanges(changes) };
 }

@@ -4,6 +4,7 @@ import middy from '@middy/core';
 import type { Context } from 'aws-lambda';
 import { DavitError } from '../../shared/model/errors.ts';
 import { jsonEscape } from '../../shared/model/json.ts';
+import type { Progress } from '../../shared/model/progress.ts';
 
 /** The time that a handler has to save its progress and return, after the signal has aborted its requests. */
 const marginMs = 8000;
@@ -40,6 +41,16 @@ export function withoutValues(error: unknown): Error {
   const shown = new Error(safe ? error.message : `An unexpected error (${code}), whose message is withheld.`);
   const frames = (error.stack ?? '').slice(`${error.name}: ${error.message}`.length).match(/^ {4}at .*/gm) ?? [];
   return Object.assign(shown, { name: error.name, stack: [`${error.name}: ${shown.message}`, ...frames].join('\n') });
+}
+
+/** Runs a step of a state machine, and logs the facts that it reports. */
+export async function logStep(run: () => Promise<Progress>): Promise<Progress> {
+  const started = Date.now();
+  const progress = await run();
+  const { operation, planned, stage, left, waitSeconds, error } = progress;
+  const facts = { operation, planned, stage, left, waitSeconds, code: error?.code };
+  logger.info('Step ended', { ...facts, milliseconds: Date.now() - started });
+  return progress;
 }
 
 function logCrashes<Event, Result>(): MiddlewareObj<Event, Result> {

@@ -66,7 +66,10 @@ export function grantRoutes(api: IHttpApi, grantee: IGrantable, level: Level, pa
   const paths = open
     .map((route) => shortened(route, open))
     .flatMap((route) => (everything ? ['*'] : patterns).flatMap((pattern) => pathsFor(route, pattern)));
-  const resourceArns = [...new Set(paths)].map((path) =>
+  // A group's members are named GROUP:CONNECTION:KEY, which a pattern with a star covers already.
+  const names = everything ? [] : patterns.filter((pattern) => !pattern.endsWith('*'));
+  const members = names.flatMap((name) => [`GET/v1/resources/${name}:*`, `GET/v1/operations/${name}:*`]);
+  const resourceArns = [...new Set([...paths, ...members])].map((path) =>
     Stack.of(api).formatArn({ service: 'execute-api', resource: api.apiId, resourceName: `$default/${path}` }),
   );
   return Grant.addToPrincipal({ grantee, actions: ['execute-api:Invoke'], resourceArns });

@@ -14,6 +14,7 @@ import { Construct } from 'constructs';
 import { limits } from '../../shared/model/limits.ts';
 import { stepNames } from '../../shared/model/progress.ts';
 import type { DavitSettings } from '../../shared/model/schema-types.ts';
+import { rollOut } from '../../statemachines/roll-out.ts';
 import { addAlarms, addRenderAlarm, ownMetric } from './alarms.ts';
 import { grantRoutes } from './callers.ts';
 import { grantChartRepositories } from './chart-grants.ts';
@@ -21,7 +22,7 @@ import { grantConnection } from './connection-grants.ts';
 import { at } from './constructs/check.ts';
 import { type IDavit, ImportedDavit } from './constructs/resource.ts';
 import { EksAccess, type EksCluster, type EksClusterOptions } from './eks-access.ts';
-import { addFlows } from './flows.ts';
+import { addFlow, addObjectFlows } from './flows.ts';
 import { DavitFunction, type FunctionSetup, grantManifests } from './function.ts';
 import { type FunctionName, needs } from './grants.ts';
 import { addHttpApi } from './http-api.ts';
@@ -60,7 +61,7 @@ export interface DavitProps extends DavitSettings, NetworkProps {
 /** The timeout of each entrance's function. API Gateway gives up after 30 seconds. */
 const entranceSeconds = { api: 29, cloudformation: 60, events: 60, sweep: 55 };
 
-/** The service: a table and its key, the steps, the three state machines, and the entrances. */
+/** The service: a table and its key, the steps, the state machines, and the entrances. */
 export class Davit extends Construct implements IDavit {
   /** A service that another app has deployed, in the same account and Region. */
   static fromServiceToken(scope: Construct, id: string, serviceToken: string): IDavit {
@@ -115,7 +116,9 @@ export class Davit extends Construct implements IDavit {
     const steps = stepNames.map((name) => ({ name, role: add(name, limits.functionSeconds).role }));
     this.stepRoles = steps.filter(({ name }) => needs[name].connects).map(({ role }) => role);
     this.#plan = this.node.findChild('plan') as DavitFunction;
-    const flows = addFlows(this, functions);
+    const objectFlows = addObjectFlows(this, functions);
+    add('group', limits.functionSeconds).useFlows(objectFlows);
+    const flows = { ...objectFlows, 'roll-out': addFlow<'group'>(this, 'RollOut', functions, rollOut) };
     for (const [name, seconds] of Object.entries(entranceSeconds) as [FunctionName, number][]) {
       const entrance = add(name, seconds);
       entrance.useFlows(flows);

@@ -74,7 +74,7 @@ export class DavitFunction extends Construct {
     if (resources.length > 0) this.role.addToPolicy(new PolicyStatement({ actions, resources }));
   }
 
-  useFlows(machines: Record<FlowName, StateMachine>): void {
+  useFlows(machines: Partial<Record<FlowName, StateMachine>>): void {
     const arns = Object.entries(machines).map(([flow, machine]) => [flow, machine.stateMachineArn]);
     this.handler.addEnvironment('DAVIT_FLOWS', Stack.of(this).toJsonString(Object.fromEntries(arns)));
     const { executions = [] } = needs[this.#name];

@@ -6,7 +6,7 @@ import type { StepName } from '../../shared/model/progress.ts';
 import { type ItemKind, layout } from '../../shared/store/layout.ts';
 import type { Listing } from '../../shared/store/table.ts';
 
-export type FunctionName = StepName | 'api' | 'events' | 'cloudformation' | 'sweep';
+export type FunctionName = StepName | 'group' | 'api' | 'events' | 'cloudformation' | 'sweep';
 type TableAction = 'GetItem' | 'BatchGetItem' | 'Query' | 'PutItem' | 'UpdateItem' | 'DeleteItem';
 
 export interface Needs {
@@ -38,15 +38,15 @@ const objectStep: Needs = {
 /** The table access needed to finish an operation. */
 const settling: Needs['table'] = {
   GetItem: ['operation', 'resource', 'target', 'key'],
-  BatchGetItem: ['object'],
+  BatchGetItem: ['resource', 'object'],
   Query: ['blob'],
   PutItem: ['operation', 'resource', 'blob'],
   DeleteItem: ['resource'],
 };
 
-/** The access needed to queue an operation, which then checks its request and takes its lock in Plan. */
+/** The access needed to queue an operation, which then checks its request and takes its lock in Plan. The resource's type picks the state machine. */
 const queueing: Needs = {
-  table: { GetItem: ['operation', 'request', 'key'], PutItem: ['operation', 'request', 'blob', 'key'] },
+  table: { GetItem: ['operation', 'resource', 'request', 'key'], PutItem: ['operation', 'request', 'blob', 'key'] },
   key: ['Decrypt', 'GenerateDataKey'],
   executions: ['start'],
 };
@@ -91,6 +91,17 @@ export const needs: Record<FunctionName, Needs> = {
     table: { ...objectStep.table, BatchGetItem: ['resource', 'object'] },
     listings: ['resources'],
     resolves: true,
+  },
+  // A group only starts its members' operations, and so reaches no provider and no secret.
+  group: {
+    table: {
+      GetItem: ['operation', 'resource', 'order', 'key'],
+      BatchGetItem: ['operation', 'resource'],
+      Query: ['blob'],
+      PutItem: ['operation', 'resource', 'order', 'blob'],
+    },
+    key: ['Decrypt'],
+    executions: ['start'],
   },
   finish: { table: settling, key: ['Decrypt'], publishes: true },
   sweep: {

@@ -2,7 +2,7 @@ import { fieldsOf, type Schema } from '../../cli/render/schema-tree.ts';
 import { endpoints } from '../../functions/http/endpoints/table.ts';
 import { openApiDocument } from '../../functions/http/openapi/document.ts';
 import { openedBy } from '../../infra/aws/callers.ts';
-import { resourceTypes } from '../../shared/resource-types.ts';
+import { declaredTypes } from '../../shared/resource-types.ts';
 import { factsOf, fieldTable } from './fields.ts';
 import { code, codes, grouped, plain, sentence, table } from './markdown.ts';
 
@@ -28,7 +28,7 @@ const elsewhere: Record<string, string> = {
   Options: 'options.md',
   ErrorCode: 'errors.md',
   OpenApi: '../http-api.md',
-  ...Object.fromEntries(resourceTypes.map(({ name }) => [name, `types.md#${name}`])),
+  ...Object.fromEntries(declaredTypes().map(({ name }) => [name, `types.md#${name}`])),
 };
 
 /** Each of these schemas is part of a larger one, whose table covers it. */
@@ -42,7 +42,7 @@ const link = (name: string) => `[${name}](${elsewhere[name] ?? `#${(summaries[na
 
 /** The document with each reference turned into a type whose name is a link. */
 function linkedDocument(): Document {
-  return JSON.parse(JSON.stringify(openApiDocument(endpoints, resourceTypes)), (_key, value) =>
+  return JSON.parse(JSON.stringify(openApiDocument(endpoints, declaredTypes())), (_key, value) =>
     value?.$ref ? { ...value, type: link(value.$ref.split('/').at(-1)) } : value,
   );
 }

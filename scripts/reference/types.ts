@@ -1,7 +1,7 @@
 import { type Field, fieldsOf } from '../../cli/render/schema-tree.ts';
-import type { ResourceType } from '../../shared/model/resource-type.ts';
+import type { DeclaredType } from '../../shared/model/resource-type.ts';
 import { drivers } from '../../shared/providers/rancher/drivers/table.ts';
-import { resourceTypes } from '../../shared/resource-types.ts';
+import { declaredTypes } from '../../shared/resource-types.ts';
 import { factsOf, fieldTable, jsonSchemaOf } from './fields.ts';
 import { code, codes, grouped, plain, table } from './markdown.ts';
 
@@ -20,7 +20,7 @@ function driverSection([block, ...fields]: [Field, ...Field[]]): string[] {
   return [`### ${block.path[0]}`, table(['Fields (default)', 'Type', 'Description'], rows)];
 }
 
-function typeSection({ name, description, schema }: ResourceType): string[] {
+function typeSection({ name, description, schema }: DeclaredType): string[] {
   const fields = fieldsOf(jsonSchemaOf(schema));
   const blocks = grouped(fields.filter(driverOf), ({ path }) => String(path[0]));
   return [
@@ -35,7 +35,7 @@ function typeSection({ name, description, schema }: ResourceType): string[] {
   ];
 }
 
-function overviewRow({ name, aliases = [], provider, timeouts }: ResourceType): string[] {
+function overviewRow({ name, aliases = [], provider, timeouts }: DeclaredType): string[] {
   const minutes = [timeouts.create, timeouts.update, timeouts.delete].map((seconds) => seconds / 60);
   return [`[${code(name)}](#${name})`, codes(aliases), code(provider.name), `${minutes.join(', ')} min`];
 }
@@ -43,6 +43,6 @@ function overviewRow({ name, aliases = [], provider, timeouts }: ResourceType): 
 export const typesPage = () => [
   '# Types',
   'The `properties` of a [resource](../resources.md). A dot means nesting: `rules.verbs` is the field `verbs` in each item of `rules`. A required field inside an optional one is needed only if you give the outer field.',
-  table(['Type', 'Also accepted', 'Provider', 'Timeouts: create, update, delete'], resourceTypes.map(overviewRow)),
-  ...resourceTypes.flatMap(typeSection),
+  table(['Type', 'Also accepted', 'Provider', 'Timeouts: create, update, delete'], declaredTypes().map(overviewRow)),
+  ...declaredTypes().flatMap(typeSection),
 ];

@@ -3,6 +3,7 @@ import type { Revision } from '../model/revision.ts';
 import type * as schemas from '../model/schema-types.ts';
 
 export interface PropertiesByType {
+  davit_group: schemas.GroupProperties;
   helm_release: schemas.HelmReleaseProperties;
   kubernetes_manifest: schemas.ManifestProperties;
   kubernetes_cluster_role: schemas.ClusterRoleProperties;
@@ -32,7 +33,7 @@ export interface Reapplication {
   options?: schemas.ResourceOptions;
 }
 
-export interface Import extends Placement<TypeName> {
+export interface Import extends Placement<Exclude<TypeName, 'davit_group'>> {
   /** Provider IDs, such as `apps/Deployment/shop/api`, or kubectl's names, such as `deployment/api`. For a `helm_release`, `NAMESPACE/RELEASE`. */
   ids: string[];
   /** Where to look for the `ids` that are kubectl's names. Default: in all namespaces. */

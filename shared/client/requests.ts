@@ -1,6 +1,6 @@
 import { DavitError } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
-import { checkName, namePattern, splitOperationId } from '../model/names.ts';
+import { checkName, prefixPattern, splitOperationId } from '../model/names.ts';
 import type { Approving, Declaring, Filters, Removal, Rollback, Writing } from './settings.ts';
 
 export interface Request {
@@ -73,7 +73,7 @@ export function planOf({ method, path, query, body }: Request): Request {
 /** IAM sees a path and no query, so a prefix goes into the path wherever a path can hold it. */
 export function listRequest({ prefix = '', health, drifted, connection }: Filters): Request {
   const query = { health, drifted, connection };
-  return namePattern.test(prefix) && !/^\.\.?$/.test(prefix)
+  return prefixPattern.test(prefix) && !/^\.\.?$/.test(prefix)
     ? { method: 'GET', path: `/v1/prefixes/${prefix}/resources`, query }
     : { method: 'GET', path: '/v1/resources', query: { ...query, prefix } };
 }

@@ -1,26 +1,36 @@
 import { closest } from 'fastest-levenshtein';
 import { allows, type Connection } from '../model/connection.ts';
 import { DavitError } from '../model/errors.ts';
-import type { ResourceType } from '../model/resource-type.ts';
+import { groupTypeName } from '../model/group/schema.ts';
+import { groupType } from '../model/group/type.ts';
+import type { DeclaredType, ResourceType } from '../model/resource-type.ts';
 import type { Catalog } from './services.ts';
 
 export function typeNamed({ types }: Catalog, name: string): ResourceType {
   const type = types.find((candidate) => candidate.name === name || candidate.aliases?.includes(name));
   if (type) return type;
-  const names = types.map((candidate) => candidate.name);
+  const names = [...types.map((candidate) => candidate.name), groupTypeName];
   throw new DavitError(
     'InvalidRequest',
     `type: there is no ${JSON.stringify(name)}. Did you mean ${closest(name, names)}? The types are ${names.join(', ')}.`,
   );
 }
 
-export function importingOf({ name, importing }: ResourceType): NonNullable<ResourceType['importing']> {
+/** As `typeNamed`, for code that handles a group as it does any resource. */
+export function declaredType(catalog: Catalog, name: string): DeclaredType {
+  return name === groupTypeName ? groupType(catalog.types) : typeNamed(catalog, name);
+}
+
+export function importingOf({
+  name,
+  importing,
+}: Pick<ResourceType, 'name' | 'importing'>): NonNullable<ResourceType['importing']> {
   if (importing) return importing;
   throw new DavitError('InvalidRequest', `A ${name} cannot be imported. Declare it, and apply with adopt (--adopt).`);
 }
 
 /** The named connection, provided that it suits the type and that the resource may use it. */
-export function connectionNamed(catalog: Catalog, name: string, type: ResourceType, resource: string): Connection {
+export function connectionNamed(catalog: Catalog, name: string, type: DeclaredType, resource: string): Connection {
   const connection = Object.hasOwn(catalog.connections, name) ? catalog.connections[name] : undefined;
   if (connection?.provider !== type.provider.name) {
     const missing = `connection: there is no ${type.provider.name} connection called ${JSON.stringify(name)}.`;
@@ -33,13 +43,13 @@ export function connectionNamed(catalog: Catalog, name: string, type: ResourceTy
 }
 
 /** The connection to use when a request names none. */
-export function onlyConnection(catalog: Catalog, type: ResourceType, resource: string): string {
+export function onlyConnection(catalog: Catalog, type: DeclaredType, resource: string): string {
   const names = fitting(catalog, type, resource);
   if (names.length === 1 && names[0]) return names[0];
   throw new DavitError('InvalidRequest', `connection: ${resource} needs a ${type.provider.name} one. ${offer(names)}`);
 }
 
-function fitting({ connections }: Catalog, type: ResourceType, resource: string): string[] {
+function fitting({ connections }: Catalog, type: DeclaredType, resource: string): string[] {
   return Object.entries(connections)
     .filter(([, connection]) => connection.provider === type.provider.name && allows(connection, resource))
     .map(([name]) => name);

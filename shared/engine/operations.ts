@@ -32,6 +32,7 @@ export function summaryOf(operation: OperationRecord, version = ''): Omit<Operat
     action,
     status,
     ...request,
+    ofGroup: operation.ofGroup,
     planOf,
     expiresAt,
     appliedBy,
@@ -54,7 +55,11 @@ export async function showOperation({ store }: Services, stored: Stored<Operatio
   const { plan, request, assigned = {} } = stored.value;
   const { changes: planned = [], optionChanges = [], hooks, notes } = plan ? await store.plan(plan) : {};
   const { changes, warnings } = fitChanges(
-    planned.map((change) => ({ ...change, id: assigned[change.id] ?? change.id })),
+    planned.map((change) => ({
+      ...change,
+      id: assigned[change.id] ?? change.id,
+      ...(change.status === 'pending' && isFinished(shown.status) && { status: 'skipped' as const }),
+    })),
   );
   return {
     ...shown,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { splitMemberName } from './names.ts';
 
 /** Where a credential is kept: in Secrets Manager, or for `davit serve` in a variable or a file. */
 export const credentialSchema = z.union([
@@ -75,8 +76,10 @@ export function credentialsOf(entry: Connection | ChartRepository): Credential[]
   return Object.values(entry).flatMap((setting) => credentialSchema.safeParse(setting).data ?? []);
 }
 
+/** A member has the rights of its group's name, so that a key or a connection in its own name opens nothing. */
 export function allows({ allow }: { allow?: string[] }, resource: string): boolean {
-  return allow?.some((pattern) => matches(pattern, resource)) ?? true;
+  const name = splitMemberName(resource)?.group ?? resource;
+  return allow?.some((pattern) => matches(pattern, name)) ?? true;
 }
 
 /** Matches a pattern with stars in linear time. A regular expression would backtrack. */

@@ -26,6 +26,9 @@ export function checkName(name: string): string {
   );
 }
 
+export const checkPrefix = (prefix: string): string =>
+  prefix.includes(':') && prefixPattern.test(prefix) ? prefix : checkName(prefix);
+
 /** An operation's ID is its resource's name, a dot and a ULID. */
 export function splitOperationId(id: string): { resource: string; serial: string } | undefined {
   const [, resource, serial] = /^([A-Za-z0-9._:-]{1,128})\.([0-9A-Z]{26})$/.exec(id) ?? [];

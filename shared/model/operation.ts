@@ -161,6 +161,12 @@ const pastTense: Record<ChangeAction, string> = {
   unchanged: 'unchanged',
 };
 
+export function summarize(changes: Change[]): Operation['summary'] {
+  const summary: Operation['summary'] = {};
+  for (const { action } of changes) summary[action] = (summary[action] ?? 0) + 1;
+  return summary;
+}
+
 export function changedCount(summary: Operation['summary']): number {
   return changeActions.reduce((sum, action) => sum + (action === 'unchanged' ? 0 : (summary[action] ?? 0)), 0);
 }

@@ -110,7 +110,9 @@ export const optionsSchema = z.strictObject({
     .min(1)
     .max(100)
     .optional()
-    .describe('For a group: write only to these connections and member keys, and remove no member. For this operation only.'),
+    .describe(
+      'For a group: write only to these connections and member keys, and remove no member. For this operation only.',
+    ),
   ignoreSuspension: z
     .boolean()
     .optional()

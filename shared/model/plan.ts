@@ -1,3 +1,4 @@
+import type { PlannedMember } from './group/members.ts';
 import type { Change, ChangeAction, FieldChange, Hook } from './operation.ts';
 import type { Work } from './progress.ts';
 import type { Absent, Present } from './remote-object.ts';
@@ -17,6 +18,8 @@ export interface Plan {
   tasks: Task[];
   /** One stage ends before the next begins. */
   stages: Stage[];
+  /** For a group, which has no tasks. */
+  members?: PlannedMember[];
   /** The blob with the objects to write, which only the steps that write have to load. */
   contents?: string;
 }
@@ -51,6 +54,10 @@ export interface Task extends Position {
   /** The guards, or the dry run of a replacement, must pass again just before the object is deleted. */
   recheck?: boolean;
 
+  /** Several resources may declare the object without conflict. */
+  shared?: boolean;
+  definesKinds?: boolean;
+
   // For readiness.
   /** The object has a readiness to wait for. */
   polled?: boolean;
@@ -74,6 +81,8 @@ export interface Task extends Position {
   // For an object that is no longer declared.
   /** The object stays even if this is its last claim. */
   keep?: boolean;
+  /** The member of the same group that now declares the object. The claim stays until that member takes it. */
+  movesTo?: string;
   /** The guards allowed the deletion only because other objects stay. At least one key from each list must stay. */
   reliesOn?: string[][];
 }

@@ -4,7 +4,9 @@ import type { Failure } from './errors.ts';
 export const stepNames = ['plan', 'create', 'read', 'update', 'delete', 'finish'] as const;
 export type StepName = (typeof stepNames)[number];
 
-export type FlowName = 'create-then-poll' | 'delete-then-wait' | 'inspect';
+/** The machines that work on objects. The machine `roll-out` works on a group, by starting these for its members. */
+export type ObjectFlowName = 'create-then-poll' | 'delete-then-wait' | 'inspect';
+export type FlowName = ObjectFlowName | 'roll-out';
 
 /** What can be left to do for an object in a stage. */
 export const workKinds = [
@@ -43,6 +45,8 @@ export interface Progress extends Facts {
   offset?: number;
   /** How many Wait states the stage has been through. */
   round?: number;
+  /** For a group: when the current wave's soak began. `stage` is then the wave, and `offset` counts its checks. */
+  soakingSince?: number;
   /** The run is restoring the last good revision. */
   rollback?: boolean;
   /** The operation is cancelled, and only recreates what it has deleted for a replacement. */

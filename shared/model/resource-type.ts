@@ -1,6 +1,6 @@
 import type { ZodType } from 'zod';
 import type { Connection } from './connection.ts';
-import type { JsonObject } from './json.ts';
+import type { Json, JsonObject } from './json.ts';
 import type { IgnoreRule, Options } from './options.ts';
 import type { Provider } from './provider.ts';
 import type {
@@ -47,6 +47,15 @@ export interface ResourceType<Properties = unknown, Client = unknown, Body = unk
   delete(client: Client, known: StoredReference, purpose: Removal['purpose']): Promise<Removed | NotYet>;
 }
 
+/** What reading and showing a declaration needs of a type. A group has no more than this. */
+export type DeclaredType = Pick<
+  ResourceType,
+  'name' | 'description' | 'schema' | 'timeouts' | 'aliases' | 'single' | 'mask' | 'documents' | 'options' | 'rendering'
+> & { provider: { name: string } };
+
+/** Fills the placeholders in a parsed value. `quote` is applied to each value that is put in. */
+export type Fill = (value: Json, quote?: (text: string) => string) => Json;
+
 /** What a type may lack. */
 export interface Capabilities<Properties, Client, Body> {
   /** Other names of the type. */
@@ -62,6 +71,8 @@ export interface Capabilities<Properties, Client, Body> {
    * the resource's present objects. A type without this method is compared by its properties.
    */
   documents(properties: Properties, known: string[]): Map<string, JsonObject>;
+  /** Fills a group's placeholders, for a type with properties that are parsed later. The properties are not yet checked. */
+  filled(properties: JsonObject, fill: Fill): JsonObject;
   /** Gives the options that Terraform has among a resource's properties, such as `wait`. */
   options(properties: Properties): Options;
 

@@ -81,7 +81,11 @@ export interface ResourceObject {
 }
 
 /** A member as its group shows it. */
-export interface GroupMember extends Pick<ResourceSummary, 'name' | 'type' | 'connection' | 'objectCount' | 'operation' | 'drift' | 'health' | 'chart'> {
+export interface GroupMember
+  extends Pick<
+    ResourceSummary,
+    'name' | 'type' | 'connection' | 'objectCount' | 'operation' | 'drift' | 'health' | 'chart'
+  > {
   key: string;
   /** The member's wave in the rollout, from 1. */
   wave: number;

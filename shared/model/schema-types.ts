@@ -249,6 +249,13 @@ export interface ResourceOptions {
   protect?: boolean;
   /** How many revisions to keep. The last good one is always kept too. Default: 20. */
   keepRevisions?: number;
+  /**
+   * For a group: write only to these connections and member keys, and remove no member. For this operation only.
+   *
+   * @minItems 1
+   * @maxItems 100
+   */
+  only?: string[];
   /** Write even though the resource is suspended. For this operation only. Default: false. */
   ignoreSuspension?: boolean;
 }
@@ -916,4 +923,145 @@ export interface HelmReleaseProperties {
   skipCrds?: boolean;
   /** The same as the option wait. */
   wait?: boolean;
+}
+
+export interface GroupProperties {
+  /**
+   * Connections, in waves. Default: the group's own connection.
+   *
+   * @minItems 1
+   * @maxItems 50
+   */
+  rollout?: string[][];
+  /** How long a wave must stay healthy before the next starts. Default: 0. */
+  soak?: string | 0;
+  /** How many members run at once. Default: 10. */
+  parallel?: number;
+  /** Values by connection, which members use as {{davit:var.NAME}}. */
+  variables?: {
+    [k: string]: {
+      [k: string]: string | number | boolean | (string | number | boolean)[];
+    };
+  };
+  /** The members, by key. */
+  resources: {
+    [k: string]: {
+      /** Any type but a group. */
+      type: string;
+      /** Make the member once, on this connection. Default: on each of the rollout. */
+      connection?: string;
+      /** The type's properties. Strings may hold placeholders. */
+      properties?: {
+        [k: string]: unknown;
+      };
+      /** In place of properties, by connection. The command fills this in for a path with a placeholder. */
+      propertiesOn?: {
+        [k: string]: unknown;
+      };
+      /** In a file that the command reads, in place of type and properties: files or folders of manifests. */
+      files?: {
+        [k: string]: unknown;
+      };
+      /** In a file that the command reads, in place of type and properties: the folder of a kustomization. */
+      kustomize?: {
+        [k: string]: unknown;
+      };
+      /** The member's options, which override the group's. */
+      options?: {
+        /** Succeed only when every object is ready. Default: true. */
+        wait?: boolean;
+        /**
+         * Your own rules for when a Kubernetes object is ready or has failed. They replace the built-in rules.
+         *
+         * @maxItems 100
+         */
+        waitFor?: {
+          /** The kind of object that the rule is for. */
+          kind: string;
+          /** Only objects with this name. */
+          name?: string;
+          /** Only objects in this namespace. */
+          namespace?: string;
+          /** When the object is ready, as in kubectl wait --for: condition=Synced or jsonpath={.status.phase}=Running. Use create to skip the wait. */
+          for: string;
+          /** When the object has failed, in the same syntax. */
+          failOn?: string;
+        }[];
+        /** How long an operation may take, such as 90s or 5m, from 1s to 3h. Default: set by the type. */
+        timeouts?: {
+          /** The timeout of each apply until the first one succeeds. */
+          create?: string;
+          /** The timeout of every later apply. */
+          update?: string;
+          /** The timeout of a delete. */
+          delete?: string;
+        };
+        /** Take over objects that exist already. For this operation only. Default: false. */
+        adopt?: boolean;
+        /** Whether an object that cannot be updated is deleted and recreated. With never, the apply fails instead. Default: auto. */
+        replace?: 'auto' | 'never';
+        /**
+         * The provider IDs of objects to replace even if they could be updated. The checks for protect and data loss still apply. For this operation only.
+         *
+         * @maxItems 100
+         */
+        forceReplace?: string[];
+        /** Delete the objects that are no longer declared before creating any. For this operation only. Default: false. */
+        pruneFirst?: boolean;
+        /** Fetch and render a chart again even though nothing has changed. For this operation only. Default: false. */
+        rerender?: boolean;
+        /** Run none of a chart's hooks. For this operation only. Default: false. */
+        skipHooks?: boolean;
+        /** If the connection now reaches a different cluster or server, move the resource there. For this operation only. Default: false. */
+        retarget?: boolean;
+        /** Allow deleting objects that hold data: true for all of them, or a list of up to 100 provider IDs. For this operation only. Default: false. */
+        allowDataLoss?: boolean | string[];
+        /** What a failed apply does: keep its changes, or roll back to the last good revision. Default: keep. */
+        onFailure?: 'keep' | 'rollback';
+        /**
+         * Fields that Davit sets when it creates an object, and afterwards neither updates nor reports as drift.
+         *
+         * @maxItems 100
+         */
+        ignore?: {
+          /** Only objects of this kind. */
+          kind?: string;
+          /** Only objects with this name. */
+          name?: string;
+          /** Only objects in this namespace. */
+          namespace?: string;
+          /** A JSON pointer, such as /spec/replicas. */
+          path: string;
+        }[];
+        /** Whether the scheduled check reports drift, corrects it, or skips this resource (off). Default: report. */
+        drift?: 'report' | 'off' | 'correct';
+        /** Whether an object is deleted or left running once no resource declares it. If unset, objects adopted from outside Davit are left running, and the rest are deleted. */
+        deletionPolicy?: 'delete' | 'retain';
+        /** Refuse to delete, prune or replace the resource's objects. Default: false. */
+        protect?: boolean;
+        /** How many revisions to keep. The last good one is always kept too. Default: 20. */
+        keepRevisions?: number;
+        /**
+         * For a group: write only to these connections and member keys, and remove no member. For this operation only.
+         *
+         * @minItems 1
+         * @maxItems 100
+         */
+        only?: string[];
+        /** Write even though the resource is suspended. For this operation only. Default: false. */
+        ignoreSuspension?: boolean;
+      };
+      /** The keys of the members that are applied before this one. */
+      dependsOn?: string[];
+      /** Values that other members use as {{davit:KEY.NAME}}. */
+      outputs?: {
+        [k: string]: {
+          /** The object's provider ID. Optional if the member has one object. */
+          id?: string;
+          /** A JSON pointer into the live object. */
+          path: string;
+        };
+      };
+    };
+  };
 }

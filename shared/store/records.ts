@@ -1,5 +1,6 @@
 import type { Command } from '../model/command.ts';
 import type { Failure } from '../model/errors.ts';
+import type { Member, Moves } from '../model/group/members.ts';
 import type { Health, HealthState } from '../model/health.ts';
 import type { JsonObject } from '../model/json.ts';
 import type { Action, Operation } from '../model/operation.ts';
@@ -40,6 +41,8 @@ export interface InventoryEntry extends Position {
   id: string;
   /** Set once the object is no longer declared and waits to be pruned: the revision that last declared it. */
   leftFrom?: BlobId<Revision>;
+  /** The member of the same group that is to take the object. Until it has, the object is not pruned. */
+  movesTo?: string;
 }
 
 /** Every object that a resource claims, or is about to. */
@@ -93,6 +96,8 @@ export interface ResourceRecord {
   options: StoredOptions;
   lastGood?: { revision: BlobId<Revision>; options: StoredOptions; operation: string };
   inventory?: BlobId<Inventory>;
+  /** A group's inventory: every member that may exist. */
+  members?: BlobId<Member[]>;
   objectCount: number;
   /** `committed` once the operation has saved its intent, after which it may write to objects. */
   lock?: { operation: string; action: Action; committed?: boolean };
@@ -165,6 +170,23 @@ export interface Request {
   /** The caller is rolling back its previous update. */
   undoing?: boolean;
   requestedOutputs?: RequestedOutputs;
+  member?: MemberRequest;
+}
+
+/** What a group tells the operation of one of its members. */
+export interface MemberRequest {
+  /** The objects that the member gives to other members, or takes from them. */
+  moves?: BlobId<Moves>;
+  /** For a plan: the members that are deleted too, so that their claims stand in nobody's way. */
+  alsoDeleted?: BlobId<string[]>;
+  /** For a plan: what the target refuses now is only `unchecked`, as another member changes first. */
+  provisional?: boolean;
+  /** The member is deleted because the group no longer declares it, which is guarded like a prune. */
+  pruned?: boolean;
+  /** The group goes back to an earlier revision, and so a chart to an earlier render. */
+  restoring?: boolean;
+  /** The group's caller is rolling back its previous update. */
+  undoing?: boolean;
 }
 
 /** A request that is checked, and takes the lock, in its own execution. */
@@ -174,6 +196,7 @@ export interface Queued {
   order: Omit<Order, 'operation'>;
   /** From a caller that rolls back by itself: digests of its update, and of the update that this one would undo. */
   update?: { own: string; reverse: string };
+  member?: MemberRequest;
   requestedOutputs?: RequestedOutputs;
 }
 
@@ -205,6 +228,8 @@ export interface OperationRecord
   rendered?: boolean;
   /** How far each group of hooks has got. */
   hookStates?: Record<string, JsonObject>;
+  /** For a group: the connections on which what is applied has stayed healthy for the soak time. */
+  soaked?: string[];
   /** Of `approvedPlan`, only the deletions and replacements bind. */
   onlyDeletions?: boolean;
   /** For a suspend: what it stored. */

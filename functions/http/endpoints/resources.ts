@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { healthStates } from '../../../shared/model/health.ts';
-import { checkName, namePattern } from '../../../shared/model/names.ts';
+import { anyNamePattern, checkName, checkPrefix, namePattern } from '../../../shared/model/names.ts';
 import { endpoint, paging } from '../endpoint.ts';
 import { listResources } from '../resource-list.ts';
 import { findResource, showObject, showResource } from '../resource-views.ts';
 
 const listing = {
-  ...paging(namePattern),
+  ...paging(anyNamePattern),
   health: z.enum(healthStates).optional().describe('Only resources in this state of health.'),
   drifted: z.boolean().optional().describe('Only resources in which the last check found drift, or with false, none.'),
   connection: z.string().max(128).optional().describe('Only resources on this connection.'),
@@ -26,7 +26,7 @@ export const listByPrefix = endpoint({
   summary: 'List the resources whose name starts with a prefix',
   query: listing,
   answer: 'ResourcePage',
-  handle: (services, { prefix, query }) => listResources(services, { ...query, prefix: checkName(prefix) }),
+  handle: (services, { prefix, query }) => listResources(services, { ...query, prefix: checkPrefix(prefix) }),
 });
 
 export const show = endpoint({

@@ -1,3 +1,4 @@
+import { withGroupType } from '../../../shared/model/group/type.ts';
 import type { Route } from '../../../shared/model/names.ts';
 import { catalogueOf, listConnections } from '../catalogue.ts';
 import { type Endpoint, endpoint } from '../endpoint.ts';
@@ -38,7 +39,7 @@ export const endpoints: Record<Route, Endpoint> = {
     summary: 'List the resource types, with JSON Schemas of their properties and of the options',
     query: {},
     answer: 'Catalogue',
-    handle: async ({ types }) => catalogueOf(types),
+    handle: async ({ types }) => catalogueOf(withGroupType(types)),
   }),
   'GET /v1/openapi.json': endpoint({
     operationId: 'getOpenApi',
@@ -46,6 +47,7 @@ export const endpoints: Record<Route, Endpoint> = {
     query: {},
     answer: 'OpenApi',
     // The OpenAPI code is loaded on first use, so that other requests do not pay for building its schemas.
-    handle: async ({ types }) => (await import('../openapi/document.ts')).openApiDocument(endpoints, types),
+    handle: async ({ types }) =>
+      (await import('../openapi/document.ts')).openApiDocument(endpoints, withGroupType(types)),
   }),
 };

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { declarationSchema, importSchema, rollbackSchema } from '../../../shared/model/command.ts';
 import { optionsSchema } from '../../../shared/model/options.ts';
-import type { ResourceType } from '../../../shared/model/resource-type.ts';
+import type { DeclaredType } from '../../../shared/model/resource-type.ts';
 import { asWritten } from '../catalogue.ts';
 import { answerSchemas } from './answers.ts';
 import { change, errorCode, operationSummary } from './operation-schemas.ts';
@@ -10,7 +10,7 @@ import { revisionSummary } from './revision-schemas.ts';
 
 export const schemaUri = (name: string) => `#/components/schemas/${name}`;
 
-function declarationOf(types: ResourceType[]): z.ZodType {
+function declarationOf(types: DeclaredType[]): z.ZodType {
   const declared = types.map(({ name, aliases = [], description, schema }) =>
     declarationSchema
       .extend({ type: z.enum([name, ...aliases]), properties: schema })
@@ -23,7 +23,7 @@ function declarationOf(types: ResourceType[]): z.ZodType {
 }
 
 /** The `components.schemas` of the OpenAPI document. The schema of a type's properties has the type's name. */
-export function componentSchemas(types: ResourceType[]) {
+export function componentSchemas(types: DeclaredType[]) {
   const named: Record<string, z.ZodType> = {
     Declaration: declarationOf(types),
     Import: importSchema,

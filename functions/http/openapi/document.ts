@@ -2,18 +2,18 @@ import * as z from 'zod';
 import manifest from '../../../package.json' with { type: 'json' };
 import { revisionNumberSchema } from '../../../shared/model/command.ts';
 import { limits } from '../../../shared/model/limits.ts';
-import { namePattern, type Route, routes } from '../../../shared/model/names.ts';
-import type { ResourceType } from '../../../shared/model/resource-type.ts';
+import { anyNamePattern, prefixPattern, type Route, routes } from '../../../shared/model/names.ts';
+import type { DeclaredType } from '../../../shared/model/resource-type.ts';
 import { asWritten } from '../catalogue.ts';
 import type { Endpoint } from '../endpoint.ts';
 import { idempotencyKeySchema } from '../starting-endpoint.ts';
 import { componentSchemas, schemaUri } from './components.ts';
 
 const pathParameters = {
-  name: z.string().regex(namePattern).describe("The resource's name."),
+  name: z.string().regex(anyNamePattern).describe("The resource's name."),
   id: z.string().describe("The operation's ID."),
   revision: revisionNumberSchema.describe("The revision's number."),
-  prefix: z.string().regex(namePattern).describe('The start of the names.'),
+  prefix: z.string().regex(prefixPattern).describe('The start of the names.'),
 };
 
 const content = (name: string, ...mediaTypes: string[]) =>
@@ -75,7 +75,7 @@ const securitySchemes = {
   token: { type: 'http', scheme: 'bearer', description: 'With davit serve: the token in server.json.' },
 };
 
-export function openApiDocument(endpoints: Record<Route, Endpoint>, types: ResourceType[]) {
+export function openApiDocument(endpoints: Record<Route, Endpoint>, types: DeclaredType[]) {
   const paths: Record<string, Record<string, unknown>> = {};
   for (const route of routes) {
     const [method = '', path = ''] = route.split(' ');

@@ -32,8 +32,10 @@ export const waitingOn = z
   .array(z.object({ id: z.string(), reason: z.string() }))
   .describe('The objects that the operation waits for, and why.');
 
+const summary = z.partialRecord(z.enum(changeActions), z.number());
+
 export const change = z.object({
-  id: z.string().describe('The provider ID.'),
+  id: z.string().describe("The provider ID, or in a group's operation a member's name."),
   action: z
     .enum(changeActions)
     .describe(
@@ -48,6 +50,12 @@ export const change = z.object({
     .array(z.string())
     .optional()
     .describe('For a deletion or a replacement in a plan: the provider IDs of the other objects that go along.'),
+  operation: z.string().optional().describe('For a member: its own operation, which has the changes to its objects.'),
+  status: z
+    .enum([...operationStatuses, 'skipped'])
+    .optional()
+    .describe('For a member: how far it has got.'),
+  summary: summary.optional().describe('For a member: how many of its objects each action covers.'),
 }) satisfies z.ZodType<Change>;
 
 export const operationSummary = z.object({
@@ -62,6 +70,7 @@ export const operationSummary = z.object({
   revision: z.number().optional().describe('The revision that the operation left the resource at.'),
   restores: z.number().optional().describe('For a rollback or its plan: the revision to go back to.'),
   approvedPlan: z.string().optional().describe('The ID of the reviewed plan that the operation is held to.'),
+  ofGroup: z.boolean().optional().describe('The resource is a group, so changes and summary are about members.'),
   planOf: z.enum(plannedActions).optional().describe('For a plan: what it is a plan of.'),
   expiresAt: time.optional().describe('For a plan: when it can no longer be applied.'),
   appliedBy: z.string().optional().describe('For a plan: the operation that applied it.'),
@@ -74,7 +83,7 @@ export const operationSummary = z.object({
   deadline: time.describe('When the operation times out.'),
   finishedAt: time.nullable(),
   message: z.string().describe('What the operation is doing, or how it ended.'),
-  summary: z.partialRecord(z.enum(changeActions), z.number()).describe('How many objects each action covers.'),
+  summary: summary.describe('How many objects each action covers.'),
   waitingOn,
   warnings: z.array(z.string()),
   error: z.object({ code: errorCode, message: z.string() }).nullable(),

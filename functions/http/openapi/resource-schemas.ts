@@ -30,6 +30,7 @@ export const resourceSummary = z.object({
     .object({ id: z.string(), logicalId: z.string() })
     .nullable()
     .describe('The CloudFormation stack that declares the resource.'),
+  group: z.string().optional().describe("For a member: its group's name."),
   revision: z.number().nullable().describe('The current revision. Null until the first apply has passed its plan.'),
   chart: z
     .object({ name: z.string(), version: z.string(), appVersion: z.string().optional(), digest: z.string().optional() })
@@ -56,6 +57,24 @@ const resourceObject = storedObject.extend({
   health,
 });
 
+const member = resourceSummary
+  .pick({
+    name: true,
+    type: true,
+    connection: true,
+    objectCount: true,
+    operation: true,
+    drift: true,
+    health: true,
+    chart: true,
+  })
+  .extend({
+    key: z.string(),
+    wave: z.number().describe('Its wave in the rollout, from 1.'),
+    status: z.enum(resourceStatuses).nullable().describe('Null until the rollout has reached the member.'),
+    removed: z.boolean().describe('The group no longer declares the member, and has yet to delete it.'),
+  });
+
 export const resource = resourceSummary.extend({
   properties: mapping
     .nullable()
@@ -65,6 +84,10 @@ export const resource = resourceSummary.extend({
     "For a type with one object, that object's outputs. For other types, each object's outputs by provider ID.",
   ),
   objects: z.array(resourceObject),
+  members: z
+    .array(member)
+    .optional()
+    .describe('For a group. Its objectCount counts these, and its outputs are theirs, by name.'),
   lastError: z
     .object({ code: errorCode, message: z.string(), operation: z.string(), action: z.enum(actions), at: time })
     .nullable()

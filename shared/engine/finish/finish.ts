@@ -46,8 +46,11 @@ export async function finishStep(services: FinishServices, progress: Progress): 
 /** A short timeout is meant for the new revision, and is no reason to give up on the old one. */
 const leastRollbackMs = 5 * 60 * 1000;
 
-function wantsRollback({ action, request, rollback, cancelRequested, result }: OperationRecord): boolean {
-  return applies(action) && request.options.onFailure === 'rollback' && !rollback && !cancelRequested && !result;
+/** A group hands `onFailure` to its members, which each roll back by themselves. */
+function wantsRollback({ action, request, rollback, cancelRequested, result, ofGroup }: OperationRecord): boolean {
+  return (
+    applies(action) && !ofGroup && request.options.onFailure === 'rollback' && !rollback && !cancelRequested && !result
+  );
 }
 
 /** What to go back to, if the operation has moved away from anything. */

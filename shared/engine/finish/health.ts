@@ -1,5 +1,6 @@
 // The health of a resource and its objects, from what an operation has found.
 import { count, type Failure } from '../../model/errors.ts';
+import { isGroup } from '../../model/group/type.ts';
 import { type HealthState, healthStates } from '../../model/health.ts';
 import { isSameJson } from '../../model/json.ts';
 import { applies } from '../../model/operation.ts';
@@ -8,6 +9,7 @@ import type { Stored } from '../../store/collection.ts';
 import { providerIdOf } from '../../store/objects.ts';
 import type { HealthRecord, ObjectRecord, OperationRecord, ResourceRecord, Unhealthy } from '../../store/records.ts';
 import { type Services, timestamp } from '../services.ts';
+import { healthOfMembers } from './group-after.ts';
 
 /** An object that is still not ready after the longest default timeout of any type is degraded. */
 const patienceMs = 30 * 60 * 1000;
@@ -27,11 +29,13 @@ export async function healthAfter(
   const { id, action, result } = operation;
   const error = result?.status === 'failed' ? result.error : undefined;
   let finding: Finding;
-  if (error && (action === 'refresh' || isUnreachable(error))) {
+  if (isGroup(resource) && !resource.deleteUnfinished && !operation.queued) {
+    finding = await healthOfMembers(services.store, resource);
+  } else if (error && (action === 'refresh' || isUnreachable(error))) {
     const reason = `The ${action === 'refresh' ? 'check' : action} failed: ${error.message}`.slice(0, 1000);
     finding = { state: 'unknown', reason, objects: resource.health?.objects, alike: true };
   } else if (resource.deleteUnfinished) {
-    const left = `${count(resource.objectCount, 'object')} left`;
+    const left = `${count(resource.objectCount, isGroup(resource) ? 'member' : 'object')} left`;
     const reason = `Its delete did not finish, with ${left}. Delete it again, or apply it to restore it.`;
     finding = { state: 'degraded', reason, alike: true };
   } else finding = await ofObjects(services, operation, resource);

@@ -1,4 +1,6 @@
 import type { Failure } from '../../model/errors.ts';
+import { isGroup } from '../../model/group/type.ts';
+import { splitMemberName } from '../../model/names.ts';
 import { changedCount, isFinished, type Notice } from '../../model/operation.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { OperationRecord, ResourceRecord } from '../../store/records.ts';
@@ -61,8 +63,15 @@ async function sendReply(services: FinishServices, stored: Stored<OperationRecor
   return save((now) => withSent({ ...now, warnings: warning ? [...now.warnings, warning] : now.warnings }, 'reply'));
 }
 
-export const isCorrectable = (services: Services, resource: ResourceRecord): boolean =>
-  resource.options.drift === 'correct' && resource.status !== 'failed' && !suspensionOf(services, resource);
+/** A group's drift is corrected member by member, and only while the group itself is at rest. */
+export async function isCorrectable(services: Services, resource: ResourceRecord): Promise<boolean> {
+  const isAtRest = (one: ResourceRecord) => one.status !== 'failed' && !suspensionOf(services, one);
+  if (resource.options.drift !== 'correct' || isGroup(resource) || !isAtRest(resource)) return false;
+  const member = splitMemberName(resource.name);
+  if (!member) return true;
+  const { value: group } = await services.store.resources.get(member.group);
+  return group !== undefined && !group.lock && isAtRest(group);
+}
 
 /** A resource that is healthy when it is first checked has not changed in any way that someone waits to hear of. */
 function healthEventsOf({ id, resource, health: found }: OperationRecord): Notice[] {
@@ -91,9 +100,11 @@ async function eventsOf(
     firstThatFit(items, listedBytes, (item) => Buffer.byteLength(JSON.stringify(item)));
   const changed = shown.changes
     .filter((change) => change.action !== 'unchanged')
-    .map(({ id, action, fields }) => ({
+    .map(({ id, action, fields, operation, status }) => ({
       id,
       action,
+      operation,
+      status,
       fields: fields.slice(0, 20).map(({ path, manager }) => ({ path, manager })),
     }));
   const changes = firstOf(changed);
@@ -113,6 +124,6 @@ async function eventsOf(
   if (resource?.drift?.operation !== operation.id) return succeeded;
   return [
     ...succeeded,
-    { kind: 'drift', detail: { ...detail, correct: scheduled === true && isCorrectable(services, resource) } },
+    { kind: 'drift', detail: { ...detail, correct: scheduled === true && (await isCorrectable(services, resource)) } },
   ];
 }

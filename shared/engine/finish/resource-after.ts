@@ -1,12 +1,15 @@
 // What an operation leaves on its resource's record.
 import { clip, type Failure } from '../../model/errors.ts';
+import { isGroup } from '../../model/group/type.ts';
 import { changedCount } from '../../model/operation.ts';
 import { storable } from '../../model/options.ts';
 import type { OperationRecord, ResourceRecord, Result } from '../../store/records.ts';
+import type { Store } from '../../store/store.ts';
 import { unlocked, withoutVoidLock } from '../lock.ts';
 import { claimOf } from '../ownership/claims.ts';
 import { inventoryOf, saveInventory } from '../revisions/inventory.ts';
 import { type Services, timestamp } from '../services.ts';
+import { membersAfter } from './group-after.ts';
 import { healthAfter, isUnreachable } from './health.ts';
 
 type Decided = OperationRecord & { result: Result };
@@ -40,15 +43,23 @@ export async function unlock(services: Services, operation: Decided, error: Fail
 
 async function afterWrites(
   { store, clock }: Services,
-  { id, action, request, incomplete, outputs, result: { status } }: Decided,
+  operation: Decided,
   resource: ResourceRecord,
 ): Promise<ResourceRecord | undefined> {
+  const {
+    id,
+    action,
+    request,
+    incomplete,
+    outputs,
+    result: { status },
+  } = operation;
   const deletes = action === 'delete';
   if (status === 'succeeded' && deletes) return undefined;
-  const { name, revision, current } = resource;
-  const entries = await inventoryOf(store, resource);
+  const { revision, current } = resource;
   const common: ResourceRecord = {
     ...resource,
+    ...(await (isGroup(resource) ? membersAfter : inventoryAfter)(store, operation, resource)),
     current: current?.status === 'running' ? { ...current, status } : current,
     lastOperation: id,
     deleteUnfinished: deletes || undefined,
@@ -56,27 +67,30 @@ async function afterWrites(
     updatedAt: timestamp(clock.now()),
   };
 
-  if (status === 'succeeded') {
-    const declared = entries.filter((entry) => !entry.leftFrom);
-    const options = storable(request.options);
-    return {
-      ...common,
-      options,
-      status: options.wait === false || action === 'import' || incomplete ? 'applied' : 'ready',
-      lastGood: revision ? { revision, options, operation: id } : undefined,
-      release: resource.release && { ...resource.release, pending: undefined },
-      requestedOutputs: outputs ?? resource.requestedOutputs,
-      inventory: await saveInventory(store, id, resource, declared),
-      objectCount: declared.length,
-    };
+  if (status !== 'succeeded') return { ...common, status: 'failed' };
+  const options = storable(request.options);
+  return {
+    ...common,
+    options,
+    status: options.wait === false || action === 'import' || incomplete ? 'applied' : 'ready',
+    lastGood: revision ? { revision, options, operation: id } : undefined,
+    release: resource.release && { ...resource.release, pending: undefined },
+    requestedOutputs: request.requestedOutputs ? outputs : resource.requestedOutputs,
+  };
+}
+
+async function inventoryAfter(store: Store, { id, result }: Decided, resource: ResourceRecord) {
+  const entries = await inventoryOf(store, resource);
+  if (result.status === 'succeeded') {
+    const kept = entries.filter((entry) => !entry.leftFrom || entry.movesTo);
+    const objectCount = entries.filter((entry) => !entry.leftFrom).length;
+    return { inventory: await saveInventory(store, id, resource, kept), objectCount };
   }
 
   const recordOf = await store.objectsOf(resource).getMany(entries.map((entry) => entry.id));
-  const isClaimed = (entry: { id: string }) => claimOf(recordOf(entry.id).value, name) !== undefined;
+  const isClaimed = (entry: { id: string }) => claimOf(recordOf(entry.id).value, resource.name) !== undefined;
   const remaining = entries.filter((entry) => !entry.leftFrom || isClaimed(entry));
   return {
-    ...common,
-    status: 'failed',
     inventory: await saveInventory(store, id, resource, remaining),
     objectCount: entries.filter(isClaimed).length,
   };

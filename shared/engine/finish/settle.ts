@@ -107,7 +107,7 @@ async function describeMissing(
 }
 
 /** The closing message of an operation that succeeded. */
-function outcome({ action, summary, suspension }: OperationRecord): string {
+function outcome({ action, summary, suspension, ofGroup }: OperationRecord): string {
   if (action === 'resume') return 'Resumed';
   if (suspension) {
     const { until, reason } = suspension;
@@ -115,5 +115,5 @@ function outcome({ action, summary, suspension }: OperationRecord): string {
   }
   if (action !== 'refresh') return describeSummary(summary, action !== 'plan') || 'Nothing to do';
   const drifted = changedCount(summary);
-  return drifted > 0 ? `Drift in ${count(drifted, 'object')}` : 'No drift';
+  return drifted > 0 ? `Drift in ${count(drifted, ofGroup ? 'member' : 'object')}` : 'No drift';
 }

@@ -30,6 +30,8 @@ export function isRecorded(record: MaybeRecord, live: Absent | Present): boolean
 export interface Claimant {
   resource: string;
   sharesWith?: string;
+  /** The member of the same group that the object moves from. Its claim ends when this one begins. */
+  succeeds?: string;
   adopt?: boolean;
   /** An import may take an object that no resource claims, even without `adopt`. */
   importing?: boolean;
@@ -76,7 +78,8 @@ export function withClaim(
   // A shared object has the origin of a built-in one, as neither is ever deleted.
   const shared = claimant.shared && true;
   const builtIn = claimant.builtIn || shared;
-  const heldBy = (claim: Claim) => [...otherClaims(record, resource), { ...claim, shared }];
+  const others = otherClaims(record, resource).filter((claim) => claim.resource !== claimant.succeeds);
+  const heldBy = (claim: Claim) => [...others, { ...claim, shared }];
 
   if (record && live.state === 'present' && isRecorded(record, live)) {
     const { mark, outputs, providerState } = record;

@@ -1,23 +1,26 @@
 // Holding an operation to a reviewed plan.
 import { DavitError, type Failure } from '../../model/errors.ts';
 import type { Plan } from '../../model/plan.ts';
-import type { OperationRecord } from '../../store/records.ts';
+import type { OperationRecord, ResourceRecord } from '../../store/records.ts';
+import type { Services } from '../services.ts';
 import { checkUnused, stale, staleMidway, writtenSince } from '../stale-plan.ts';
-import type { Session } from '../step/session.ts';
-import { beyondPlan, differences, furtherDeletions } from './compare-plans.ts';
+import type { Reporter } from '../step/reporter.ts';
+import { beyondMemberPlan, beyondPlan, differences, furtherDeletions } from './compare-plans.ts';
+
+type Approving = Reporter<Services> & { resource: ResourceRecord | undefined };
 
 /** The reviewed plan of an operation, while Plan works. */
 export class Approval {
-  readonly #session: Session;
+  readonly #session: Approving;
   readonly #reviewed: OperationRecord;
 
-  private constructor(session: Session, reviewed: OperationRecord) {
+  private constructor(session: Approving, reviewed: OperationRecord) {
     this.#session = session;
     this.#reviewed = reviewed;
   }
 
   /** Undefined for an operation that is held to no plan. Throws if the resource was written after the plan. */
-  static async of(session: Session): Promise<Approval | undefined> {
+  static async of(session: Approving): Promise<Approval | undefined> {
     const { name, resource, operation, services } = session;
     const { approvedPlan, rollback } = operation;
     if (!approvedPlan || rollback) return undefined;
@@ -35,15 +38,21 @@ export class Approval {
   }
 
   async checkPlan(fresh: Pick<Plan, 'changes' | 'tasks' | 'target'>): Promise<void> {
-    const approved = await this.#session.services.store.plan(this.#reviewed.plan ?? '');
     const { operation, resource } = this.#session;
-    const compare = operation.onlyDeletions ? furtherDeletions : resource?.lock?.committed ? beyondPlan : differences;
-    this.#refuse(compare(approved, fresh));
+    const inGroup = operation.request.member && operation.action !== 'plan';
+    const strictly = inGroup ? beyondMemberPlan : resource?.lock?.committed ? beyondPlan : differences;
+    this.#refuse((operation.onlyDeletions ? furtherDeletions : strictly)(await this.plan(), fresh));
+  }
+
+  plan(): Promise<Plan> {
+    return this.#session.services.store.plan(this.#reviewed.plan ?? '');
   }
 
   /** Comes after the intent is saved, so that an operation which is stopped before that does not use the plan up. */
   async markApplied(): Promise<void> {
     const { services, operation } = this.#session;
+    // A group first plans each member against its reviewed plan, only to see that the plan still holds.
+    if (operation.action === 'plan') return;
     await services.store.operations.change(this.#reviewed.id, (plan) =>
       plan && !plan.appliedBy ? { ...plan, appliedBy: operation.id } : plan,
     );

@@ -1,14 +1,15 @@
 import { DavitError } from '../../model/errors.ts';
 import { storable } from '../../model/options.ts';
-import type { Inventory, ReleaseRecord, ResourceRecord } from '../../store/records.ts';
+import type { Inventory, OperationRecord, ReleaseRecord, ResourceRecord } from '../../store/records.ts';
 import type { Expanded } from '../revisions/expand.ts';
 import { saveInventory } from '../revisions/inventory.ts';
 import { withRevision } from '../revisions/kept.ts';
 import { withSafeguards } from '../revisions/safeguards.ts';
-import { timestamp } from '../services.ts';
+import { type Services, timestamp } from '../services.ts';
 import type { Session } from '../step/session.ts';
 import { suspendedError, suspensionOf } from '../suspension.ts';
 import { namespacesOf } from './cascades.ts';
+import { movesToOf } from './diff-removed.ts';
 import { releaseFormerTarget, type TargetCheck, withEvidence } from './target.ts';
 
 /** Saves the intent: the revision, the target, and every object that the run may touch. */
@@ -20,13 +21,17 @@ export async function commit(
   release?: ReleaseRecord,
 ) {
   const { services, operation, resource } = session;
-  const { store, clock } = services;
+  const { store } = services;
   const { id, request, policy } = operation;
   if (!resource) return;
 
   const inventory: Inventory = [
     ...objects.map((object) => ({ id: object.id, wave: object.wave, stage: object.stage })),
-    ...removed.map((entry) => ({ ...entry, leftFrom: entry.leftFrom ?? resource.revision })),
+    ...removed.map((entry) => ({
+      ...entry,
+      leftFrom: entry.leftFrom ?? resource.revision,
+      movesTo: movesToOf(session, entry),
+    })),
   ];
   const ids = inventory.map((entry) => entry.id);
   if (moved) await releaseFormerTarget(session, resource, ids);
@@ -42,16 +47,22 @@ export async function commit(
     release,
     manager: policy.manager ?? resource.manager,
   };
-  const updatedAt = timestamp(clock.now());
-  await store.resources.change(resource.name, (current) => {
+  await saveIntent(services, operation, { ...located, ...intent });
+}
+
+/** From here on the operation may write. */
+export async function saveIntent(services: Services, operation: OperationRecord, intent: Partial<ResourceRecord>) {
+  const { id, resource } = operation;
+  const updatedAt = timestamp(services.clock.now());
+  await services.store.resources.change(resource, (current) => {
     if (current?.lock?.operation !== id) throw new DavitError('ResourceConflict', `${id} no longer holds the lock.`);
-    checkNotSuspended(session, current);
-    return { ...current, ...located, ...intent, lock: { ...current.lock, committed: true }, updatedAt };
+    checkNotSuspended(services, operation, current);
+    return { ...current, ...intent, lock: { ...current.lock, committed: true }, updatedAt };
   });
 }
 
 /** A suspension that comes while an operation is still planning stops it, unless its caller must not get stuck. */
-function checkNotSuspended({ services, operation }: Session, resource: ResourceRecord | undefined): void {
+function checkNotSuspended(services: Services, operation: OperationRecord, resource: ResourceRecord | undefined): void {
   const { request, policy } = operation;
   if (resource?.lock?.committed || request.options.ignoreSuspension || policy.whenGuarded === 'skip') return;
   const suspension = suspensionOf(services, resource);

@@ -23,12 +23,14 @@ const verbs: Record<ChangeAction, string> = {
   unchanged: 'leave it alone',
 };
 
+const otherTarget = 'The connection now reaches another target.';
+
 const otherAction = (id: string, shown: ChangeAction, fresh: ChangeAction) =>
   `${id}: the plan was to ${verbs[shown]}, and Davit would now ${verbs[fresh]}.`;
 
 /** Before the first write, every difference counts, in either direction. */
 export function differences(approved: Comparable, fresh: Comparable): string[] {
-  if (approved.target !== fresh.target) return ['The connection now reaches another target.'];
+  if (approved.target !== fresh.target) return [otherTarget];
   const [shown, found] = [byId(approved.changes), byId(fresh.changes)];
   const visible = [...new Set([...shown.keys(), ...found.keys()])].flatMap((id) =>
     changeDifferences(id, shown.get(id), found.get(id)),
@@ -103,9 +105,21 @@ export function beyondPlan(approved: Comparable, fresh: Comparable): string[] {
   });
 }
 
+/**
+ * For a member's turn. Its group found no difference before its first write, and other members have written since: they
+ * may have done part of the plan, such as making a Namespace that several charts share.
+ */
+export function beyondMemberPlan(approved: Comparable, fresh: Comparable): string[] {
+  if (approved.target !== fresh.target) return [otherTarget];
+  const shown = new Set(approved.tasks.flatMap(({ id, action }) => (action === 'unchanged' ? [] : id)));
+  const shared = new Set(fresh.tasks.flatMap(({ id, shared }) => (shared && shown.has(id) ? id : [])));
+  const unshared = ({ id }: { id: string }) => !shared.has(id);
+  return beyondPlan(approved, { tasks: fresh.tasks.filter(unshared), changes: fresh.changes.filter(unshared) });
+}
+
 /** For an approximate plan: what would be deleted or replaced, or go along, that the plan did not show so. */
 export function furtherDeletions(approved: Comparable, fresh: Comparable): string[] {
-  if (approved.target !== fresh.target) return ['The connection now reaches another target.'];
+  if (approved.target !== fresh.target) return [otherTarget];
   const shown = byId(approved.changes);
   return fresh.changes.flatMap(({ id, action, cascade }) => {
     if (action !== 'delete' && action !== 'replace') return [];

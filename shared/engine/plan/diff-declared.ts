@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { DavitError } from '../../model/errors.ts';
+import { DavitError, hasCode } from '../../model/errors.ts';
 import { applies, locks } from '../../model/operation.ts';
 import type { Task } from '../../model/plan.ts';
-import type { Absent, Desired, NotYet, Present, Proposal, Surroundings } from '../../model/remote-object.ts';
+import type { Absent, Desired, Diff, NotYet, Present, Proposal, Surroundings } from '../../model/remote-object.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { Imports, ObjectRecord } from '../../store/records.ts';
 import { claimOf, holderOf, isRecorded, madeSinceSuccess, ownership, withContent } from '../ownership/claims.ts';
@@ -78,13 +78,12 @@ export async function diffDeclared(
   const ours =
     record && isRecorded(record, live) ? storedReference(id, record) : { id, mark: randomUUID(), foreign: exists };
   const known = { ...ours, uid: exists ? live.uid : undefined };
-  const diff = await type.diff(client, {
-    desired,
-    known,
-    changes,
-    ...surroundings,
-    forceReplace,
-    pruneFirst: options.pruneFirst,
+  const proposal = { desired, known, changes, ...surroundings, forceReplace, pruneFirst: options.pruneFirst };
+  const diff = await type.diff(client, proposal).catch((error): Diff => {
+    const isProvisional = operation.action === 'plan' && operation.request.member?.provisional;
+    if (!isProvisional || !hasCode(error, 'InvalidRequest')) throw error;
+    const unchecked = `another member changes first, and until then: ${error.message}`;
+    return { action: exists ? 'update' : 'create', fields: [], unchecked };
   });
   if ('state' in diff) return diff;
 
@@ -125,7 +124,7 @@ async function unchangedTask(
   live: Absent | Present,
   { staying }: Surroundings,
 ): Promise<Task> {
-  const { id, wave, stage, selfDeleting, waitFor } = desired;
+  const { id, wave, stage, selfDeleting, waitFor, definesKinds } = desired;
   const polled = !desired.readyOnceWritten && session.type.readiness !== undefined;
   // A wave must be ready before the next starts, even with `wait: false`.
   const awaited = (wave ?? 0) < (staying.at(-1)?.wave ?? 0) ? 'ready' : desired.awaited ? 'binding' : undefined;
@@ -142,6 +141,8 @@ async function unchangedTask(
     awaited,
     selfDeleting,
     waitFor,
+    shared: Boolean(desired.shared || desired.builtIn) || undefined,
+    definesKinds,
   };
 }
 

@@ -8,15 +8,22 @@ import { isNewerThanRecord, mayStillAppear, raced, storedReference } from '../st
 import type { Session } from '../step/session.ts';
 import { type PlannedChange, planned } from './planned-changes.ts';
 
+/** A group says what moves. An operation that no group planned, such as a drift correction, goes by the last word. */
+export function movesToOf({ name, moves, operation }: Session, { id, movesTo }: InventoryEntry): string | undefined {
+  if (!operation.request.member || operation.action === 'refresh') return movesTo;
+  return moves[id]?.from === name ? moves[id].to : undefined;
+}
+
 /** Decides what becomes of an object that the resource no longer wants. */
 export async function diffRemoved(
   session: Session,
-  { id, wave, stage }: InventoryEntry,
+  entry: InventoryEntry,
   stored: Stored<ObjectRecord>,
   read: () => Promise<Absent | Present>,
   surroundings: Surroundings,
 ): Promise<PlannedChange | NotYet | null> {
   const { name, resource, forgetting, reverting, operation, type } = session;
+  const { id, wave, stage } = entry;
   const record = stored.value;
   if (!record || !claimOf(record, name)) return null;
   const { options, earlier, goal } = operation.request;
@@ -32,6 +39,11 @@ export async function diffRemoved(
     const write = handsBack ? ` It gets the content that ${heir.resource} declares.` : '';
     const note = `The resource ${heir.resource} still claims it.${write}`;
     return { ...planned(release, { note }), alwaysKept, hasHeir: true };
+  }
+  const movesTo = movesToOf(session, entry);
+  if (movesTo && !forgetting) {
+    const moving = planned({ ...release, movesTo }, { note: `It moves to ${movesTo}.` });
+    return { ...moving, hasHeir: true, hidden: operation.action === 'refresh' };
   }
   if (kept && operation.rollback) session.warn(`${id} is released as the failed apply left it. ${kept}`);
   if (kept) {

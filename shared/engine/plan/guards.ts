@@ -19,6 +19,8 @@ export interface GuardState {
   reverting: boolean;
   recordOf(id: string): ObjectRecord | undefined;
   isProtected(resource: string): boolean;
+  /** The members of the same group that are deleted too. Their own plans answer for their objects. */
+  alsoDeleted?: Set<string>;
 }
 
 export interface Objection {
@@ -38,8 +40,11 @@ export async function readGuardState(session: Session, changes: PlannedChange[])
   const recordOf = (id: string) => stored(id).value;
   const claimants = ids.flatMap((id) => otherClaims(recordOf(id), name).map((claim) => claim.resource));
   const others = await session.services.store.resources.getMany(claimants);
-  const isProtected = (other: string) => safeguardsOf(others(other).value).protect === true;
-  return { name, resource, reverting, request: operation.request, policy: operation.policy, recordOf, isProtected };
+  const { request, policy } = operation;
+  const listed = request.member?.alsoDeleted;
+  const alsoDeleted = new Set(listed && (await session.services.store.blobs.get(listed)));
+  const isProtected = (other: string) => !alsoDeleted.has(other) && safeguardsOf(others(other).value).protect === true;
+  return { name, resource, reverting, request, policy, recordOf, isProtected, alsoDeleted };
 }
 
 /** Gives the changes that go ahead, and the objections that stand. `whenGuarded: 'skip'` turns some into warnings. */
@@ -73,13 +78,16 @@ export function checkGuards(state: GuardState, changes: PlannedChange[], warning
   return checkGuards(state, spared, warnings);
 }
 
+/** Whoever deletes a resource means its data too. A group that drops a member only prunes. */
+const isWholeDelete = ({ goal, member }: Request) => goal.kind === 'remove' && !member?.pruned;
+
 /** What the three guards have against the changes, in the order of the guards. */
 export function objectionsTo(state: GuardState, changes: PlannedChange[]): Objection[] {
   const { name, request, policy, recordOf } = state;
   const { options, goal, earlier } = request;
   const { protect } = withSafeguards(options, earlier);
   const lift = 'Apply it with protect: false first';
-  if (goal.kind === 'remove' && !goal.retain && protect && policy.whenGuarded === 'refuse') {
+  if (isWholeDelete(request) && goal.kind === 'remove' && !goal.retain && protect && policy.whenGuarded === 'refuse') {
     return [{ code: 'Protected', cause: `${name} is protected.`, advice: `${lift}, or only forget it with --retain.` }];
   }
 
@@ -127,11 +135,12 @@ function lostWithoutConsent(
 
   function isLost({ id, holdsData, irreplaceable, sparedBy, onlyIfProtected }: Loss): boolean {
     if (sparedBy?.length || onlyIfProtected) return false;
-    if (id !== task.id && otherClaims(recordOf(id), name).length > 0) return true;
+    const others = id === task.id ? [] : otherClaims(recordOf(id), name);
+    if (others.length > 0) return others.some((claim) => !state.alsoDeleted?.has(claim.resource));
     // What a failed apply made may go. The exception is an object that took over from an object of an earlier revision,
     // since the objects that depend on it are older than that apply.
     if (disposable && !(sparedBy && resource?.lastGood)) return false;
-    if (id === task.id) return holdsData && request.goal.kind !== 'remove';
+    if (id === task.id) return holdsData && !isWholeDelete(request);
     const own = tasks.get(id);
     if (!own) return holdsData;
     if (recordOf(id)?.origin === 'built-in') return false;

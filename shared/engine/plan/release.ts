@@ -92,7 +92,8 @@ async function renderOf(situation: Situation, { properties, render: stored }: Re
 
   if (stored && (rendered || scheduled || action === 'refresh')) return stored;
   if (stored && approvedPlan) {
-    if (rollsBack(session) || (await rendering.isCurrent(properties, stored, inputs))) return stored;
+    if (rollsBack(session) || request.member?.restoring || (await rendering.isCurrent(properties, stored, inputs)))
+      return stored;
     throw stale(approvedPlan, ['A secret that the values refer to has changed.']);
   }
   if (stored && rollsBack(session)) return restored(stored);
@@ -101,8 +102,8 @@ async function renderOf(situation: Situation, { properties, render: stored }: Re
     return current.render;
   }
   const kept = await revisionsOf(services.store, resource);
-  // A caller that rolls back by itself sends the earlier properties again, and means the earlier render.
-  for (const { content } of undoing ? kept.slice(1, 3) : []) {
+  // A caller that rolls back by itself sends the earlier properties again, and means the earlier render. So does a group.
+  for (const { content } of request.member?.restoring ? kept.slice(1) : undoing ? kept.slice(1, 3) : []) {
     const { render } = await services.store.blobs.get(content);
     if (render && (await rendering.isCurrent(properties, render, inputs))) return restored(render);
   }
@@ -137,7 +138,8 @@ function eventsOf({ session, holder, current }: Situation, render: Render): Rele
   const unfinished = pending.filter((event) => event === 'take-over');
   if (rollsBack(session)) return ['rollback', ...unfinished];
   if (render.id === current?.render?.id) return pending;
-  return [...new Set([...(request.undoing ? ['rollback' as const] : render.events), ...unfinished])];
+  const goesBack = current && (request.undoing || request.member?.restoring);
+  return [...new Set([...(goesBack ? ['rollback' as const] : render.events), ...unfinished])];
 }
 
 /** Points the operation at a revision that has the render, so that a retry, or an apply of this plan, uses the same. */

@@ -1,5 +1,5 @@
 import { clip } from '../../model/errors.ts';
-import { type FieldChange, locks, type Operation } from '../../model/operation.ts';
+import { type FieldChange, locks, summarize } from '../../model/operation.ts';
 import { changesToLasting } from '../../model/options.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Expanded } from '../revisions/expand.ts';
@@ -45,15 +45,17 @@ export async function storePlan(
   };
   const planId = await store.blobs.put(id, plan);
 
-  const summary: Operation['summary'] = {};
-  for (const change of plan.changes) summary[change.action] = (summary[change.action] ?? 0) + 1;
+  const summary = summarize(plan.changes);
   const incomplete = changes.some((one) => one.incomplete) || undefined;
   // An operation that rolls back goes on showing what it had set out to do.
   await session.save(rollback ? { rollbackPlan: planId, incomplete } : { plan: planId, summary, incomplete });
   return { id: planId, plan };
 }
 
-function optionChanges({ resource, operation: { action, request } }: Session): FieldChange[] {
+export function optionChanges({
+  resource,
+  operation: { action, request },
+}: Pick<Session, 'resource' | 'operation'>): FieldChange[] {
   if (action === 'refresh' || request.goal.kind === 'remove') return [];
   return changesToLasting(withSafeguards(resource?.options ?? {}, safeguardsOf(resource)), request.options);
 }

@@ -1,5 +1,6 @@
 import { changesSuspension } from '../../model/command.ts';
 import { DavitError, hasCode } from '../../model/errors.ts';
+import { isGroup } from '../../model/group/type.ts';
 import { locks } from '../../model/operation.ts';
 import { advanced, isOlder } from '../../model/order.ts';
 import { cancelled, type Progress } from '../../model/progress.ts';
@@ -9,7 +10,7 @@ import { orderKey } from '../../store/store.ts';
 import { lock, runningOn } from '../lock.ts';
 import { cancelOperation } from '../operations.ts';
 import { type Catalog, type Services, timestamp } from '../services.ts';
-import { checkManager, digestOfCommand, resolve } from './resolve.ts';
+import { checkManager, checkNoMember, digestOfCommand, resolve } from './resolve.ts';
 import { changeSuspension, heedSuspension } from './suspend.ts';
 
 /** With this, three hours of waiting and the longest operation still fit an execution's history. */
@@ -32,7 +33,7 @@ export async function admit(
   const { store, clock } = services;
   const operation = stored.value;
   const { id, resource: name, action, policy } = operation;
-  const { input, requestedOutputs } = queued;
+  const { input, requestedOutputs, member } = queued;
   const supersedes = policy.whenBusy === 'supersede';
   const save = (changes: Partial<OperationRecord>) =>
     store.operations.change(id, (current) => (current?.queued ? { ...current, ...changes } : current), stored);
@@ -47,6 +48,7 @@ export async function admit(
 
   const again = { ...progress, waitSeconds: 1 };
   const command = await store.blobs.get(input.command);
+  if (!member) checkNoMember(name, command, policy);
   if (changesSuspension(command)) {
     // The resource was read before the turn was taken, so the write fails if a newer command has written since.
     const turn = await newestCommand(services, operation, queued, true);
@@ -67,7 +69,13 @@ export async function admit(
   const digest = await digestOfCommand(services, command);
   const resolved = await resolve(services, { name, id, digest }, resource.value, command);
   const options = { ...resolved.request.options, ...(policy.callerRollsBack && { onFailure: undefined }) };
-  const asked = { ...resolved.request, options, requestedOutputs, undoing: newest?.update?.undoing };
+  if (!resolved.nothingToDo && isGroup(resolved.request) !== Boolean(operation.ofGroup)) {
+    // The entrance chose the state machine by the type that it saw.
+    const cause = `${name} ${operation.ofGroup ? 'ceased to be' : 'became'} a group while this request waited.`;
+    throw new DavitError('ResourceConflict', `${cause} Send the request again.`);
+  }
+  const undoing = newest?.update?.undoing ?? member?.undoing;
+  const asked = { ...resolved.request, options, requestedOutputs, member, undoing };
   const heeded = heedSuspension(services, operation, resource.value, { ...resolved, request: asked });
   const { request, nothingToDo, warning = nothingToDo, timeoutSeconds, shown } = heeded;
 

@@ -1,7 +1,7 @@
 import { ulid } from 'ulid';
 import { DavitError, hasCode } from '../../model/errors.ts';
 import { checkName } from '../../model/names.ts';
-import { type Action, locks } from '../../model/operation.ts';
+import { type Action, locks, suspends } from '../../model/operation.ts';
 import type { FlowName } from '../../model/progress.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { OperationRecord, ResourceRecord } from '../../store/records.ts';
@@ -9,7 +9,7 @@ import { expiryOf } from '../../store/store.ts';
 import { lock } from '../lock.ts';
 import { type EntranceServices, type Services, timestamp } from '../services.ts';
 
-export const flowOf: Record<Action, FlowName> = {
+const flowOfAction: Record<Action, FlowName> = {
   apply: 'create-then-poll',
   rollback: 'create-then-poll',
   delete: 'delete-then-wait',
@@ -19,6 +19,9 @@ export const flowOf: Record<Action, FlowName> = {
   suspend: 'inspect',
   resume: 'inspect',
 };
+
+export const flowOf = ({ action, ofGroup }: Pick<OperationRecord, 'action' | 'ofGroup'>): FlowName =>
+  ofGroup && !suspends(action) ? 'roll-out' : flowOfAction[action];
 
 /** What makes two requests for one resource the same request. `label` is what their sender calls the key. */
 export interface Idempotency {
@@ -52,7 +55,7 @@ export async function identify({ store, clock }: Services, name: string, idempot
 
 export type Beginning = Pick<
   OperationRecord,
-  'id' | 'resource' | 'action' | 'caller' | 'policy' | 'scheduled' | 'request'
+  'id' | 'resource' | 'action' | 'caller' | 'policy' | 'scheduled' | 'request' | 'ofGroup'
 >;
 
 export function pendingOperation(
@@ -64,7 +67,7 @@ export function pendingOperation(
   return {
     ...beginning,
     status: 'pending',
-    execution: flows.arn(flowOf[beginning.action], beginning.id),
+    execution: flows.arn(flowOf(beginning), beginning.id),
     createdAt: timestamp(now),
     deadline: timestamp(now + timeoutSeconds * 1000),
     finishedAt: null,
@@ -97,7 +100,7 @@ export async function launch(
   }
 
   try {
-    await flows.start(flowOf[operation.action], operation.id);
+    await flows.start(flowOf(operation), operation.id);
     return stored;
   } catch (error) {
     // The sweep will start the execution, so to report a failure would be untrue.

@@ -1,9 +1,10 @@
 import { DavitError } from '../../model/errors.ts';
+import { groupTypeName } from '../../model/group/schema.ts';
 import { parseDuration } from '../../model/limits.ts';
 import type { Options } from '../../model/options.ts';
-import type { ResourceType } from '../../model/resource-type.ts';
+import type { DeclaredType } from '../../model/resource-type.ts';
 import type { OperationRecord, Request, ResourceRecord } from '../../store/records.ts';
-import { connectionNamed, onlyConnection, typeNamed } from '../catalog.ts';
+import { connectionNamed, declaredType, onlyConnection } from '../catalog.ts';
 import { safeguardsOf } from '../revisions/safeguards.ts';
 import type { Catalog, Services } from '../services.ts';
 
@@ -37,26 +38,30 @@ export const noRequest: Request = { type: '', connection: '', options: {}, goal:
 export function typeAndConnection(
   context: Context,
   asked: { type?: string; connection?: string },
-): [ResourceType, string] {
+): [DeclaredType, string] {
   const { name, existing } = context;
   const typeName = asked.type ?? existing?.type;
   if (typeName === undefined) throw new DavitError('InvalidRequest', 'type: is required. See davit types.');
-  const type = typeNamed(context, typeName);
-  const connection = asked.connection ?? existing?.connection ?? onlyConnection(context, type, name);
-  if (existing && (existing.type !== type.name || existing.connection !== connection)) {
-    const fixed = `${name} is a ${existing.type} on the connection ${existing.connection}, and neither can change.`;
+  const type = declaredType(context, typeName);
+  // A group's connection is only the default for its rollout, so it may have none, and get one later.
+  const isGroup = type.name === groupTypeName;
+  const connection = asked.connection ?? existing?.connection ?? (isGroup ? '' : onlyConnection(context, type, name));
+  if (existing && (existing.type !== type.name || (existing.connection || connection) !== connection)) {
+    const fixed = existing.connection
+      ? `${name} is a ${existing.type} on the connection ${existing.connection}, and neither can change.`
+      : `${name} is a ${existing.type}, which cannot change.`;
     const advice = existing.manager
       ? `Give it another ${existing.manager.entryKind}.`
       : 'Use another name, or delete it first.';
     throw new DavitError('NotUpdatable', `${fixed} ${advice}`);
   }
-  connectionNamed(context, connection, type, name);
+  if (!isGroup) connectionNamed(context, connection, type, name);
   return [type, connection];
 }
 
 export function resolved(
   { existing }: Context,
-  [type, connection]: [ResourceType, string],
+  [type, connection]: [DeclaredType, string],
   options: Options,
   goal: Request['goal'],
 ): Resolved {

@@ -1,14 +1,16 @@
 // The commands that choose a revision: a declaration, the stored revision, or an earlier one.
 import { declarationSchema, type Rollback, rollbackSchema } from '../../model/command.ts';
 import { hasCode, problemsError } from '../../model/errors.ts';
+import { type GroupProperties, groupTypeName } from '../../model/group/schema.ts';
 import { readInput, tryInput } from '../../model/input/read-input.ts';
 import { isObject } from '../../model/json.ts';
 import { lasting, type Options } from '../../model/options.ts';
-import { typeNamed } from '../catalog.ts';
+import { declaredType } from '../catalog.ts';
 import { chooseRevision, revisionsOf } from '../revisions/kept.ts';
 import { safeguardsOf, withSafeguards } from '../revisions/safeguards.ts';
 import type { Catalog } from '../services.ts';
 import { type Context, overlay, type Resolved, resolved, typeAndConnection, unknownResource } from './request.ts';
+import { checkGroup } from './resolve-group.ts';
 
 export async function resolveDeclaration(context: Context, body: unknown, keepOptions: boolean): Promise<Resolved> {
   const { existing, digest, store } = context;
@@ -20,10 +22,12 @@ export async function resolveDeclaration(context: Context, body: unknown, keepOp
     return warnIfUnwaited(resolveStored(context, options), options);
   }
 
-  const [type, connection] = typeAndConnection(context, input.value);
+  const [type, given] = typeAndConnection(context, input.value);
   // The very command that the stored revision came from has been read before, and need not be stored twice.
   const same = existing?.source === digest ? existing.revision : undefined;
   const content = same ? await store.blobs.get(same) : { properties: readInput(type.schema, properties, 'properties') };
+  const connection =
+    type.name === groupTypeName ? checkGroup(context, given, content.properties as GroupProperties) : given;
   const goal = {
     kind: 'declare' as const,
     revision: same ?? (await store.blobs.put(context.id, content)),
@@ -44,7 +48,7 @@ function propertyProblems(catalog: Catalog, body: unknown): string[] {
   const { type = body.Type, properties = body.Properties } = body;
   if (typeof type !== 'string' || type.length > 128 || properties === undefined) return [];
   try {
-    const input = tryInput(typeNamed(catalog, type).schema, properties, 'properties');
+    const input = tryInput(declaredType(catalog, type).schema, properties, 'properties');
     return 'problems' in input ? input.problems : [];
   } catch (error) {
     if (hasCode(error, 'InvalidRequest')) return [error.message];

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { importSchema } from '../../model/command.ts';
 import { DavitError } from '../../model/errors.ts';
+import { groupTypeName } from '../../model/group/schema.ts';
 import { readInput } from '../../model/input/read-input.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
 import type { Imports } from '../../store/records.ts';
@@ -12,9 +13,11 @@ import { type Context, type Resolved, resolved, typeAndConnection } from './requ
 export async function resolveImport(context: Context, body: unknown): Promise<Resolved> {
   const { name, existing, store } = context;
   const input = readInput(importSchema, body);
+  if (input.type === groupTypeName) importingOf({ name: groupTypeName });
+  const type = typeNamed(context, input.type);
   // Another cluster may have objects of the same names, so the stored connection is no default for a repeat.
-  const implied = () => existing && onlyConnection(context, typeNamed(context, input.type), name);
-  const [type, connection] = typeAndConnection(context, { ...input, connection: input.connection ?? implied() });
+  const implied = () => existing && onlyConnection(context, type, name);
+  const [, connection] = typeAndConnection(context, { ...input, connection: input.connection ?? implied() });
   const imports = importsOf(type, input);
 
   const held = async () =>

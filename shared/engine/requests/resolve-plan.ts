@@ -9,7 +9,7 @@ import { isFinished } from '../../model/operation.ts';
 import { changesToLasting, type Options } from '../../model/options.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { OperationRecord, Request, Revision } from '../../store/records.ts';
-import { typeNamed } from '../catalog.ts';
+import { declaredType } from '../catalog.ts';
 import { checkUnused, writtenSince } from '../stale-plan.ts';
 import { type Context, noRequest, type Resolved, resolved, typeAndConnection } from './request.ts';
 import { resolveDeclaration } from './resolve-declaration.ts';
@@ -38,7 +38,9 @@ export async function resolvePlan(context: Context, id: string, command: Declare
     return { request: noRequest, timeoutSeconds: 0, nothingToDo: plan.warnings.join(' '), shown };
   }
   // Any other stale plan fails as an operation. These leave no request that one could be made of.
-  const isOther = existing ? existing.type !== type || existing.connection !== connection : goal.kind === 'remove';
+  const isOther = existing
+    ? existing.type !== type || (existing.connection || connection) !== connection
+    : goal.kind === 'remove';
   if (isOther) throw writtenSince(id, name, existing);
 
   const given =
@@ -46,7 +48,7 @@ export async function resolvePlan(context: Context, id: string, command: Declare
   const forgets = goal.kind === 'remove' && goal.retain;
   const place = forgets ? undefined : typeAndConnection(context, { type, connection });
   const own = { ...options, ignoreSuspension: given?.ignoreSuspension };
-  return { ...resolved(context, place ?? [typeNamed(context, type), connection], own, goal), shown };
+  return { ...resolved(context, place ?? [declaredType(context, type), connection], own, goal), shown };
 }
 
 async function applicablePlan(context: Context, id: string, { kind }: Declare | Remove): Promise<OperationRecord> {

@@ -1,6 +1,9 @@
 // A request becomes an operation here: at once for a caller that can be refused, or queued for one that cannot.
 import { type ChangeSuspension, type Command, changesSuspension, type Planned } from '../../model/command.ts';
 import { clip, type Failure } from '../../model/errors.ts';
+import { groupTypeName } from '../../model/group/schema.ts';
+import { isGroup } from '../../model/group/type.ts';
+import { isObject } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
 import { checkName } from '../../model/names.ts';
 import { type Action, locks } from '../../model/operation.ts';
@@ -11,7 +14,7 @@ import { checkFree } from '../lock.ts';
 import { type Catalog, type EntranceServices, timestamp } from '../services.ts';
 import { type Beginning, type Idempotency, identify, launch, pendingOperation } from './launch.ts';
 import { noRequest } from './request.ts';
-import { checkManager, digestOfCommand, resolve } from './resolve.ts';
+import { checkManager, checkNoMember, digestOfCommand, resolve } from './resolve.ts';
 import { changeSuspension, heedSuspension } from './suspend.ts';
 
 export interface Submission {
@@ -33,6 +36,7 @@ export async function accept(
   const { store } = services;
   const { action } = command;
   checkName(name);
+  if (!scheduled) checkNoMember(name, command, policy);
   const digest = await digestOfCommand(services, command);
   const content = 'message' in command && command.message ? `${digest} ${command.message}` : digest;
   const idempotency = key === undefined ? undefined : { key, label: 'Idempotency-Key', content };
@@ -67,7 +71,8 @@ async function plannedOperation(
     resolved,
   );
 
-  const pending = { ...pendingOperation(services, { ...beginning, request }, timeoutSeconds), ...shown };
+  const ofGroup = isGroup(request) || undefined;
+  const pending = { ...pendingOperation(services, { ...beginning, request, ofGroup }, timeoutSeconds), ...shown };
   const ended = { execution: '', finishedAt: pending.createdAt, message: 'Nothing to do', unsent: [] };
   return nothingToDo
     ? { ...pending, ...ended, status: 'succeeded', warnings: [nothingToDo] }
@@ -104,19 +109,31 @@ export interface QueuedSubmission extends Omit<Queued, 'input'> {
 }
 
 /** Every request becomes an operation, an invalid one too, so that each has one result however often it arrives. */
-export async function enqueue(
-  services: EntranceServices,
-  { name, action, caller, policy, requestId, scheduled, idempotency, input, replyTo, ...queued }: QueuedSubmission,
-): Promise<void> {
-  const { store } = services;
-  const { id, earlier } = await identify(services, name, idempotency);
+export async function enqueue(services: EntranceServices, { idempotency, ...rest }: QueuedSubmission): Promise<void> {
+  const { name, input } = rest;
+  const [{ id, earlier }, { value: resource }] = await Promise.all([
+    identify(services, name, idempotency),
+    services.store.resources.get(name),
+  ]);
   if (earlier.value) return void (await launch(services, earlier, {}));
+  const body = 'command' in input && 'body' in input.command ? input.command.body : undefined;
+  const ofGroup = isGroup(resource) || (isObject(body) && body.type === groupTypeName) || undefined;
+  await enqueueAs(services, id, { ...rest, ofGroup });
+}
 
+/** For a caller that derives the operation's ID from its request. It can be repeated after dying at any point. */
+export async function enqueueAs(
+  services: EntranceServices,
+  id: string,
+  submission: Omit<QueuedSubmission, 'idempotency'> & { ofGroup?: boolean },
+): Promise<Stored<OperationRecord>> {
+  const { store } = services;
+  const { name, action, caller, policy, requestId, scheduled, ofGroup, input, replyTo, ...queued } = submission;
   const stored: Queued['input'] =
     'command' in input
       ? { command: await store.blobs.put(id, input.command) }
       : { refusal: { ...input.refusal, message: clip(input.refusal.message, 8000) } };
-  const beginning = { id, resource: name, action, caller, policy, scheduled, request: noRequest };
+  const beginning = { id, resource: name, action, caller, policy, scheduled, ofGroup, request: noRequest };
   const operation: OperationRecord = {
     ...pendingOperation(services, beginning, limits.timeoutSeconds),
     requestId,
@@ -127,5 +144,5 @@ export async function enqueue(
       unsent: ['reply', 'events'],
     }),
   };
-  await launch(services, await store.operations.change(id, (duplicate) => duplicate ?? operation, {}), {});
+  return launch(services, await store.operations.change(id, (duplicate) => duplicate ?? operation, {}), {});
 }

@@ -1,7 +1,7 @@
 import { diffValues } from '../../model/diff.ts';
 import { isWithin, type JsonObject } from '../../model/json.ts';
 import { type Change, type FieldChange, masked } from '../../model/operation.ts';
-import type { ResourceType } from '../../model/resource-type.ts';
+import type { DeclaredType } from '../../model/resource-type.ts';
 import { Masker } from '../../model/sensitive.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { ResourceRecord, Revision } from '../../store/records.ts';
@@ -19,11 +19,11 @@ export async function revisionToShow(
   return { ...revision, render: { ...revision.render, secrets: [...revision.render.secrets, ...today] } };
 }
 
-export const maskedProperties = (type: ResourceType, { properties, render }: Revision): JsonObject =>
+export const maskedProperties = (type: DeclaredType, { properties, render }: Revision): JsonObject =>
   type.mask?.(properties, render) ?? (properties as JsonObject);
 
 /** The objects whose declaration differs between two revisions. `known` has the IDs of the resource's objects. */
-export function compareRevisions(type: ResourceType, name: string, known: string[], from: Revision, to: Revision) {
+export function compareRevisions(type: DeclaredType, name: string, known: string[], from: Revision, to: Revision) {
   const masker = new Masker([from, to].flatMap(({ render }) => render?.secrets ?? []));
 
   function documentsOf(revision: Revision, mask: boolean): Map<string, JsonObject> {

@@ -27,9 +27,9 @@ export async function checkStillApproved(
   const refusal = (difference: string) => staleMidway(operation, [`${task.id}: ${difference}.`]);
 
   if (task.action !== 'update' && task.action !== 'adopt') {
-    // A create comes here if its object exists after all. That must be its own work, or what the target makes itself.
+    // A create comes here if its object exists after all. That must be its own work, or an object that many may make.
     const isOwn = isRecorded(record, live) && claimOf(record, session.name) !== undefined;
-    if (live.state === 'absent' || isOwn || (await desired()).builtIn) return undefined;
+    if (live.state === 'absent' || isOwn || task.shared) return undefined;
     throw refusal('the plan was to create it, and someone else has');
   }
   if (live.state === 'absent' || live.uid !== oldUid(task)) throw refusal('someone else has deleted it');

@@ -1,3 +1,4 @@
+import { DavitError } from '../../model/errors.ts';
 import type { Plan, Task } from '../../model/plan.ts';
 import type { NotYet, Replan } from '../../model/remote-object.ts';
 import type { Stored } from '../../store/collection.ts';
@@ -61,6 +62,11 @@ async function remove(session: Session, job: Job, pass: Pass): Promise<JobOutcom
     const handsBack =
       holderOf(record) === session.name && !session.forgetting && !claimOf(record, session.name)?.shared;
     return handsBack ? pass.handBack.run(task.id, record, stored) : dropClaim(stored);
+  }
+  if (task.movesTo && session.operation.action !== 'delete') return done;
+  if (task.movesTo) {
+    const cause = `${task.id} was to move to ${task.movesTo}, which has not taken it.`;
+    throw new DavitError('ResourceConflict', `${cause} Apply the group again.`);
   }
   if (task.keep) return dropClaim(stored);
   // The other claims have gone since the plan, and no guard has looked at this deletion.

@@ -3,56 +3,75 @@ import { limits } from '../../model/limits.ts';
 import { isFinished, locks } from '../../model/operation.ts';
 import { cancelled, nothingLeft, type Progress, type StepName } from '../../model/progress.ts';
 import type { Stored } from '../../store/collection.ts';
-import type { OperationRecord, Queued } from '../../store/records.ts';
-import type { StepServices } from '../services.ts';
+import type { OperationRecord, Queued, ResourceRecord } from '../../store/records.ts';
+import type { Catalog, Services, StepServices } from '../services.ts';
 import { heldBy } from './batch.ts';
 import { pause } from './pause.ts';
 import { Session } from './session.ts';
+
+/** Lets a queued operation in, or gives the progress of one that has to wait or stop. */
+type Admit = (
+  services: Services & Catalog,
+  stored: Required<Stored<OperationRecord>>,
+  queued: Queued,
+  progress: Progress,
+) => Promise<Progress | undefined>;
 
 /** What one of the functions Plan, Create, Read, Update and Delete does. */
 export interface Step {
   name: StepName;
   run(session: Session, progress: Progress): Promise<Progress>;
-  /** For the first step: lets a queued operation in, or gives the progress of one that has to wait or stop. */
-  admit?(
-    services: StepServices,
-    stored: Required<Stored<OperationRecord>>,
-    queued: Queued,
-    progress: Progress,
-  ): Promise<Progress | undefined>;
+  /** For the first step. */
+  admit?: Admit;
 }
 
 /** Runs a step if its operation still wants it. A failure that Davit can explain is reported, not thrown. */
-export async function runStep(
-  step: Step,
-  services: StepServices,
+export async function ifStillWanted(
+  services: Services & Catalog,
   progress: Progress,
-  signal: AbortSignal,
+  step: { planning: boolean; admit?: Admit },
+  run: (stored: Required<Stored<OperationRecord>>, resource: ResourceRecord | undefined) => Promise<Progress>,
 ): Promise<Progress> {
   try {
     const { value: operation, version } = await services.store.operations.get(progress.operation);
     if (!operation || !version || operation.result || isFinished(operation.status)) return nothingLeft(progress);
     const stored = { value: operation, version };
     // The steps that run a plan stop by themselves, once no replacement is half done.
-    if (operation.cancelRequested && step.name === 'plan') return cancelled(progress);
+    if (operation.cancelRequested && step.planning) return cancelled(progress);
     if (operation.queued && step.admit) {
-      return (
-        (await step.admit(services, stored, operation.queued, progress)) ??
-        (await runStep(step, services, progress, signal))
-      );
+      const held = await step.admit(services, stored, operation.queued, progress);
+      return held ?? (await ifStillWanted(services, progress, step, run));
     }
 
     const { value: resource } = await services.store.resources.get(operation.resource);
     if (locks(operation.action) && resource?.lock?.operation !== operation.id) {
       throw new DavitError('ResourceConflict', `${operation.id} no longer holds the lock. Send the request again.`);
     }
-    const planning = step.name === 'plan';
+    return await run(stored, resource);
+  } catch (error) {
+    // Any other error is a crash, which the state machine retries.
+    if (!(error instanceof DavitError)) throw error;
+    return { ...nothingLeft(progress), error: { code: error.code, message: clip(error.message, 8000) } };
+  }
+}
+
+export function runStep(
+  step: Step,
+  services: StepServices,
+  progress: Progress,
+  signal: AbortSignal,
+): Promise<Progress> {
+  const planning = step.name === 'plan';
+  return ifStillWanted(services, progress, { planning, admit: step.admit }, async (stored, resource) => {
+    const operation = stored.value;
     const invocation = {
       planning,
       readOnly: planning || step.name === 'read',
       signal: untilReply(signal, services, operation),
     };
     const session = new Session(services, invocation, stored, resource);
+    const { moves } = operation.request.member ?? {};
+    if (moves) session.moves = await services.store.blobs.get(moves);
     try {
       return await step.run(session, progress).catch((error) => {
         if (!isTransient(error) && !mayBeAcceptedSoon(error, progress)) throw error;
@@ -63,11 +82,7 @@ export async function runStep(
     } finally {
       await session.save();
     }
-  } catch (error) {
-    // Any other error is a crash, which the state machine retries.
-    if (!(error instanceof DavitError)) throw error;
-    return { ...nothingLeft(progress), error: { code: error.code, message: clip(error.message, 8000) } };
-  }
+  });
 }
 
 /** A credential that was granted a moment ago can take some seconds to work. Twelve rounds are about half a minute. */

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { DavitError, hasCode } from '../../model/errors.ts';
-import { splitOperationId } from '../../model/names.ts';
+import { splitMemberName, splitOperationId } from '../../model/names.ts';
 import { isCorrectable } from '../finish/notify.ts';
 import { removeVoidLock } from '../lock.ts';
 import { accept, enqueue } from '../requests/submit.ts';
@@ -27,14 +27,16 @@ export async function checkDrift(services: EntranceServices & Catalog, intervalM
   const after = names.length === checksPerMinute ? names.at(-1) : undefined;
   if (!(await store.rounds.swap('drift', stored, { startedAt, after }))) return;
 
-  const recordOf = await store.resources.getMany(names);
+  // A member is checked by its group's refresh.
+  const own = names.filter((name) => !splitMemberName(name));
+  const recordOf = await store.resources.getMany(own);
   async function checkIfDue(name: string): Promise<void> {
     const listed = recordOf(name).value;
     const resource = listed?.lock ? await removeVoidLock(services, name) : listed;
     if (resource?.revision && !resource.lock && resource.options.drift !== 'off')
       await check(services, name, startedAt);
   }
-  await pMap(names, checkIfDue, { concurrency: 8, stopOnError: false });
+  await pMap(own, checkIfDue, { concurrency: 8, stopOnError: false });
 }
 
 async function check(services: EntranceServices & Catalog, name: string, round: number): Promise<void> {
@@ -63,8 +65,8 @@ async function check(services: EntranceServices & Catalog, name: string, round: 
 export async function correctDrift(services: EntranceServices & Catalog, refresh: string): Promise<void> {
   const name = splitOperationId(refresh)?.resource ?? '';
   const { value: resource } = await services.store.resources.get(name);
-  if (resource?.drift?.operation !== refresh || resource.drift.objects === 0 || !isCorrectable(services, resource))
-    return;
+  if (resource?.drift?.operation !== refresh || resource.drift.objects === 0) return;
+  if (!(await isCorrectable(services, resource))) return;
   const command = { kind: 'declare', action: 'apply', body: undefined, keepOptions: false } as const;
   try {
     await accept(services, { name, command, caller, policy, idempotencyKey: refresh, scheduled: true });

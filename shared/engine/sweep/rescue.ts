@@ -34,7 +34,7 @@ export async function rescue(services: EntranceServices & FinishServices, id: st
     const { value: resource } = await store.resources.get(operation.resource);
     const accepted = !locks(operation.action) || operation.queued || resource?.lock?.operation === id;
     if (late) await fail(settle, 'Its execution could not be started in time.');
-    else if (accepted && !operation.result) await flows.start(flowOf[operation.action], id);
+    else if (accepted && !operation.result) await flows.start(flowOf(operation), id);
     else await fail(settle, 'The request was interrupted before it had the lock.');
   }
 }

@@ -62,10 +62,10 @@ function neededBy(operation: OperationRecord, id: BlobId): number {
 }
 
 async function blobsOf(store: Store, resource: ResourceRecord): Promise<(BlobId | undefined)[]> {
-  const { lastGood, inventory, earlierRevisions, health } = resource;
+  const { lastGood, inventory, members, earlierRevisions, health } = resource;
   const revisions = (await revisionsOf(store, resource)).map(({ content }) => content);
   const leftFrom = (await inventoryOf(store, resource)).map((entry) => entry.leftFrom);
-  return [lastGood?.revision, inventory, earlierRevisions, health?.objects, ...revisions, ...leftFrom];
+  return [lastGood?.revision, inventory, members, earlierRevisions, health?.objects, ...revisions, ...leftFrom];
 }
 
 /** A step that dies between an object's record and its pointer leaves the pointer behind. */

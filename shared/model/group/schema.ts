@@ -33,7 +33,9 @@ const outputSchema = z.strictObject({
 
 const memberSchema = z.strictObject({
   type: z.string().max(128).describe('Any type but a group.'),
-  connection: connection.optional().describe('Make the member once, on this connection. Default: on each of the rollout.'),
+  connection: connection
+    .optional()
+    .describe('Make the member once, on this connection. Default: on each of the rollout.'),
   properties: z.custom<Json>().optional().describe("The type's properties. Strings may hold placeholders."),
   propertiesOn: z
     .record(connection, z.custom<Json>())
@@ -61,7 +63,10 @@ export const groupSchema = z.strictObject({
     .describe("Connections, in waves. Default: the group's own connection."),
   soak: z
     .string()
-    .refine((text) => text === '0' || (parseDuration(text) ?? Number.NaN) <= 12 * 3600, 'must be a duration such as 10m, up to 12h')
+    .refine(
+      (text) => text === '0' || (parseDuration(text) ?? Number.NaN) <= 12 * 3600,
+      'must be a duration such as 10m, up to 12h',
+    )
     .or(z.literal(0))
     .optional()
     .describe('How long a wave must stay healthy before the next starts. Default: 0.'),

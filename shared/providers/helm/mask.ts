@@ -28,7 +28,9 @@ export function maskProperties(properties: ReleaseProperties, render?: Render): 
   // A chart may trim a value, or take it in base64 and write it into the Secret as it is.
   const isInSecret = (text: string) =>
     holds(text) || holds(text.trim()) || (isBase64(text) && inSecrets.includes(Buffer.from(text, 'base64').toString()));
-  const shown = (text: string) => (holdsReference(text) ? text : isInSecret(text) ? masked : masker.text(text));
+  // A group has no render to tell which values go into a Secret, so any of them may.
+  const shown = (text: string) =>
+    holdsReference(text) ? text : !render || isInSecret(text) ? masked : masker.text(text);
   const shownValue = (value: Json | undefined) =>
     withScalars(value, (one) => {
       if (typeof one === 'string') return shown(one);

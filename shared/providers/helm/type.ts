@@ -16,6 +16,7 @@ import { isCurrent, placeOf, renderRelease } from './render-release.ts';
 import { type ReleaseProperties, releaseNamePattern, releaseSchema } from './schema.ts';
 import type { ChartRender } from './stored-render.ts';
 import { releasesInTerraform } from './terraform.ts';
+import { filledRelease } from './values.ts';
 
 const rendering: Rendering<ReleaseProperties, Cluster, ChartRender> = {
   releaseOf(properties, resource) {
@@ -65,6 +66,7 @@ export const releaseType: KubernetesType<ReleaseProperties> = {
   timeouts: { create: 600, update: 600, delete: 600 },
   options: waitOption,
   mask: maskProperties,
+  filled: filledRelease,
   expand: expandRelease,
   rendering,
   terraform: releasesInTerraform,

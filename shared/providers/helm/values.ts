@@ -1,7 +1,9 @@
 // A release's values: merged as Helm merges files, with their secret references resolved.
 import { DavitError, problemsError } from '../../model/errors.ts';
 import { readDocuments } from '../../model/input/documents.ts';
+import { filledText } from '../../model/input/filled-text.ts';
 import { isObject, type Json, type JsonObject } from '../../model/json.ts';
+import type { Fill } from '../../model/resource-type.ts';
 import { holdsReference, piecesOf, type ResolveReferences, referenceProblem } from '../../model/secret-reference.ts';
 import type { RenderRequest } from './render/request.ts';
 import type { ReleaseProperties } from './schema.ts';
@@ -28,6 +30,21 @@ export function mergedValues({ values = {} }: Pick<ReleaseProperties, 'values'>)
     if (isObject(value)) return merged(all, value);
     throw new DavitError('InvalidRequest', `${place}: values must be a mapping.`);
   }, {});
+}
+
+/** In `--set`, a comma starts another key and a brace a list. */
+const quoteForSet = (text: string) => text.replace(/[\\,{}]/g, '\\$&');
+
+/** Fills a group's placeholders, so that no value can add a key to the release's values. */
+export function filledRelease({ values, set, ...rest }: JsonObject, fill: Fill): JsonObject {
+  const inFile = (text: Json, index: number) =>
+    typeof text === 'string' ? filledText(text, `values[${index}]`, fill) : text;
+  const isParsed = (one: Json) => isObject(one) && one.type !== 'literal' && !holdsReference(String(one.value));
+  return {
+    ...(fill(rest) as JsonObject),
+    values: Array.isArray(values) ? values.map(inFile) : values && fill(values),
+    set: Array.isArray(set) ? set.map((one) => fill(one, isParsed(one) ? quoteForSet : undefined)) : set,
+  };
 }
 
 /** A copy in which each string is what `change` makes of it. */

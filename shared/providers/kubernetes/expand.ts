@@ -142,6 +142,7 @@ function desiredOf(given: KubeObject, { ignore, waitFor = [] }: Placement, defin
     readyOnceWritten: isReadyOnceWritten(key) && waitRules.length === 0,
     waitFor: waitRules.length > 0 ? waitRules : undefined,
     builtIn: isMadeByKubernetes(identity),
+    definesKinds: key === definitionKind || key === 'apiregistration.k8s.io/APIService' || undefined,
     selfDeleting: key === 'batch/Job' && typeof valueAt(given, ['spec', 'ttlSecondsAfterFinished']) === 'number',
   };
 }

@@ -3,6 +3,7 @@ import pMap from 'p-map';
 import * as z from 'zod';
 import { DavitError } from '../../../model/errors.ts';
 import { readDocuments } from '../../../model/input/documents.ts';
+import { filledText } from '../../../model/input/filled-text.ts';
 import { type JsonObject, stringifyJson } from '../../../model/json.ts';
 import { waitOption, waitProperty } from '../../terraform-attributes.ts';
 import type { LiveObject } from '../api/cluster.ts';
@@ -88,6 +89,10 @@ export const manifestType: KubernetesType<Properties> = {
   options: waitOption,
   mask: (properties) => ({ ...properties, manifest: maskedManifest(properties.manifest) }),
   documents: documentsById,
+  filled: ({ manifest, ...rest }, fill) => ({
+    ...(fill(rest) as JsonObject),
+    manifest: typeof manifest === 'string' ? filledText(manifest, 'manifest', fill) : manifest,
+  }),
   terraform: manifestsInTerraform,
   expand: async (cluster, properties, { ignore, waitFor, resolve }) => {
     const declared = expanded.get(properties) ?? objectsIn(properties);
