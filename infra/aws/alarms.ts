@@ -48,6 +48,7 @@ const sum = (metrics: IMetric[]) =>
  */
 export function addAlarms(scope: Construct, watched: Watched, topic: ITopic | undefined): Alarm[] {
   const { functions, machines, api, deadLetters, service } = watched;
+  const { group: groupFunction, ...others } = functions;
   const table: Record<string, [IMetric, string]> = {
     DeadLetters: [
       deadLetters.metricApproximateNumberOfMessagesVisible({ period }),
@@ -61,8 +62,13 @@ export function addAlarms(scope: Construct, watched: Watched, topic: ITopic | un
       'The function that takes custom resources failed, so a stack may be waiting.',
     ],
     Throttles: [
-      sum(Object.values(functions).map((each) => each.metricThrottles({ period }))),
+      sum(Object.values(others).map((each) => each.metricThrottles({ period }))),
       "Lambda throttled a function. Raise the account's concurrency quota.",
+    ],
+    // The alarm on throttles is full.
+    GroupErrors: [
+      sum([groupFunction.metricErrors({ period }), groupFunction.metricThrottles({ period })]),
+      'The function that rolls out groups crashed, or Lambda throttled it.',
     ],
     StoppedExecutions: [
       sum(machines.flatMap((each) => [each.metricAborted({ period }), each.metricTimedOut({ period })])),

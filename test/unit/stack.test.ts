@@ -10,7 +10,7 @@ import { builtTemplate, functionIn, policyOf, resourcesOf } from '../support/ass
 
 const template = builtTemplate();
 const propertiesOf = (type: string) => resourcesOf(template, type).map(({ Properties }) => Properties);
-const functionNames = [...stepNames, 'api', 'events', 'cloudformation', 'sweep', 'render'];
+const functionNames = [...stepNames, 'api', 'events', 'cloudformation', 'sweep', 'render', 'group'];
 const statementsFor = (name: string, action: string) =>
   policyOf(template, name).Statement.filter(({ Action }) => [Action].flat().includes(action));
 
@@ -79,10 +79,10 @@ describe('the alarms', () => {
   const refs = (names: string[]) => new Set(names.map((name) => ({ Ref: functionIn(template, name).id })));
 
   it('cover what would otherwise fail unseen', () => {
-    expect(new Set(subjectsOf('Errors'))).toEqual(refs(['sweep', 'finish', 'events', 'cloudformation', 'render']));
+    expect(new Set(subjectsOf('Errors'))).toEqual(refs(['sweep', 'finish', 'events', 'cloudformation', 'render', 'group']));
     expect(new Set(subjectsOf('Throttles'))).toEqual(refs(functionNames));
     const others = ['ExecutionsAborted', 'ExecutionsTimedOut', '5xx', 'ApproximateNumberOfMessagesVisible'];
-    expect(others.map((metric) => subjectsOf(metric).length)).toEqual([3, 3, 1, 1]);
+    expect(others.map((metric) => subjectsOf(metric).length)).toEqual([4, 4, 1, 1]);
   });
 
   it('watch internal failures under the name that every function reports', () => {
