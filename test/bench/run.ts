@@ -4,6 +4,7 @@ import { charts } from './charts.ts';
 import { commands } from './commands.ts';
 import { cost } from './cost.ts';
 import { floor } from './floor.ts';
+import { groups } from './groups.ts';
 import { loading } from './loading.ts';
 import { memory, objects, stored } from './scale.ts';
 
@@ -11,6 +12,7 @@ const parts = {
   peers: () => commands(true),
   kubectl: () => commands(false),
   charts,
+  groups,
   floor,
   objects,
   memory,

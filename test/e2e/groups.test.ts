@@ -43,10 +43,16 @@ describe.concurrent('a group', () => {
     expect(await davit.get('pair:kubernetes:source')).toMatchObject({ group: 'pair', stack: null });
 
     const deleted = await succeeds(davit.delete('pair'));
-    const deletes = await Promise.all(deleted.changes.map(({ operation }) => davit.request('GET', `/v1/operations/${operation}`)));
+    const deletes = await Promise.all(
+      deleted.changes.map(({ operation }) => davit.request('GET', `/v1/operations/${operation}`)),
+    );
     const [source, reader] = deletes.map(({ body }) => body);
     expect(reader.finishedAt <= source.createdAt).toBe(true);
-    expect([await live('source'), await davit.get('pair'), await davit.get(reader.resource)]).toEqual([undefined, undefined, undefined]);
+    expect([await live('source'), await davit.get('pair'), await davit.get(reader.resource)]).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
   });
 
   test('is applied, refreshed and deleted from the bus, where a command for a member fails', async () => {

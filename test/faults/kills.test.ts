@@ -72,7 +72,7 @@ const history = async (name: string) => (await davit.request('GET', `/v1/resourc
 it('kill -9: each accepted operation finishes by itself after a restart', async ({ task }) => {
   await start();
   for (let round = 0; round < 4; round++) {
-    const kinds = ['manifest', 'ClusterRole', 'CSIDriver', 'node template', 'pool', 'manifest'];
+    const kinds = ['manifest', 'ClusterRole', 'CSIDriver', 'node template', 'pool', 'manifest', 'group'];
     const trials = await Promise.all(kinds.map((kind) => beginTrial({ ...services, davit }, kind)));
 
     for (let index = 0; index < 4; index++) {

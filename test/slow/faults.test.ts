@@ -16,7 +16,7 @@ function oneOfWrites(faults) {
   return ofWrites.length > 0 ? [ofWrites[draw(ofWrites.length)]] : [];
 }
 
-it.each(['manifest', 'ClusterRole', 'CSIDriver', 'node template', 'pool'])(
+it.each(['manifest', 'ClusterRole', 'CSIDriver', 'node template', 'pool', 'chart', 'group'])(
   'a %s survives a fault in each step of its life',
   async (kind) => {
     const { tally, violations } = await breakInTurn(world, kind, await rehearse(world, kind), oneOfWrites);

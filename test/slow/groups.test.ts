@@ -2,7 +2,16 @@ import { writeFileSync } from 'node:fs';
 import { afterAll, describe, expect, test } from 'vitest';
 import { connectionTo, manifest, sharedCluster, startDavit, temporaryFolder } from '../support/davit.ts';
 import { inNamespace, member, platformOn, statusesOf } from '../support/groups.ts';
-import { claim, configMap, deployment, namespaceObject, paths, secret, widget, widgetDefinition } from '../support/objects.ts';
+import {
+  claim,
+  configMap,
+  deployment,
+  namespaceObject,
+  paths,
+  secret,
+  widget,
+  widgetDefinition,
+} from '../support/objects.ts';
 import { actionsOf, fails, succeeds } from '../support/outcomes.ts';
 import { chartsOn, hook, templated } from '../support/releases.ts';
 
@@ -12,7 +21,12 @@ const secretFile = `${temporaryFolder()}/secret`;
 writeFileSync(secretFile, 'planted-secret');
 const open = { ...connectionTo(cluster), showForeignValues: true };
 const davit = await startDavit({
-  connections: { staging: open, prod: open, closed: connectionTo(cluster), guarded: { ...open, allow: ['*:dns', 'team-*'] } },
+  connections: {
+    staging: open,
+    prod: open,
+    closed: connectionTo(cluster),
+    guarded: { ...open, allow: ['*:dns', 'team-*'] },
+  },
   secrets: { db: { file: secretFile, allow: ['*:dns', 'team-*'] } },
 });
 afterAll(davit.stop);
@@ -34,9 +48,15 @@ describe.concurrent('a rollout', () => {
   test('stops what depends on a failure and every later wave, and goes on when applied again', async () => {
     const { group, live } = await platformOn(cluster, both);
     const declaring = (app) =>
-      group({ app: member([app], { options: quickly }), after: map('after', 'value', { dependsOn: ['app'] }), beside: map('beside') });
+      group({
+        app: member([app], { options: quickly }),
+        after: map('after', 'value', { dependsOn: ['app'] }),
+        beside: map('beside'),
+      });
     const failed = await davit.apply('stopped', declaring(broken));
-    expect(await fails(failed, 'NotStabilized')).toMatch(/^stopped:staging:app: .*Deployment.*\nNot started: stopped:staging:after/s);
+    expect(await fails(failed, 'NotStabilized')).toMatch(
+      /^stopped:staging:app: .*Deployment.*\nNot started: stopped:staging:after/s,
+    );
     expect(statusesOf(failed)).toEqual({
       ...{ 'staging:app': 'failed', 'staging:beside': 'succeeded', 'staging:after': 'skipped' },
       ...{ 'prod:app': 'skipped', 'prod:beside': 'skipped', 'prod:after': 'skipped' },
@@ -57,16 +77,22 @@ describe.concurrent('a rollout', () => {
     const members = Object.fromEntries(['a', 'b', 'c', 'd', 'e'].map((key) => [key, map(key)]));
     const { changes } = await succeeds(davit.apply('limited', group(members, { parallel: 2 })));
     const spans = await Promise.all(changes.map(operationOf));
-    const atOnce = spans.map(({ createdAt: at }) => spans.filter((one) => one.createdAt <= at && at < one.finishedAt).length);
+    const atOnce = spans.map(
+      ({ createdAt: at }) => spans.filter((one) => one.createdAt <= at && at < one.finishedAt).length,
+    );
     expect(Math.max(...atOnce)).toBe(2);
   });
 
   test('leaves production alone if staging degrades during the soak, and soaks no wave twice', async () => {
     const { group, live, namespaces } = await platformOn(cluster, both);
     const declaring = group({ app: map('app') }, { soak: '4s' });
-    const soaking = await davit.follow(await davit.begin('soaked', declaring), ({ message }) => /^Soaking staging/.test(message));
+    const soaking = await davit.follow(await davit.begin('soaked', declaring), ({ message }) =>
+      /^Soaking staging/.test(message),
+    );
     await cluster.delete(paths.configMap(namespaces.staging, 'app'));
-    expect(await fails(davit.follow(soaking), 'NotStabilized')).toMatch(/^soaked:staging:app: It is degraded: .*missing/);
+    expect(await fails(davit.follow(soaking), 'NotStabilized')).toMatch(
+      /^soaked:staging:app: It is degraded: .*missing/,
+    );
     expect(await live('app', 'prod')).toBeUndefined();
 
     const [staging, prod] = await Promise.all((await succeeds(davit.apply('soaked'))).changes.map(operationOf));
@@ -83,9 +109,14 @@ describe.concurrent('a rollout', () => {
     );
     await davit.request('POST', `/v1/operations/${running.id}/cancel`);
     const ended = await davit.follow(running);
-    expect([ended.status, statusesOf(ended)]).toEqual(['cancelled', { 'staging:app': 'cancelled', 'prod:app': 'skipped' }]);
+    expect([ended.status, statusesOf(ended)]).toEqual([
+      'cancelled',
+      { 'staging:app': 'cancelled', 'prod:app': 'skipped' },
+    ]);
     const timeouts = { create: '12s' };
-    expect(await fails(davit.apply('halted', { options: { timeouts } }), 'NotStabilized')).toMatch(/halted:staging:app: .*Deployment/);
+    expect(await fails(davit.apply('halted', { options: { timeouts } }), 'NotStabilized')).toMatch(
+      /halted:staging:app: .*Deployment/,
+    );
     await succeeds(davit.delete('halted'));
     expect(await davit.get('halted:staging:app')).toBeUndefined();
   });
@@ -94,15 +125,27 @@ describe.concurrent('a rollout', () => {
     const { group, live } = await platformOn(cluster, both);
     await succeeds(davit.apply('partial', group({ a: map('a', '1'), b: map('b', '1'), old: map('old') })));
     const declaring = (only) => group({ a: map('a', '2'), b: map('b', '2') }, { options: { only } });
-    expect(actionsOf(await succeeds(davit.apply('partial', declaring(['prod', 'a']))))).toEqual({ 'partial:prod:a': 'update' });
-    expect([await live('a'), await live('a', 'prod'), await live('b', 'prod'), await live('old', 'prod')]).toEqual(['1', '2', '1', 'value']);
-    expect(await fails(davit.apply('partial', declaring(['prd'])), 'InvalidRequest')).toContain('no connection or member prd');
+    expect(actionsOf(await succeeds(davit.apply('partial', declaring(['prod', 'a']))))).toEqual({
+      'partial:prod:a': 'update',
+    });
+    expect([await live('a'), await live('a', 'prod'), await live('b', 'prod'), await live('old', 'prod')]).toEqual([
+      '1',
+      '2',
+      '1',
+      'value',
+    ]);
+    expect(await fails(davit.apply('partial', declaring(['prd'])), 'InvalidRequest')).toContain(
+      'no connection or member prd',
+    );
     expect((await succeeds(davit.apply('partial'))).summary).toEqual({ update: 3, unchanged: 1, delete: 2 });
   });
 
   test("makes a member with a connection of its own once, in that connection's wave", async () => {
     const { group } = await platformOn(cluster, both);
-    const resources = { once: map('once', 'value', { connection: 'prod' }), app: member([broken], { options: quickly }) };
+    const resources = {
+      once: map('once', 'value', { connection: 'prod' }),
+      app: member([broken], { options: quickly }),
+    };
     expect(statusesOf(await davit.apply('single', group(resources)))).toEqual({
       'staging:app': 'failed',
       'prod:once': 'skipped',
@@ -116,18 +159,25 @@ describe.concurrent('a plan', () => {
     const { group, find } = await platformOn(cluster);
     const schema = (...names: string[]) => ({
       type: 'object',
-      properties: { spec: { type: 'object', properties: Object.fromEntries(names.map((name) => [name, { type: 'string' }])) } },
+      properties: {
+        spec: { type: 'object', properties: Object.fromEntries(names.map((name) => [name, { type: 'string' }])) },
+      },
     });
     const declaring = (spec) =>
       group({
         crd: member([widgetDefinition('grouped.test', { schema: schema(...Object.keys(spec)) })]),
-        instances: member([widget('grouped.test/v1', 'one', spec)], { dependsOn: ['crd'], options: { waitFor: [{ kind: 'Widget', for: 'create' }] } }),
+        instances: member([widget('grouped.test/v1', 'one', spec)], {
+          dependsOn: ['crd'],
+          options: { waitFor: [{ kind: 'Widget', for: 'create' }] },
+        }),
       });
     for (const spec of [{ size: 'small' }, { size: 'small', colour: 'red' }]) {
       const plan = await succeeds(davit.plan('kinds', declaring(spec)));
       expect(plan.changes.map(({ unchecked }) => unchecked)).toEqual([undefined, expect.stringContaining('Widget')]);
       await succeeds(davit.apply(`kinds?plan=${plan.id}`));
-      expect((await find((namespace, name) => paths.widget('grouped.test/v1', namespace, name), 'one')).spec).toEqual(spec);
+      expect((await find((namespace, name) => paths.widget('grouped.test/v1', namespace, name), 'one')).spec).toEqual(
+        spec,
+      );
     }
     const plan = await succeeds(davit.plan('kinds'));
     expect(plan.summary).toEqual({ unchanged: 2 });
@@ -141,7 +191,9 @@ describe.concurrent('a plan', () => {
     const plan = await succeeds(davit.plan('reviewed', group({ app: map('app', '2') })));
     const setOnProd = (key: string) => cluster.patch(paths.configMap(namespaces.prod, 'app'), { data: { key } });
     await setOnProd('hot-fix');
-    expect(await fails(davit.apply(`reviewed?plan=${plan.id}`), 'ResourceConflict')).toMatch(/is stale.*\n- reviewed:prod:app: .*\/data\/key/s);
+    expect(await fails(davit.apply(`reviewed?plan=${plan.id}`), 'ResourceConflict')).toMatch(
+      /is stale.*\n- reviewed:prod:app: .*\/data\/key/s,
+    );
     expect(await live('app')).toBe('1');
     await setOnProd('1');
     await succeeds(davit.apply(`reviewed?plan=${plan.id}`));
@@ -158,7 +210,9 @@ describe.concurrent('a plan', () => {
     const declaring = (value: string) => group({ source: map('source', value, { outputs }), reader: member([frozen]) });
     await succeeds(davit.apply('waiting', declaring('one')));
     const plan = await succeeds(davit.plan('waiting', declaring('two')));
-    expect(await fails(davit.apply(`waiting?plan=${plan.id}`), 'ResourceConflict')).toMatch(/only create and update, and would replace/);
+    expect(await fails(davit.apply(`waiting?plan=${plan.id}`), 'ResourceConflict')).toMatch(
+      /only create and update, and would replace/,
+    );
     expect((await find(paths.configMap, 'frozen')).data.key).toBe('one');
 
     const next = await succeeds(davit.plan('waiting', declaring('two')));
@@ -170,13 +224,16 @@ describe.concurrent('a plan', () => {
   test('does not put in an output that has changed since, unseen', async () => {
     const { group, live, namespaces } = await platformOn(cluster);
     const source = member([configMap('source')], { outputs: { value: { path: '/data/theirs' } } });
-    const setTheirs = (theirs: string) => cluster.patch(paths.configMap(namespaces.staging, 'source'), { data: { theirs } });
+    const setTheirs = (theirs: string) =>
+      cluster.patch(paths.configMap(namespaces.staging, 'source'), { data: { theirs } });
     await succeeds(davit.apply('moved-on', group({ source: member([configMap('source')]) })));
     await setTheirs('one');
     await succeeds(davit.apply('moved-on', group({ source, reader: map('reader', '{{davit:source.value}}') })));
     const plan = await succeeds(davit.plan('moved-on'));
     await setTheirs('two');
-    expect(await fails(davit.apply(`moved-on?plan=${plan.id}`), 'ResourceConflict')).toContain('source.value has another value');
+    expect(await fails(davit.apply(`moved-on?plan=${plan.id}`), 'ResourceConflict')).toContain(
+      'source.value has another value',
+    );
     expect(await live('reader')).toBe('one');
   });
 
@@ -184,12 +241,16 @@ describe.concurrent('a plan', () => {
     const shared = { namespace: 'made-by-group', createNamespace: true };
     const demo = chart([configMap('{{ .Release.Name }}')]);
     const { group } = await platformOn(cluster);
-    const plan = await succeeds(davit.plan('sharing', group({ one: release(demo, shared), two: release(demo, shared) })));
+    const plan = await succeeds(
+      davit.plan('sharing', group({ one: release(demo, shared), two: release(demo, shared) })),
+    );
     await succeeds(davit.apply(`sharing?plan=${plan.id}`));
     expect(await cluster.get(paths.configMap('made-by-group', 'two'))).toBeDefined();
 
     const closed = await platformOn(cluster, ['closed']);
-    const curious = closed.group({ app: release(chart([templated('app', '(lookup "v1" "Namespace" "" "default").kind')])) });
+    const curious = closed.group({
+      app: release(chart([templated('app', '(lookup "v1" "Namespace" "" "default").kind')])),
+    });
     const approximate = await succeeds(davit.plan('curious', curious));
     expect(await fails(davit.apply(`curious?plan=${approximate.id}`), 'InvalidRequest')).toContain('approximate');
     await succeeds(davit.apply(`curious?plan=${approximate.id}&onlyDeletions=true`, curious));
@@ -198,27 +259,45 @@ describe.concurrent('a plan', () => {
 });
 
 describe.concurrent('a change to the group itself', () => {
-  test.each([false, true])('keeps the UIDs of a renamed member and of objects that swap members (reviewed: %s)', async (reviewed) => {
-    const { group, find } = await platformOn(cluster);
-    const name = `moving-${reviewed}`;
-    const options = { protect: true };
-    const apply = async (resources) => {
-      const declaration = group(resources, { options });
-      if (!reviewed) return succeeds(davit.apply(name, declaration));
-      return succeeds(davit.apply(`${name}?plan=${(await succeeds(davit.plan(name, declaration))).id}`));
-    };
-    const uids = async () => [await uidOf(find, paths.claim, 'data'), await uidOf(find, paths.configMap, 'map'), await uidOf(find, paths.configMap, 'kept')];
-    const [data, moved] = [claim('data'), configMap('map')];
-    await apply({ first: member([configMap('a'), data]), second: member([configMap('b'), moved], { dependsOn: ['first'] }), old: map('kept') });
-    const before = await uids();
+  test.each([false, true])(
+    'keeps the UIDs of a renamed member and of objects that swap members (reviewed: %s)',
+    async (reviewed) => {
+      const { group, find } = await platformOn(cluster);
+      const name = `moving-${reviewed}`;
+      const options = { protect: true };
+      const apply = async (resources) => {
+        const declaration = group(resources, { options });
+        if (!reviewed) return succeeds(davit.apply(name, declaration));
+        return succeeds(davit.apply(`${name}?plan=${(await succeeds(davit.plan(name, declaration))).id}`));
+      };
+      const uids = async () => [
+        await uidOf(find, paths.claim, 'data'),
+        await uidOf(find, paths.configMap, 'map'),
+        await uidOf(find, paths.configMap, 'kept'),
+      ];
+      const [data, moved] = [claim('data'), configMap('map')];
+      await apply({
+        first: member([configMap('a'), data]),
+        second: member([configMap('b'), moved], { dependsOn: ['first'] }),
+        old: map('kept'),
+      });
+      const before = await uids();
 
-    const swapped = { first: member([configMap('a'), moved]), second: member([configMap('b'), data], { dependsOn: ['first'] }), new: map('kept') };
-    await apply(swapped);
-    expect(await uids()).toEqual(before);
-    expect((await succeeds(davit.plan(name))).summary).toEqual({ unchanged: 3 });
-    expect(await davit.get(`${name}:staging:old`)).toBeUndefined();
-    expect((await davit.get(`${name}:staging:second`)).objects.map(({ keptBecause }) => keptBecause)).toEqual([null, null]);
-  });
+      const swapped = {
+        first: member([configMap('a'), moved]),
+        second: member([configMap('b'), data], { dependsOn: ['first'] }),
+        new: map('kept'),
+      };
+      await apply(swapped);
+      expect(await uids()).toEqual(before);
+      expect((await succeeds(davit.plan(name))).summary).toEqual({ unchanged: 3 });
+      expect(await davit.get(`${name}:staging:old`)).toBeUndefined();
+      expect((await davit.get(`${name}:staging:second`)).objects.map(({ keptBecause }) => keptBecause)).toEqual([
+        null,
+        null,
+      ]);
+    },
+  );
 
   test('keeps an object whose new member fails or is left out, and deletes it with the group', async () => {
     const { group, find, live } = await platformOn(cluster);
@@ -239,7 +318,9 @@ describe.concurrent('a change to the group itself', () => {
 
   test("keeps a named release's objects and generated values when its member is renamed, and runs no delete hook", async () => {
     const { group, live } = await platformOn(cluster);
-    const demo = release(chart([templated('random', 'randAlphaNum 20'), hook(configMap('farewell'), 'pre-delete')]), { name: 'fixed' });
+    const demo = release(chart([templated('random', 'randAlphaNum 20'), hook(configMap('farewell'), 'pre-delete')]), {
+      name: 'fixed',
+    });
     await succeeds(davit.apply('renamed-chart', group({ old: demo })));
     const random = await live('random');
     await succeeds(davit.apply('renamed-chart', group({ new: demo })));
@@ -262,7 +343,9 @@ describe.concurrent('a change to the group itself', () => {
 
   test("does not lift a member's own protect by removing the member", async () => {
     const { group } = await platformOn(cluster);
-    await succeeds(davit.apply('own', group({ app: map('app'), db: map('db', 'value', { options: { protect: true } }) })));
+    await succeeds(
+      davit.apply('own', group({ app: map('app'), db: map('db', 'value', { options: { protect: true } }) })),
+    );
     await fails(davit.apply('own', group({ app: map('app') }, { options: { protect: false } })), 'Protected');
     await succeeds(davit.apply('own', group({ app: map('app'), db: map('db') })));
     await succeeds(davit.apply('own', group({ app: map('app') })));
@@ -270,9 +353,13 @@ describe.concurrent('a change to the group itself', () => {
 
   test('takes over a resource that stands alone only with adopt, and makes nothing anew', async () => {
     const { group, find, namespaces } = await platformOn(cluster);
-    await succeeds(davit.apply('alone', manifest([configMap('app')], { namespace: namespaces.staging, connection: 'staging' })));
+    await succeeds(
+      davit.apply('alone', manifest([configMap('app')], { namespace: namespaces.staging, connection: 'staging' })),
+    );
     const uid = await uidOf(find, paths.configMap, 'app');
-    expect(await fails(davit.apply('adopter', group({ app: map('app') })), 'AlreadyExists')).toContain('resource alone');
+    expect(await fails(davit.apply('adopter', group({ app: map('app') })), 'AlreadyExists')).toContain(
+      'resource alone',
+    );
     await succeeds(davit.apply('adopter', group({ app: map('app') }, { options: { adopt: true } })));
     await succeeds(davit.delete('alone'));
     expect(await uidOf(find, paths.configMap, 'app')).toBe(uid);
@@ -281,7 +368,12 @@ describe.concurrent('a change to the group itself', () => {
   test("deletes a Namespace's member after those with objects in it, though none said so", async () => {
     const { group } = await platformOn(cluster);
     const variables = { namespace: 'group-home' };
-    await succeeds(davit.apply('housed', group({ app: member([claim('data')]), home: member([namespaceObject('group-home')]) }, { variables })));
+    await succeeds(
+      davit.apply(
+        'housed',
+        group({ app: member([claim('data')]), home: member([namespaceObject('group-home')]) }, { variables }),
+      ),
+    );
     await succeeds(davit.delete('housed'));
     expect(await cluster.get(paths.namespace('group-home'))).toBeUndefined();
   });
@@ -295,7 +387,10 @@ describe.concurrent('a change to the group itself', () => {
     await succeeds(davit.apply('back', declaring(2)));
     await succeeds(davit.suspend('back'));
     await fails(davit.rollback('back'), 'ResourceConflict');
-    expect(await succeeds(davit.rollback('back', '?ignoreSuspension=true'))).toMatchObject({ revision: 3, restores: 1 });
+    expect(await succeeds(davit.rollback('back', '?ignoreSuspension=true'))).toMatchObject({
+      revision: 3,
+      restores: 1,
+    });
     expect([await live('random'), await live('went-back')]).toEqual([first, 'value']);
     expect((await davit.request('GET', '/v1/resources/back/diff?from=1&to=2')).body.changes).toEqual([
       { id: 'resources.app', action: 'update', fields: [{ path: '/properties/values/size', before: 1, after: 2 }] },
@@ -319,7 +414,9 @@ describe.concurrent('what a group may not do', () => {
     const yaml = 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: text }\ndata:\n  key: "{{davit:var.odd}}"\n';
     const demo = chart([templated('helm', 'toJson .Values')]);
     const values = { values: ['file: "{{davit:var.odd}}"'], set: [{ name: 'a', value: '{{davit:var.odd}}' }] };
-    await succeeds(davit.apply('team-odd', group({ text: member(yaml), chart: release(demo, values) }, { variables: { odd } })));
+    await succeeds(
+      davit.apply('team-odd', group({ text: member(yaml), chart: release(demo, values) }, { variables: { odd } })),
+    );
     expect((await find(paths.configMap, 'text')).data).toEqual({ key: odd });
     expect(JSON.parse(await live('helm'))).toEqual({ a: odd, file: odd });
 
@@ -343,7 +440,9 @@ describe.concurrent('what a group may not do', () => {
     const leaking = { ...resources, db: { ...db, outputs } };
     const refused = await davit.apply('discreet', group(leaking, { variables: { password: 'planted-next' } }));
     expect(await fails(refused, 'InvalidRequest')).toContain('is secret');
-    const shown = ['', '/revisions/1', '/diff?from=1'].map((path) => davit.request('GET', `/v1/resources/discreet${path}`));
+    const shown = ['', '/revisions/1', '/diff?from=1'].map((path) =>
+      davit.request('GET', `/v1/resources/discreet${path}`),
+    );
     const text = JSON.stringify([applied, refused, ...(await Promise.all(shown)).map(({ body }) => body)]);
     expect([text.includes('(sensitive)'), text.match(/planted-\w+|cGxhbnRl/)]).toEqual([true, null]);
   });
@@ -351,10 +450,16 @@ describe.concurrent('what a group may not do', () => {
   test('declare one object in two members, though only a chart or an output names it', async () => {
     const { group, live } = await platformOn(cluster);
     const twice = group({ plain: map('same'), chart: release(chart([configMap('same')])) });
-    expect(await fails(davit.apply('twice', twice), 'InvalidRequest')).toMatch(/resources\.chart: declares .*same.* properties\.resources\.plain/);
+    expect(await fails(davit.apply('twice', twice), 'InvalidRequest')).toMatch(
+      /resources\.chart: declares .*same.* properties\.resources\.plain/,
+    );
     expect(await live('same')).toBeUndefined();
 
-    const late = group({ plain: map('same', 'first'), source: map('source', 'same', { outputs }), late: map('{{davit:source.value}}', 'second') });
+    const late = group({
+      plain: map('same', 'first'),
+      source: map('source', 'same', { outputs }),
+      late: map('{{davit:source.value}}', 'second'),
+    });
     expect(await fails(davit.apply('twice', late), 'InvalidRequest')).toContain('resources.late: declares');
     expect(await live('same')).toBe('first');
   });

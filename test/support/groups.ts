@@ -14,7 +14,9 @@ export const statusesOf = ({ changes }) =>
   Object.fromEntries(changes.map(({ id, status }) => [id.slice(id.indexOf(':') + 1), status]));
 
 export async function platformOn(cluster, connections = ['staging']) {
-  const namespaces = Object.fromEntries(await Promise.all(connections.map(async (one) => [one, await cluster.namespace()])));
+  const namespaces = Object.fromEntries(
+    await Promise.all(connections.map(async (one) => [one, await cluster.namespace()])),
+  );
   const find = (path, name: string, connection = connections[0]) => cluster.get(path(namespaces[connection], name));
   return {
     namespaces,

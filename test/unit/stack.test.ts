@@ -79,7 +79,9 @@ describe('the alarms', () => {
   const refs = (names: string[]) => new Set(names.map((name) => ({ Ref: functionIn(template, name).id })));
 
   it('cover what would otherwise fail unseen', () => {
-    expect(new Set(subjectsOf('Errors'))).toEqual(refs(['sweep', 'finish', 'events', 'cloudformation', 'render', 'group']));
+    expect(new Set(subjectsOf('Errors'))).toEqual(
+      refs(['sweep', 'finish', 'events', 'cloudformation', 'render', 'group']),
+    );
     expect(new Set(subjectsOf('Throttles'))).toEqual(refs(functionNames));
     const others = ['ExecutionsAborted', 'ExecutionsTimedOut', '5xx', 'ApproximateNumberOfMessagesVisible'];
     expect(others.map((metric) => subjectsOf(metric).length)).toEqual([4, 4, 1, 1]);

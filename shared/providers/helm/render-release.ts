@@ -2,6 +2,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { DavitError, hasCode, someOf } from '../../model/errors.ts';
 import { inOrder, isSameJson, type JsonObject, stringifyJson } from '../../model/json.ts';
+import { splitMemberName } from '../../model/names.ts';
 import type { RenderContext, RenderInputs } from '../../model/rendering.ts';
 import type { Chart } from '../../model/resource.ts';
 import { Masker } from '../../model/sensitive.ts';
@@ -17,10 +18,11 @@ import { type Values, valuesOf } from './values.ts';
 type Context = RenderContext<ChartRender>;
 
 export function placeOf({ name, namespace = 'default' }: ReleaseProperties, resource: string): Place {
-  if (name || (resource.length <= longestReleaseName && releaseNamePattern.test(resource))) {
-    return { name: name ?? resource, namespace };
+  const fallback = splitMemberName(resource)?.key ?? resource;
+  if (name || (fallback.length <= longestReleaseName && releaseNamePattern.test(fallback))) {
+    return { name: name ?? fallback, namespace };
   }
-  const cause = `properties.name: is required, as Helm does not allow ${resource} as a release's name.`;
+  const cause = `properties.name: is required, as Helm does not allow ${fallback} as a release's name.`;
   throw new DavitError(
     'InvalidRequest',
     `${cause} Give up to ${longestReleaseName} lower-case letters, digits and "-".`,

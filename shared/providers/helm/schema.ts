@@ -28,7 +28,7 @@ export const releaseSchema = z
       .max(longestReleaseName)
       .regex(releaseNamePattern, 'must be lower-case letters, digits, "-" and ".", with a letter or digit at each end')
       .optional()
-      .describe("The release's name. It cannot change. Default: the resource's name."),
+      .describe("The release's name. It cannot change. Default: the resource's name, or a member's key."),
     namespace: z
       .string()
       .regex(dnsLabel, 'must be up to 63 lower-case letters, digits and "-", with no "-" at either end')

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { expect } from 'vitest';
 import { chartLives } from './chart-lives.ts';
 import { entrances } from './entrances.ts';
+import { groupLives } from './group-lives.ts';
 import { lives, type Step } from './lives.ts';
 import { checkHealth, checkRevisions, checkSuspension } from './record-checks.ts';
 import { checkUsedUp, reviewed, toRetry } from './retries.ts';
@@ -24,7 +25,12 @@ const shown = (objects) => objects.map(({ key, value }) => `${key}=${value}`).so
 export async function beginTrial(world, kind: string) {
   const { davit, wire } = world;
   const life = `life-${randomBytes(5).toString('hex')}`;
-  const { steps, live, only, entrance = 'api' } = await { ...lives, ...reviewLives, ...chartLives }[kind](world, life);
+  const {
+    steps,
+    live,
+    only,
+    entrance = 'api',
+  } = await { ...lives, ...reviewLives, ...chartLives, ...groupLives }[kind](world, life);
   const { nameOf, request } = entrances[entrance];
   const resourceOf = (step: Step) => nameOf(life) + (step.resource ?? '');
   const known = new Set<string>();
@@ -116,7 +122,9 @@ export async function beginTrial(world, kind: string) {
     for (const { key, uid } of before)
       if (step.replaces?.includes(key)) expect(uids, 'after replacing').not.toContain(uid);
     // A missing object keeps its record, and with that its last UID.
-    const recorded = resource?.objects.filter(({ health }) => health.reason !== 'it is missing');
+    const members = await Promise.all(resource?.members?.map(({ name }) => davit.get(name)) ?? []);
+    const objects = resource && [resource, ...members].flatMap((one) => one.objects);
+    const recorded = objects?.filter(({ health }) => health.reason !== 'it is missing');
     expect(recorded?.map(({ uid }) => uid).sort(), 'recorded UIDs').toEqual(
       step.body && !step.neverExists ? uids : undefined,
     );

@@ -58,7 +58,7 @@ export async function wiredServices({ sweepToo = false } = {}) {
 
   let endpoint: string;
   const endpoints = {};
-  const callers = ['api', 'events', 'cloudformation', 'plan', 'create', 'read', 'update', 'delete', 'finish'];
+  const callers = ['api', 'events', 'cloudformation', 'plan', 'create', 'read', 'update', 'delete', 'finish', 'group'];
   for (const name of sweepToo ? [...callers, 'sweep'] : callers) {
     endpoints[`Davit ${name}`] = await wire.tap(aws(name, () => endpoint));
   }
