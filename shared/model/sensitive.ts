@@ -25,9 +25,8 @@ function escapedSpellings(secret: string): string[] {
     // Go's `toJson` and `urlquery` escape other characters than JavaScript does.
     json.replace(/[&<>\u2028\u2029]/g, jsonEscape),
     query.replaceAll('*', '%2A').replaceAll('%7E', '~'),
-    // In single quotes: by `toYaml`, and in the error of a schema check.
+    // In the single quotes of `toYaml`.
     secret.replaceAll("'", "''"),
-    json.replaceAll('\\"', '"').replaceAll("'", "\\'"),
   ];
 }
 

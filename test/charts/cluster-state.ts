@@ -5,7 +5,7 @@ const serverSet = [
   /^\/status(\/|$)/,
   /^\/metadata\/(uid|resourceVersion|generation|creationTimestamp|managedFields)(\/|$)/,
   /^\/metadata\/annotations\/(deployment.kubernetes.io\/revision|deprecated.daemonset.template.generation)$/,
-  /^\/spec\/(clusterIP|clusterIPs\/\d+|healthCheckNodePort|ports\/\d+\/nodePort)$/,
+  /^\/spec\/(volumeName|clusterIP|clusterIPs\/\d+|healthCheckNodePort|ports\/\d+\/nodePort)$/,
   /\/(batch.kubernetes.io\/)?controller-uid$/,
 ];
 const davitsMarks = /^\/metadata\/annotations\/davit\/(mark|hook-run)$/;

@@ -30,11 +30,12 @@ async function stored(kind: string): Promise<number> {
   return count;
 }
 
-it('gives back the space of old revisions after a day, and of operations and their plans after 30', async () => {
+it('gives back the space of unkept revisions after a day, and of operations and their plans after 30', async () => {
   const applies = 12;
   const namespace = await cluster.namespace();
   for (let count = 0; count < applies; count++) {
-    const body = manifest([configMap('large', { key: randomBytes(15_000).toString('base64') })], { namespace });
+    const large = configMap('large', { key: randomBytes(15_000).toString('base64') });
+    const body = manifest([large], { namespace, keepRevisions: 1 });
     const answer = await davit.request('PUT', '/v1/resources/large', body, { 'idempotency-key': `apply-${count}` });
     await succeeds(davit.follow(answer.body));
   }

@@ -179,7 +179,7 @@ describe('secrets', () => {
     expect(JSON.stringify(shown)).not.toMatch(/planted|cGxhbnRl|bGFudGVk|YW50ZWQt|sYW50ZWQ|wbGFudGV/);
   });
 
-  test('are masked as Helm escapes them, in an object and in the error of a schema check', async () => {
+  test('are masked as Helm escapes them in an object, and left out of the error of a schema check', async () => {
     const namespace = await cluster.namespace();
     const setSensitive = [{ name: 'token', value: `*planted'&<~"\\` }];
     const escaping = ['toJson', 'toYaml', 'urlquery', 'quote'].map((how) =>
@@ -189,7 +189,8 @@ describe('secrets', () => {
     const checking = chart(escaping, { 'values.schema.json': { properties: { token: { pattern: '^x$' } } } });
     const error = await fails(davit.plan('escaped', checking.release(namespace, { setSensitive })), 'InvalidRequest');
     const shown = JSON.stringify([plan, error]);
-    expect([shown.match(/\(sensitive\)/g).length >= 5, shown]).toEqual([true, expect.not.stringContaining('planted')]);
+    expect([shown.match(/\(sensitive\)/g).length, shown]).toEqual([4, expect.not.stringContaining('planted')]);
+    expect(error).toContain("at '/token': the value does not match pattern");
   });
 
   test("cannot be read back from the release's own objects by a plan without showForeignValues", async () => {

@@ -32,6 +32,8 @@ export function helmError(stderr: string, folder: string, refusedWith = 0): Davi
   }
   const cause = withoutRepeats(withoutFolder(text, folder).replace(/^Error: ((INSTALLATION|UPGRADE) FAILED: )?/, ''))
     .replace(/^unable to build kubernetes objects from (new )?release manifest: /, '')
+    // The schema check quotes a value with escapes of its own, in which a secret would not be recognised.
+    .replace(/^( *- at '.*?': )'.*' (does not match pattern|is not valid)/gm, '$1the value $2')
     .replace(/\s*Use --debug flag to render out invalid YAML/, '')
     .replace(/(, but missing in charts\/ directory: .*)/, '$1. Run "helm dependency build".')
     .trim();
