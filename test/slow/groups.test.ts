@@ -35,6 +35,9 @@ const both = ['staging', 'prod'];
 const map = (name: string, key = 'value', more = {}) => member([configMap(name, { key })], more);
 const broken = deployment('broken', { image: 'unpullable.invalid/app' });
 const quickly = { timeouts: { create: '3s', update: '3s' } };
+/** No pod uses these claims, so they stay pending. */
+const withClaim = (objects, more = {}) =>
+  member(objects, { options: { waitFor: [{ kind: 'PersistentVolumeClaim', for: 'create' }] }, ...more });
 const outputs = { value: { path: '/data/key' } };
 const operationOf = async ({ operation }) => (await davit.request('GET', `/v1/operations/${operation}`)).body;
 const uidOf = async (find, path, name: string) => (await find(path, name)).metadata.uid;
@@ -277,7 +280,7 @@ describe.concurrent('a change to the group itself', () => {
       ];
       const [data, moved] = [claim('data'), configMap('map')];
       await apply({
-        first: member([configMap('a'), data]),
+        first: withClaim([configMap('a'), data]),
         second: member([configMap('b'), moved], { dependsOn: ['first'] }),
         old: map('kept'),
       });
@@ -285,7 +288,7 @@ describe.concurrent('a change to the group itself', () => {
 
       const swapped = {
         first: member([configMap('a'), moved]),
-        second: member([configMap('b'), data], { dependsOn: ['first'] }),
+        second: withClaim([configMap('b'), data], { dependsOn: ['first'] }),
         new: map('kept'),
       };
       await apply(swapped);
@@ -329,7 +332,7 @@ describe.concurrent('a change to the group itself', () => {
 
   test('is guarded like a prune when it removes a member or a connection, by a rollback too', async () => {
     const { group, find } = await platformOn(cluster, both);
-    const [small, large] = [{ app: map('app') }, { app: map('app'), db: member([claim('data')]) }];
+    const [small, large] = [{ app: map('app') }, { app: map('app'), db: withClaim([claim('data')]) }];
     await succeeds(davit.apply('guarded', group(small)));
     await succeeds(davit.apply('guarded', group(large)));
     expect(await fails(davit.rollback('guarded'), 'DataLoss')).toMatch(/guarded:staging:db: .*\nNothing was written/s);
@@ -371,7 +374,7 @@ describe.concurrent('a change to the group itself', () => {
     await succeeds(
       davit.apply(
         'housed',
-        group({ app: member([claim('data')]), home: member([namespaceObject('group-home')]) }, { variables }),
+        group({ app: withClaim([claim('data')]), home: member([namespaceObject('group-home')]) }, { variables }),
       ),
     );
     await succeeds(davit.delete('housed'));
