@@ -55,18 +55,19 @@ describe.concurrent('a group', () => {
     ]);
   });
 
-  test('is applied, refreshed and deleted from the bus, where a command for a member fails', async () => {
+  test('is planned, applied and deleted from the bus, where a command for a member fails', async () => {
     const { group, live } = await platformOn(cluster, ['kubernetes']);
     const name = 'bussed-group';
-    await bus.put({ action: 'apply', name, ...group(pair('one')) });
-    expect(await bus.results(name, 1)).toMatchObject([{ type: 'Operation Succeeded', summary: { create: 2 } }]);
+    await bus.put({ action: 'plan', name, ...group(pair('one')) });
+    await bus.put({ action: 'apply', name, plan: (await bus.results(name, 1))[0].id });
+    expect((await bus.results(name, 2))[1]).toMatchObject({ type: 'Operation Succeeded', summary: { create: 2 } });
     await bus.put({ action: 'delete', name: `${name}:kubernetes:reader`, force: true });
     await expect
       .poll(() => bus.about(`${name}:kubernetes:reader`).at(-1))
       .toMatchObject({ type: 'Operation Failed', error: { message: expect.stringContaining(`group ${name}.`) } });
     expect(await live('reader')).toBe('one on kubernetes');
     await bus.put({ action: 'delete', name });
-    expect((await bus.results(name, 2))[1]).toMatchObject({ type: 'Operation Succeeded', summary: { delete: 2 } });
+    expect((await bus.results(name, 3))[2]).toMatchObject({ type: 'Operation Succeeded', summary: { delete: 2 } });
   });
 
   test('is a custom resource, whose placeholders pass through, and that a stack renames and rolls back', async () => {

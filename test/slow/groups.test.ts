@@ -319,6 +319,23 @@ describe.concurrent('a change to the group itself', () => {
     expect(await live('moving')).toBeUndefined();
   });
 
+  test('keeps an object that moves from a member which could not be planned until its turn', async () => {
+    const { group, find } = await platformOn(cluster);
+    const check = '{{ if eq .Values.value "known-after-apply" }}{{ fail "not a real value" }}{{ end }}';
+    const declaring = (value: string, inChart, more) =>
+      group({
+        source: map('source', value, { outputs }),
+        from: release(chart([check, configMap('a'), ...inChart]), { values: { value: '{{davit:source.value}}' } }),
+        ...more,
+      });
+    await succeeds(davit.apply('unplanned', declaring('one', [configMap('moving')], {})));
+    const uid = await uidOf(find, paths.configMap, 'moving');
+    await succeeds(
+      davit.apply('unplanned', declaring('two', [], { to: map('moving', 'value', { dependsOn: ['from'] }) })),
+    );
+    expect(await uidOf(find, paths.configMap, 'moving')).toBe(uid);
+  });
+
   test("keeps a named release's objects and generated values when its member is renamed, and runs no delete hook", async () => {
     const { group, live } = await platformOn(cluster);
     const demo = release(chart([templated('random', 'randAlphaNum 20'), hook(configMap('farewell'), 'pre-delete')]), {

@@ -12,6 +12,8 @@ export {
   type ClusterRoleProps,
   CsiDriver,
   type CsiDriverProps,
+  Group,
+  type GroupProps,
   NodeTemplate,
   type NodeTemplateProps,
   Pool,

@@ -1,4 +1,5 @@
 import type { Construct } from 'constructs';
+import { groupSchema, groupTypeName } from '../../../shared/model/group/schema.ts';
 import type { ResourceType } from '../../../shared/model/resource-type.ts';
 import type * as schemas from '../../../shared/model/schema-types.ts';
 import { clusterRoleType } from '../../../shared/providers/kubernetes/cluster-role/type.ts';
@@ -11,14 +12,17 @@ import { type Substitutions, wireText } from './substitutions.ts';
 
 export interface ClusterRoleProps extends ResourceProps, schemas.ClusterRoleProperties {}
 export interface CsiDriverProps extends ResourceProps, schemas.CsiDriverProperties {}
+export interface GroupProps extends ResourceProps, schemas.GroupProperties {}
 export interface NodeTemplateProps extends ResourceProps, schemas.NodeTemplateProperties {}
 export interface PoolProps extends ResourceProps, schemas.PoolProperties {}
 
-const typed = (type: ResourceType, props: ResourceProps) => (_scope: Construct, substitutions: Substitutions) => {
-  const properties = substitutions.extract(ownProps(props), 'props');
-  checkValue(type.schema, properties, 'props');
-  return { Type: type.name, Properties: wireText(properties) };
-};
+const typed =
+  (type: Pick<ResourceType, 'name' | 'schema'>, props: ResourceProps) =>
+  (_scope: Construct, substitutions: Substitutions) => {
+    const properties = substitutions.extract(ownProps(props), 'props');
+    checkValue(type.schema, properties, 'props');
+    return { Type: type.name, Properties: wireText(properties) };
+  };
 
 /** A Kubernetes ClusterRole. */
 export class ClusterRole extends DavitResource {
@@ -31,6 +35,13 @@ export class ClusterRole extends DavitResource {
 export class CsiDriver extends DavitResource {
   constructor(scope: Construct, id: string, props: CsiDriverProps) {
     super(scope, id, props, typed(csiDriverType, props));
+  }
+}
+
+/** Resources that are rolled out to several connections in waves. */
+export class Group extends DavitResource {
+  constructor(scope: Construct, id: string, props: GroupProps) {
+    super(scope, id, props, typed({ name: groupTypeName, schema: groupSchema }, props));
   }
 }
 

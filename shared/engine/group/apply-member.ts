@@ -38,8 +38,11 @@ async function prepare(rollout: Rollout, member: PlannedMember, all: PlannedMemb
   const plan = await rollout.members.run(member.name, phases.planInTurn, () =>
     writing(rollout, member, { dryRun: true, inputs }),
   );
-  const failure = failureOf(plan) ?? (await declaredByOthers(rollout, member, all, plan));
-  if (failure || !approvedPlan) return failure ?? { inputs };
+  const failure = failureOf(plan);
+  if (failure) return failure;
+  const { problem, moves } = await compareInTurn(rollout, member, all, plan);
+  if (problem) return { member: member.name, code: 'InvalidRequest', message: problem };
+  if (!approvedPlan) return { inputs, moves };
   const beyond = await beyondCreateAndUpdate(rollout, member, plan);
   if (beyond.length > 0) return stale(`the member may only create and update, and would ${someOf(beyond, 5)}`);
   return { inputs, plan: plan.id, onlyDeletions: plan.approximate };
@@ -58,22 +61,24 @@ async function inputsOf({ services }: Rollout, { sources = {} }: PlannedMember):
 const earlierPlanOf = async ({ services }: Rollout, { plan = '' }: PlannedMember) =>
   (await services.store.operations.get(plan)).value;
 
-/** Members take each other's objects without `adopt`, so an object whose name only now is known has to be checked. */
-async function declaredByOthers(rollout: Rollout, member: PlannedMember, all: PlannedMember[], plan: OperationRecord) {
+/** What only the plan in its turn can show of a member: an object that another declares too, or that moves to another. */
+async function compareInTurn(rollout: Rollout, member: PlannedMember, all: PlannedMember[], plan: OperationRecord) {
   const { store } = rollout.services;
-  const earlierOf = async (one: PlannedMember) =>
+  const own = await findingsOf(store, member, plan);
+  const earlier = await findingsOf(store, member, await earlierPlanOf(rollout, member));
+  const compared = new Set([...(earlier?.declared ?? []), ...(earlier?.dropped ?? [])]);
+  if (!own || [...own.declared, ...own.dropped].every((id) => compared.has(id))) return { moves: member.moves };
+
+  const latestOf = async (other: PlannedMember) =>
     findingsOf(
       store,
-      one,
-      (one !== member && rollout.members.get(one.name, phases.planInTurn)) || (await earlierPlanOf(rollout, one)),
+      other,
+      rollout.members.get(other.name, phases.planInTurn) ?? (await earlierPlanOf(rollout, other)),
     );
-  const [own, checked] = [await findingsOf(store, member, plan), new Set((await earlierOf(member))?.declared)];
-  if (!own || own.declared.every((id) => checked.has(id))) return undefined;
-
   const others = all.filter((other) => other !== member && other.connection === member.connection);
-  const findings = await pMap(others, earlierOf, { concurrency: 8 });
-  const [message] = findings.flatMap((other) => (other ? compareMembers([other, own]).problems : []));
-  return message === undefined ? undefined : { member: member.name, code: 'InvalidRequest' as const, message };
+  const findings = (await pMap(others, latestOf, { concurrency: 8 })).flatMap((one) => one ?? []);
+  const { problems, moves } = compareMembers([...findings, own]);
+  return { problem: problems[0], moves: { ...member.moves, ...moves.get(member.name) } };
 }
 
 /** An adoption or a letting go that the reviewed plan showed, as for a move, is no surprise, and destroys nothing. */

@@ -2,7 +2,7 @@
 import type { Command } from '../../model/command.ts';
 import { problemsError } from '../../model/errors.ts';
 import { fillMember } from '../../model/group/fill.ts';
-import type { PlannedMember } from '../../model/group/members.ts';
+import type { Moves, PlannedMember } from '../../model/group/members.ts';
 import type { Options } from '../../model/options.ts';
 import type { Policy } from '../../model/policy.ts';
 import type { BlobId } from '../../store/blobs.ts';
@@ -22,6 +22,8 @@ export interface Asked {
   /** The outputs of other members, by `KEY.NAME`. */
   inputs?: Record<string, string>;
   provisional?: boolean;
+  /** In place of the moves that the group's plan found. */
+  moves?: Moves;
   alsoDeleted?: BlobId<string[]>;
 }
 
@@ -45,9 +47,9 @@ export const refreshing =
 /** The apply or the delete of a member, or its plan. */
 export async function writing(rollout: Rollout, member: PlannedMember, asked: Asked): Promise<MemberSubmission> {
   const { id, request, restores, revisionMessage: message } = rollout.operation;
-  const { dryRun, plan, onlyDeletions, inputs = {}, provisional, alsoDeleted } = asked;
+  const { dryRun, plan, onlyDeletions, inputs = {}, provisional, alsoDeleted, moves: moving = member.moves } = asked;
   const { goal, undoing } = request;
-  const moves = member.moves && (await rollout.services.store.blobs.put(id, member.moves));
+  const moves = moving && (await rollout.services.store.blobs.put(id, moving));
   const common = { moves, undoing, provisional };
 
   if (member.removed) {
@@ -78,7 +80,7 @@ export async function writing(rollout: Rollout, member: PlannedMember, asked: As
           type,
           connection,
           properties: filled.properties,
-          options: await applyOptions(rollout, member, filled.options),
+          options: await applyOptions(rollout, { ...member, moves: moving }, filled.options),
         };
   const command: Command = {
     kind: 'declare',

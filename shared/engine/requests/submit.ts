@@ -116,9 +116,15 @@ export async function enqueue(services: EntranceServices, { idempotency, ...rest
     services.store.resources.get(name),
   ]);
   if (earlier.value) return void (await launch(services, earlier, {}));
-  const body = 'command' in input && 'body' in input.command ? input.command.body : undefined;
-  const ofGroup = isGroup(resource) || (isObject(body) && body.type === groupTypeName) || undefined;
-  await enqueueAs(services, id, { ...rest, ofGroup });
+  const ofGroup = isGroup(resource) || ('command' in input && (await declaresGroup(services, input.command)));
+  await enqueueAs(services, id, { ...rest, ofGroup: ofGroup || undefined });
+}
+
+/** A group has a state machine of its own, which has to be chosen before the command is checked. */
+async function declaresGroup({ store }: EntranceServices, command: Command): Promise<boolean | undefined> {
+  if (command.kind !== 'declare') return false;
+  if (command.plan) return (await store.operations.get(command.plan)).value?.ofGroup;
+  return isObject(command.body) && command.body.type === groupTypeName;
 }
 
 /** For a caller that derives the operation's ID from its request. It can be repeated after dying at any point. */
