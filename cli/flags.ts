@@ -23,6 +23,8 @@ export interface OptionFlags {
   pruneFirst?: boolean;
   retarget?: boolean;
   rerender?: boolean;
+  /** For a group: connections and members' keys. */
+  only?: string[];
   /** False after `--no-hooks`. */
   hooks?: boolean;
   /** A file. */
@@ -103,6 +105,8 @@ export interface ImportFlags
 
 export interface ServeFlags extends GlobalFlags {
   sandbox?: boolean;
+  /** The names of the sandbox's connections. */
+  clusters?: string[];
   kubeconfig?: string;
   context?: string;
   proxyFromEnvironment?: boolean;

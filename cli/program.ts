@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
-import { filled, port, warnOfRepeats } from './flag-values.ts';
+import { clusterNames, filled, port, warnOfRepeats } from './flag-values.ts';
 import { addCompletionCommand } from './program-completion.ts';
 import { withFormatFlag } from './program-flags.ts';
 import { addOperationCommands } from './program-operations.ts';
@@ -29,6 +29,11 @@ export function createProgram(json: boolean): Command {
         'kubeconfig',
         'context',
       ]),
+    )
+    .option(
+      '--clusters <names>',
+      'with --sandbox: start a control plane for each of these connections, such as staging,prod',
+      clusterNames,
     )
     .option('--kubeconfig <file>', 'connect to the cluster in this kubeconfig', filled)
     .option('--context <name>', 'the context of --kubeconfig (default: its current one)', filled)

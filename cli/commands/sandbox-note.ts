@@ -11,7 +11,8 @@ const unanswered =
 function runsSandbox(flags: GlobalFlags): boolean {
   const data = dataFolder(flags);
   try {
-    return existsSync(join(data, 'sandbox')) && locateServer({ data }, {}).url === locateServer({ data }).url;
+    const hasSandbox = ['sandbox', 'clusters'].some((folder) => existsSync(join(data, folder)));
+    return hasSandbox && locateServer({ data }, {}).url === locateServer({ data }).url;
   } catch {
     return false;
   }

@@ -8,6 +8,7 @@ import { type ApplyInput, readDeclaration } from '../input/declaration.ts';
 import { renderFailure, renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
 import { applyExample, exampleName, thingsToTry } from '../serve/example.ts';
 import { kubeconfigWarnings } from '../serve/kubeconfigs.ts';
+import { sandboxFolders } from '../serve/sandbox-folders.ts';
 import { type Services, stopSignal, withServices } from '../serve/services.ts';
 import { settingsFrom } from '../serve/settings.ts';
 import { paletteFor, print, printable, printJson, tell } from '../terminal/output.ts';
@@ -17,22 +18,26 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const stopAsked = once(signal, 'abort').then(() => undefined);
   const dataDir = resolve(dataFolder(flags));
   const settings = await settingsFrom(flags);
-  // The sandbox has yet to write its kubeconfig.
-  const { kubernetes: _, ...configured } = settings.connections;
-  reportWarnings(await kubeconfigWarnings(flags.sandbox ? configured : settings.connections));
-  const example = flags.example && (await readDeclaration(exampleName, { filename: [flags.example] }));
+  const folders = sandboxFolders(flags);
+  // The sandbox has yet to write its kubeconfigs.
+  const configured = Object.entries(settings.connections).filter(([name]) => !folders.has(name));
+  reportWarnings(await kubeconfigWarnings(Object.fromEntries(configured)));
+  const connection = flags.clusters?.[0];
+  const example = flags.example && (await readDeclaration(exampleName, { filename: [flags.example], connection }));
   let ready = false;
 
   async function keepServing(services: Services): Promise<void> {
     ready = true;
     const { stack, sandbox } = services;
+    const kubeconfigs = [...(sandbox?.byName ?? [])].map(([name, { kubeconfig }]) => [name, kubeconfig] as const);
     const lines = [
       `Davit is serving at ${stack.url}. Ctrl-C stops it.`,
       `  Data:        ${dataDir}`,
       `  Connections: ${Object.keys(services.connections).sort().join(', ')}`,
-      ...(sandbox ? [`  Sandbox:     ${sandbox.kubeconfig} (a real control plane; pods are simulated)`] : []),
+      ...kubeconfigs.map(([, file]) => `  Sandbox:     ${file} (a real control plane; pods are simulated)`),
     ];
-    if (flags.json) printJson({ url: stack.url, data: dataDir, kubeconfig: sandbox?.kubeconfig ?? null });
+    const summary = { url: stack.url, data: dataDir, kubeconfig: kubeconfigs[0]?.[1] ?? null };
+    if (flags.json) printJson(flags.clusters ? { ...summary, kubeconfigs: Object.fromEntries(kubeconfigs) } : summary);
     else print(lines.map(printable));
 
     const ending = new AbortController();
@@ -44,7 +49,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   }
 
   try {
-    await withServices({ ...settings, dataDir, port: flags.port, sandbox: flags.sandbox, signal }, keepServing);
+    await withServices({ ...settings, dataDir, port: flags.port, sandboxFolders: folders, signal }, keepServing);
   } catch (error) {
     // A start that the user interrupted throws whatever its current step throws. That is no failure to report.
     if (ready || !signal.aborted) throw error;

@@ -30,9 +30,11 @@ export function thingsToTry(example: string, data: string | undefined, { sandbox
     ['Edit the example, then see what would change:', davit('plan', exampleName, '-f', example)],
     ['Make the change:', davit('apply', exampleName, '-f', example)],
   ];
-  if (sandbox?.bin.kubectl) {
-    const nearby = relative('.', sandbox.kubeconfig);
-    const kubectl = [sandbox.bin.kubectl, '--kubeconfig', nearby.startsWith('..') ? sandbox.kubeconfig : nearby];
+  // The example is on the first cluster.
+  const [cluster] = sandbox?.byName.values() ?? [];
+  if (cluster?.bin.kubectl) {
+    const nearby = relative('.', cluster.kubeconfig);
+    const kubectl = [cluster.bin.kubectl, '--kubeconfig', nearby.startsWith('..') ? cluster.kubeconfig : nearby];
     steps.push(['Look at the cluster itself:', commandLine([...kubectl, 'get', 'all', '-n', exampleName])]);
   }
   steps.push(['Remove it all:', davit('delete', exampleName)]);

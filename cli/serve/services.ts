@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { writeAtomically } from '../../infra/local/data-folder.ts';
-import type { Sandbox } from '../../infra/local/sandbox/sandbox.ts';
+import type { Clusters } from '../../infra/local/sandbox/clusters.ts';
 import { type SimulatedServices, startSimulatedServices } from '../../infra/local/simulated/services.ts';
 import { assertNotServed, createDataFolder, type LocalStack, startStack } from '../../infra/local/stack.ts';
 import { serverFile } from '../../shared/client/server.ts';
@@ -11,7 +11,7 @@ import { printableLines, tell } from '../terminal/output.ts';
 
 export interface Services {
   stack: LocalStack;
-  sandbox?: Sandbox;
+  sandbox?: Clusters;
   /** The configured connections, and the simulated ones that come with the sandbox. */
   connections: Connections;
 }
@@ -19,7 +19,8 @@ export interface Services {
 export interface Setup extends Settings {
   dataDir: string;
   port?: number;
-  sandbox?: boolean;
+  /** The folder of each cluster to start, by the name of its connection. */
+  sandboxFolders: Map<string, string>;
   signal: AbortSignal;
 }
 
@@ -31,7 +32,7 @@ function log(text: string): void {
   tell(printableLines(text));
 }
 
-async function startStackFor({ port, sandbox, signal, ...settings }: Setup): Promise<LocalStack> {
+async function startStackFor({ port, sandboxFolders, signal, ...settings }: Setup): Promise<LocalStack> {
   const options = { ...settings, assembly, log };
   try {
     return await startStack({ ...options, port: port ?? defaultPort });
@@ -43,17 +44,18 @@ async function startStackFor({ port, sandbox, signal, ...settings }: Setup): Pro
 
 /** Starts everything, runs `use`, and stops whatever was started, however far it got. */
 export async function withServices(setup: Setup, use: (services: Services) => Promise<void>): Promise<void> {
-  const { dataDir, signal } = setup;
+  const { dataDir, sandboxFolders, signal } = setup;
   const file = serverFile(dataDir);
   createDataFolder(dataDir);
   await assertNotServed(dataDir);
   // A killed server leaves its server.json behind, which would make this server look ready too early.
   rmSync(file, { force: true });
 
-  // The cluster starts first and stops last, because the stack resumes its operations as soon as it starts.
-  const sandbox = setup.sandbox
-    ? await (await import('../../infra/local/sandbox/sandbox.ts')).startSandbox({ dataDir, log, signal })
-    : undefined;
+  // The clusters start first and stop last, because the stack resumes its operations as soon as it starts.
+  const sandbox =
+    sandboxFolders.size > 0
+      ? await (await import('../../infra/local/sandbox/clusters.ts')).startClusters(sandboxFolders, { log, signal })
+      : undefined;
   let simulated: SimulatedServices | undefined;
   try {
     signal.throwIfAborted();

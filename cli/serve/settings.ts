@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { dataFolder } from '../../shared/client/server.ts';
+import { dirname, join, resolve } from 'node:path';
 import { configSchema } from '../../shared/config.ts';
 import { type Credential, credentialSchema, type Settings } from '../../shared/model/connection.ts';
 import { DavitError, problemsError } from '../../shared/model/errors.ts';
@@ -8,6 +7,7 @@ import { tryInput } from '../../shared/model/input/read-input.ts';
 import type { ServeFlags } from '../flags.ts';
 import { readMapping } from '../input/parse.ts';
 import { unreadable } from '../input/sources.ts';
+import { sandboxFolders } from './sandbox-folders.ts';
 
 /** Checks a credential at start-up, so that a missing one is reported once and does not fail every operation. */
 function problemOf(credential: Credential, env: NodeJS.ProcessEnv): string | undefined {
@@ -53,8 +53,9 @@ async function readConfig(file: string, env: NodeJS.ProcessEnv): Promise<Setting
 
 /** The settings that the flags name. kubectl's current context is never used unasked, as it may be production. */
 export async function settingsFrom(flags: ServeFlags, env = process.env): Promise<Settings> {
-  const { sandbox, kubeconfig, context, proxyFromEnvironment, config } = flags;
+  const { sandbox, clusters, kubeconfig, context, proxyFromEnvironment, config } = flags;
   const refusal = (message: string) => new DavitError('InvalidRequest', message);
+  if (clusters && !sandbox) throw refusal('--clusters needs --sandbox.');
   if (context && !kubeconfig) throw refusal('--context needs --kubeconfig.');
   if (proxyFromEnvironment && !kubeconfig) {
     throw refusal(
@@ -64,28 +65,30 @@ export async function settingsFrom(flags: ServeFlags, env = process.env): Promis
 
   const settings: Settings = config ? await readConfig(config, env) : { connections: {} };
   const { connections } = settings;
-  const file = sandbox ? resolve(dataFolder(flags, env), 'kubeconfig') : kubeconfig && resolve(kubeconfig);
-  if (!file) {
-    if (Object.keys(connections).length > 0) return settings;
+  const files = new Map([...sandboxFolders(flags, env)].map(([name, folder]) => [name, join(folder, 'kubeconfig')]));
+  if (kubeconfig) files.set('kubernetes', resolve(kubeconfig));
+  if (files.size === 0 && Object.keys(connections).length === 0) {
     throw refusal(
       'There is no connection to serve. Pass --sandbox for a throwaway cluster, --kubeconfig FILE for your own, ' +
         'or --config FILE with at least one connection.',
     );
   }
 
-  if (connections.kubernetes) {
-    const flag = sandbox ? '--sandbox' : '--kubeconfig';
-    throw refusal(`${config}: has a connection called "kubernetes", which is the one that ${flag} makes. Rename it.`);
+  const taken = [...files.keys()].find((name) => Object.hasOwn(connections, name));
+  if (taken) {
+    const flag = clusters ? '--clusters' : sandbox ? '--sandbox' : '--kubeconfig';
+    throw refusal(`${config}: has a connection called "${taken}", which is the one that ${flag} makes. Rename it.`);
   }
-  const problem = !sandbox && problemOf({ file }, env);
+  const problem = kubeconfig && problemOf({ file: resolve(kubeconfig) }, env);
   if (problem) throw refusal(`--kubeconfig: ${problem}`);
-  const kubernetes = {
+  const connectionTo = (file: string) => ({
     provider: 'kubernetes',
     kubeconfig: { file },
     // Whoever starts a server with a flag has the kubeconfig, and can read every object anyway.
     showForeignValues: true,
     ...(context && { context }),
     ...(proxyFromEnvironment && { proxyFromEnvironment }),
-  };
-  return { ...settings, connections: { ...connections, kubernetes } };
+  });
+  const flagged = Object.fromEntries([...files].map(([name, file]) => [name, connectionTo(file)]));
+  return { ...settings, connections: { ...connections, ...flagged } };
 }

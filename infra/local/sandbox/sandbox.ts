@@ -22,14 +22,21 @@ export interface SandboxOptions {
   log(line: string): void;
   /** Abandons the install or the start. It has no effect on a sandbox that is ready: call `stop`. */
   signal?: AbortSignal;
+  /** Default: those that `findPrograms` gives. */
+  programs?: Binaries;
 }
 
 const portAttempts = 3;
 
-export async function startSandbox({ dataDir, log, signal }: SandboxOptions): Promise<Sandbox> {
+/** Installs the programs that are missing. */
+export async function findPrograms(how: Pick<SandboxOptions, 'log' | 'signal'>): Promise<Binaries> {
+  return { ...(await findBinaries(how)), helm: await findOrInstallHelm(how) };
+}
+
+export async function startSandbox({ dataDir, log, signal, programs }: SandboxOptions): Promise<Sandbox> {
   const stateDir = resolve(dataDir, 'sandbox');
   const kubeconfig = resolve(dataDir, 'kubeconfig');
-  const bin = { ...(await findBinaries({ log, signal })), helm: await findOrInstallHelm({ log, signal }) };
+  const bin = programs ?? (await findPrograms({ log, signal }));
   await mkdir(stateDir, { recursive: true, mode: 0o700 });
   await chmod(stateDir, 0o700);
   const unlock = await lockFolder(stateDir);
