@@ -29,6 +29,7 @@ export function withOptionFlags(command: Command): Command {
     .option('--replace <id>', 'replace this object even if it could be updated; may be repeated', repeated)
     .option('--prune-first', 'delete what is no longer declared before creating anything')
     .option('--retarget', 'if the connection now reaches a different cluster or server, move the resource there')
+    .option('--only <connection|key>', "limit a group to this connection or member's key; may be repeated", repeated)
     .option('--options <file>', 'a YAML or JSON file of options', onlyOnce);
 }
 

@@ -17,7 +17,17 @@ import { addImportCommand } from './program-import.ts';
 const operations = () => import('./commands/operations.ts');
 
 const inputFlags = ['filename', 'recursive', 'kustomize', 'namespace', 'connection', ...chartFlags];
-const notForDeletion = [...inputFlags, 'wait', 'adopt', 'replace', 'pruneFirst', 'retarget', 'rollback', 'options'];
+const notForDeletion = [
+  ...inputFlags,
+  'wait',
+  'adopt',
+  'replace',
+  'pruneFirst',
+  'retarget',
+  'rollback',
+  'only',
+  'options',
+];
 
 /** Accepts `-f a b`, which a shell glob produces. A variadic option would swallow the name in `-f a NAME`. */
 function applyFlags(command: Command): PlanFlags {

@@ -10,7 +10,7 @@ const revisions = () => import('./commands/revisions.ts');
 export function addReadingCommands(program: Command): void {
   program
     .command('get <name>')
-    .description('show a resource and its objects')
+    .description('show a resource and its objects, or a group and its members')
     .option('--revision <number>', 'show this revision and its declaration instead', revisionNumber)
     .action(async (name, { revision }, command) =>
       revision === undefined
@@ -30,7 +30,7 @@ export function addReadingCommands(program: Command): void {
   program
     .command('output <name>')
     .description("print a resource's outputs, or one of them for a script")
-    .argument('[key]', "an output's name, or for a manifest an object's ID", filled)
+    .argument('[key]', "an output's name; for a manifest, an object's ID; for a group, [CONNECTION:]KEY[.NAME]", filled)
     .action(async (name, key, _, command) =>
       (await import('./commands/output.ts')).output(name, key, command.optsWithGlobals()),
     );

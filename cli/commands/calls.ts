@@ -38,7 +38,7 @@ export async function applyCalls(name: string, flags: ApplyFlags): Promise<Calls
     (method: 'plan' | 'apply'): OperationCall =>
     (davit, how) =>
       davit[method](name, declaration, { ...how, ...writing, keepOptions, plan: flags.plan }).catch((error) => {
-        if (hasCode(error, 'InvalidRequest') && !(error instanceof OperationError)) diagnose?.();
+        if (hasCode(error, 'InvalidRequest') && !(error instanceof OperationError)) diagnose?.(error);
         throw error;
       });
   return {

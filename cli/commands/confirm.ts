@@ -1,13 +1,13 @@
 import { openSync } from 'node:fs';
 import { isatty, ReadStream } from 'node:tty';
 import { DavitError, type Failure, hasCode } from '../../shared/model/errors.ts';
-import type { Operation } from '../../shared/model/operation.ts';
+import { changedCount, type Operation } from '../../shared/model/operation.ts';
 import type { ApplyFlags } from '../flags.ts';
-import { renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
+import { renderWarningsAndError } from '../render/outcome.ts';
 import { describeSuspension } from '../render/resource.ts';
 import { paletteFor, printJson, tell } from '../terminal/output.ts';
 import type { Calls } from './calls.ts';
-import { clientFor, operate, report, withProgress } from './operate.ts';
+import { clientFor, operate, renderFinished, report, withProgress } from './operate.ts';
 
 /** On a terminal, plans the change first and asks before anything is deleted or replaced. */
 export async function operateConfirmed(calls: Calls, flags: ApplyFlags): Promise<void> {
@@ -17,14 +17,25 @@ export async function operateConfirmed(calls: Calls, flags: ApplyFlags): Promise
 
   const plan = await withProgress(calls.plan, flags);
   if (plan.status !== 'succeeded') return report(plan, flags);
-  if (plan.summary.delete || plan.summary.replace) {
+  if (needsConfirming(plan)) {
     if (!calls.ignoresSuspension) await checkNotSuspended(plan.resource, flags);
     const palette = paletteFor(process.stderr);
-    tell([...renderOutcome(plan, palette), ...renderWarningsAndError(plan, palette)]);
+    tell([...(await renderFinished(plan, flags, palette)), ...renderWarningsAndError(plan, palette)]);
     if (!(await askYes(keyboard, 'Go ahead?'))) return reportDeclined(plan, flags);
   }
   // A plan with nothing to ask about is applied by its ID too: planning again might find a deletion.
   await applyPlan(calls, plan, flags);
+}
+
+const destroys = (summary: Operation['summary'] = {}) => Boolean(summary.delete || summary.replace);
+
+/** A group's summary counts members, and a member that is only updated may still delete or replace objects. */
+export function needsConfirming({ summary, ofGroup, changes }: Operation): boolean {
+  if (destroys(summary)) return true;
+  if (!ofGroup) return false;
+  // An answer that would be too large leaves out members, and any of those might delete something.
+  const unseen = changes.filter(({ action }) => action !== 'unchanged').length < changedCount(summary);
+  return unseen || Boolean(summary.release) || changes.some((member) => destroys(member.summary));
 }
 
 /** A suspended resource can be planned, so the server would refuse only after the person has answered. */

@@ -46,7 +46,7 @@ export async function importObjects(name: string, flags: ImportFlags): Promise<v
   const call: OperationCall = (davit, how) =>
     davit[dryRun ? 'planImport' : 'import'](name, objects, { ...how, force, message, ignoreSuspension }).catch(
       (error) => {
-        if (hasCode(error, 'InvalidRequest') && !(error instanceof OperationError)) diagnose?.();
+        if (hasCode(error, 'InvalidRequest') && !(error instanceof OperationError)) diagnose?.(error);
         throw error;
       },
     );

@@ -7,7 +7,7 @@ import { commandLine } from '../render/format.ts';
 import { renderOperationAsMarkdown } from '../render/markdown.ts';
 import { renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
 import { hasChanges, howToApply } from '../render/summary.ts';
-import { paletteFor, print, printable, printJson, tell } from '../terminal/output.ts';
+import { type Palette, paletteFor, print, printable, printJson, tell } from '../terminal/output.ts';
 import { openProgress, type Progress } from '../terminal/progress.ts';
 import { sandboxNote } from './sandbox-note.ts';
 
@@ -64,14 +64,21 @@ export function exitCodeOf(operation: Operation, { detailedExitcode }: FollowFla
   return detailedExitcode && !locks(operation.action) && hasChanges(operation) ? 2 : 0;
 }
 
-function renderText(operation: Operation, flags: GlobalFlags): string[] {
-  const next = howToApply(operation, dataFlag(flags));
-  return [...renderOutcome(operation, paletteFor(process.stdout)), ...(next ? [next.lead, `  ${next.command}`] : [])];
+/** A finished operation in the format that the flags ask for. A group's includes what its members did. */
+export async function renderFinished(operation: Operation, flags: FollowFlags, palette: Palette): Promise<string[]> {
+  const markdown = flags.format === 'markdown';
+  if (!operation.ofGroup) return markdown ? renderOperationAsMarkdown(operation) : renderOutcome(operation, palette);
+  const { fetchMemberOperations } = await import('./member-operations.ts');
+  const { renderGroupAsMarkdown, renderGroupOutcome } = await import('../render/group/outcome.ts');
+  const members = await fetchMemberOperations(operation, clientFor(flags));
+  return markdown ? renderGroupAsMarkdown(operation, members) : renderGroupOutcome(operation, members, palette);
 }
 
-export function report(operation: Operation, flags: FollowFlags): void {
+export async function report(operation: Operation, flags: FollowFlags): Promise<void> {
   if (flags.json) printJson(operation);
-  else print(flags.format === 'markdown' ? renderOperationAsMarkdown(operation) : renderText(operation, flags));
+  else print(await renderFinished(operation, flags, paletteFor(process.stdout)));
+  const next = !flags.json && flags.format !== 'markdown' && howToApply(operation, dataFlag(flags));
+  if (next) print([next.lead, `  ${next.command}`]);
   tell([...renderWarningsAndError(operation, paletteFor(process.stderr)), ...sandboxNote(operation, flags)]);
   process.exitCode = exitCodeOf(operation, flags);
 }
@@ -86,6 +93,6 @@ export async function operate(call: OperationCall, flags: FollowFlags): Promise<
     return undefined;
   }
   const finished = await withProgress(call, flags);
-  report(finished, flags);
+  await report(finished, flags);
   return finished;
 }

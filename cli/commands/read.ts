@@ -7,7 +7,7 @@ import { renderWarnings } from '../render/outcome.ts';
 import { renderResource } from '../render/resource.ts';
 import { renderConnections, renderResources } from '../render/resources.ts';
 import { renderType, renderTypes } from '../render/types.ts';
-import { paletteFor, print, printJson, tell } from '../terminal/output.ts';
+import { paletteFor, print, printable, printJson, tell } from '../terminal/output.ts';
 import { clientFor } from './operate.ts';
 
 export async function get(name: string, flags: GlobalFlags): Promise<void> {
@@ -20,10 +20,25 @@ export async function get(name: string, flags: GlobalFlags): Promise<void> {
 export async function list(flags: ListFlags): Promise<void> {
   const { health, drifted, prefix, connection } = flags;
   const items = await clientFor(flags).list({ health, drifted, prefix, connection });
-  if (flags.json) printJson({ items, cursor: null });
-  else if (items.length > 0) print(renderResources(items, paletteFor(process.stdout)));
-  else if (health || drifted || prefix || connection) tell(['No resource matches the filters.']);
-  else tell(['No resources yet. Make one with "davit apply NAME -f FILE".']);
+  if (flags.json) return void printJson({ items, cursor: null });
+  const filtered = health || drifted || prefix || connection;
+  if (items.length === 0) {
+    return tell([
+      filtered ? 'No resource matches the filters.' : 'No resources yet. Make one with "davit apply NAME -f FILE".',
+    ]);
+  }
+  // A group's row stands for its members, which would bury the other resources. A filter is a search, so it shows them.
+  const names = new Set(items.map(({ name }) => name));
+  const hidden = new Set(filtered ? [] : items.filter(({ group }) => group && names.has(group)));
+  print(
+    renderResources(
+      items.filter((item) => !hidden.has(item)),
+      paletteFor(process.stdout),
+    ),
+  );
+  const [first] = hidden;
+  if (first)
+    tell([printable(`Not shown: ${count(hidden.size, 'group member')}. To list some, use --prefix ${first.group}:`)]);
 }
 
 export async function history(name: string, flags: HistoryFlags): Promise<void> {

@@ -8,12 +8,12 @@ import type { InputFlags } from '../flags.ts';
 import { asBlock, overlay, valueAt } from './options.ts';
 import { readValues, settingsFrom } from './values.ts';
 
-const isUrl = (chart: string) => /^[a-z]+:\/\//i.test(chart);
+export const isUrl = (chart: string) => /^[a-z]+:\/\//i.test(chart);
 const looksLikePath = (chart: string) => isAbsolute(chart) || /^\.|\.(tgz|tar\.gz)$/i.test(chart);
 const refusal = (message: string) => new DavitError('InvalidRequest', message);
 
 /** tar and gzip are loaded only for a local chart. */
-const pack = async (path: string) => (await import('./local-chart.ts')).readLocalChart(path);
+export const pack = async (path: string) => (await import('./local-chart.ts')).readLocalChart(path);
 
 async function sourceFrom(chart: string, { repo, chartVersion }: InputFlags): Promise<HelmReleaseProperties> {
   if (repo && (isUrl(chart) || looksLikePath(chart))) {
@@ -44,15 +44,27 @@ export async function releaseFromFlags(chart: string, flags: InputFlags): Promis
   };
 }
 
-/** Packs the chart of a `helm_release`, if that is a path from `folder`. Any other resource is returned as it is. */
-export async function withLocalChart(resource: JsonObject, folder: string): Promise<JsonObject> {
+/** The `chart` of a `helm_release`, unless that is a URL, is in a repository or comes with its archive. */
+export function possibleChartPath(resource: JsonObject): string | undefined {
   const properties = asBlock(valueAt(resource, 'properties')) ?? {};
   const chart = valueAt(properties, 'chart');
   const hasSource = valueAt(properties, 'repository') || valueAt(properties, 'archive');
-  if (valueAt(resource, 'type') !== 'helm_release' || hasSource) return resource;
-  if (typeof chart !== 'string' || chart === '' || isUrl(chart)) return resource;
+  if (valueAt(resource, 'type') !== 'helm_release' || hasSource) return undefined;
+  return typeof chart === 'string' && chart !== '' && !isUrl(chart) ? chart : undefined;
+}
 
+/** Where `chart` is, seen from `folder`. Undefined for a URL, and for a bare name that no file has. */
+export function localChartPath(chart: string, folder: string): string | undefined {
+  if (isUrl(chart)) return undefined;
   const path = isAbsolute(chart) ? chart : join(folder, chart);
-  if (!looksLikePath(chart) && !chart.includes('/') && !existsSync(path)) return resource;
+  return looksLikePath(chart) || chart.includes('/') || existsSync(path) ? path : undefined;
+}
+
+/** Packs the chart of a `helm_release`, if that is a path from `folder`. Any other resource is returned as it is. */
+export async function withLocalChart(resource: JsonObject, folder: string): Promise<JsonObject> {
+  const chart = possibleChartPath(resource);
+  const path = chart && localChartPath(chart, folder);
+  if (!path) return resource;
+  const properties = asBlock(valueAt(resource, 'properties')) ?? {};
   return overlay(resource, { properties: overlay(properties, { ...(await pack(path)) }) });
 }

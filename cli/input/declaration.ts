@@ -2,13 +2,14 @@ import { dirname } from 'node:path';
 import type { Declaration, Reapplication } from '../../shared/client/index.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import { decodeText } from '../../shared/model/input/text.ts';
-import { stringifyJson } from '../../shared/model/json.ts';
+import { type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import { limits } from '../../shared/model/limits.ts';
 import { largeManifestBytes, manifestObjects } from '../../shared/providers/kubernetes/manifest/objects.ts';
 import type { InputFlags, OptionFlags } from '../flags.ts';
+import { isGroup } from '../render/resources.ts';
 import { releaseFromFlags, withLocalChart } from './chart.ts';
 import { buildKustomization } from './kustomize.ts';
-import { optionsFrom } from './options.ts';
+import { optionsFrom, valueAt } from './options.ts';
 import { parseSources } from './parse.ts';
 import { findResource, type ResourceDocument, withFlags } from './resource-document.ts';
 import { readSources, type Source } from './sources.ts';
@@ -17,8 +18,8 @@ import { readSources, type Source } from './sources.ts';
 export interface ApplyInput {
   declaration?: Declaration | Reapplication;
   keepOptions?: boolean;
-  /** For a file that is sent unparsed: throws its problems with file and line, which the server does not know. */
-  diagnose?(): unknown;
+  /** Throws the server's refusal again with the file, and if it can the line, which the server does not know. */
+  diagnose?(refusal: DavitError): unknown;
 }
 
 /** Reads what the flags name: a chart, manifests, one resource, or else only options for the stored resource. */
@@ -55,8 +56,19 @@ export async function readDeclaration(name: string, flags: InputFlags & OptionFl
   if (bundle !== undefined) return { ...ofManifest(bundle), diagnose: parsed };
   const found = parsed();
   if (typeof found === 'string') return ofManifest(found);
-  const resource = await withLocalChart(withFlags(found, flags, options), folderOf(found, sources));
-  return { declaration: resource as Reapplication };
+  const resource = withFlags(found, flags, options);
+  const folder = folderOf(found, sources);
+  if (isGroup(valueAt(resource, 'type'))) return readGroup(resource, found.place.replace(/:\d+$/, ''), folder);
+  return { declaration: (await withLocalChart(resource, folder)) as Reapplication };
+}
+
+async function readGroup(group: JsonObject, file: string, folder: string): Promise<ApplyInput> {
+  const { withMemberFiles } = await import('./group.ts');
+  function diagnose(error: unknown): never {
+    const isAboutFile = error instanceof DavitError && /^(- )?properties\b/m.test(error.message);
+    throw isAboutFile ? new DavitError(error.code, `${file}: ${error.message}`) : error;
+  }
+  return { declaration: (await withMemberFiles(group, folder).catch(diagnose)) as Reapplication, diagnose };
 }
 
 /** The folder from which a resource's paths start: its file's, or the current one if it came through a pipe. */

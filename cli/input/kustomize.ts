@@ -29,5 +29,8 @@ export function buildKustomization(folder: string, env = process.env): Source {
     if (said) tell(printableLines(said));
     return { name, bytes: stdout, generated: true };
   }
-  throw new DavitError('InvalidRequest', '-k needs kustomize or kubectl on PATH, and found neither. Install one.');
+  throw new DavitError(
+    'InvalidRequest',
+    'A kustomization needs kustomize or kubectl on PATH, and Davit found neither. Install one.',
+  );
 }

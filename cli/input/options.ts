@@ -7,7 +7,7 @@ import type { OptionFlags } from '../flags.ts';
  * them.
  */
 export async function optionsFrom(flags: OptionFlags): Promise<JsonObject | undefined> {
-  const { wait, timeout, adopt, allowDataLoss, rollback, replace, pruneFirst, retarget, rerender, hooks } = flags;
+  const { wait, timeout, adopt, allowDataLoss, rollback, replace, pruneFirst, retarget, rerender, hooks, only } = flags;
   const flagged: Options = {
     wait: wait === false ? false : undefined,
     timeouts: timeout ? { create: timeout, update: timeout } : undefined,
@@ -17,6 +17,7 @@ export async function optionsFrom(flags: OptionFlags): Promise<JsonObject | unde
     pruneFirst,
     retarget,
     rerender,
+    only,
     skipHooks: hooks === false || undefined,
     onFailure: rollback ? 'rollback' : undefined,
   };
@@ -32,6 +33,12 @@ function plain(key: string): string {
 /** The value of a key, whether it is spelt in camelCase, snake_case or PascalCase. */
 export function valueAt(mapping: JsonObject, key: string): Json | undefined {
   return Object.entries(mapping).find(([spelling]) => plain(spelling) === plain(key))?.[1];
+}
+
+/** Leaves out the entries that `valueAt` reads. A key's second spelling stays, for the server to refuse. */
+export function without(mapping: JsonObject, ...keys: string[]): JsonObject {
+  const read = keys.map((key) => Object.keys(mapping).find((spelling) => plain(spelling) === plain(key)));
+  return Object.fromEntries(Object.entries(mapping).filter(([spelling]) => !read.includes(spelling)));
 }
 
 /** Copies `top` over `base`. A key replaces its other spellings too, because two spellings of one key are an error. */

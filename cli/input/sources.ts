@@ -11,6 +11,19 @@ export interface Source {
   generated: boolean;
 }
 
+/** What to do about a path that holds no plain manifests. It depends on where the path was given. */
+export interface Advice {
+  onKustomization(folder: string): string;
+  onChart(path: string): string;
+  onSubfolders: string;
+}
+
+const flagAdvice: Advice = {
+  onKustomization: (folder) => `Build it with "-k ${folder}".`,
+  onChart: (path) => `Use "--chart ${path}" instead of -f.`,
+  onSubfolders: 'To read its subfolders, add -R.',
+};
+
 const manifestName = /\.(ya?ml|json)$/i;
 const kustomizationName = /^kustomization(\.ya?ml)?$/i;
 const causes: Record<string, string> = {
@@ -60,51 +73,51 @@ export async function readSource(
 }
 
 /** A manifest may be called Chart.yaml too, but it has a kind. */
-function refuseChart(path: string): void {
+function refuseChart(path: string, advice: Advice): void {
   const isMetadata =
     /(^|[\\/])Chart\.yaml$/.test(path) && !/\b(kind|properties)\b["']?\s*:/i.test(decodeText(readFileSync(path), path));
   if (!isMetadata && !path.endsWith('.tgz')) return;
   const chart = isMetadata ? dirname(path) : path;
-  throw new DavitError('InvalidRequest', `${chart}: is a Helm chart. Use "--chart ${chart}" instead of -f.`);
+  throw new DavitError('InvalidRequest', `${chart}: is a Helm chart. ${advice.onChart(chart)}`);
 }
 
-function filesIn(folder: string, recursive: boolean): string[] {
+function filesIn(folder: string, recursive: boolean, advice: Advice): string[] {
   const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
   if (entries.some(({ name }) => kustomizationName.test(name))) {
-    throw new DavitError('InvalidRequest', `${folder}: holds a kustomization. Build it with "-k ${folder}".`);
+    throw new DavitError('InvalidRequest', `${folder}: holds a kustomization. ${advice.onKustomization(folder)}`);
   }
-  if (entries.some(({ name }) => name === 'Chart.yaml')) refuseChart(join(folder, 'Chart.yaml'));
+  if (entries.some(({ name }) => name === 'Chart.yaml')) refuseChart(join(folder, 'Chart.yaml'), advice);
   return entries.flatMap((entry) => {
     const path = join(folder, entry.name);
-    if (entry.isDirectory()) return recursive ? filesIn(path, true) : [];
+    if (entry.isDirectory()) return recursive ? filesIn(path, true, advice) : [];
     return manifestName.test(entry.name) ? [path] : [];
   });
 }
 
-function expand(path: string, recursive: boolean): string[] {
+function expand(path: string, recursive: boolean, advice: Advice): string[] {
   try {
     if (path === '-') return [path];
     if (!statSync(path).isDirectory()) {
-      refuseChart(path);
+      refuseChart(path, advice);
       return [path];
     }
-    const files = filesIn(path, recursive);
+    const files = filesIn(path, recursive, advice);
     if (files.length > 0) return files;
   } catch (error) {
     throw unreadable(path, error);
   }
-  const advice = recursive ? '' : ' To read its subfolders, add -R.';
-  throw new DavitError('InvalidRequest', `${path}: holds no .yaml, .yml or .json file.${advice}`);
+  const next = recursive ? '' : ` ${advice.onSubfolders}`;
+  throw new DavitError('InvalidRequest', `${path}: holds no .yaml, .yml or .json file.${next}`);
 }
 
 /** What `-f` names, in kubectl's order. */
-export async function readSources(paths: string[], recursive = false): Promise<Source[]> {
+export async function readSources(paths: string[], recursive = false, advice = flagAdvice): Promise<Source[]> {
   if (paths.indexOf('-') !== paths.lastIndexOf('-')) {
     throw new DavitError('InvalidRequest', 'Standard input can be read only once: pass "-f -" once.');
   }
   const sources: Source[] = [];
   let bytesLeft = limits.unpackedBytes;
-  for (const path of paths.flatMap((each) => expand(each, recursive))) {
+  for (const path of paths.flatMap((each) => expand(each, recursive, advice))) {
     const source = await readSource(path, bytesLeft);
     bytesLeft -= source.bytes.length;
     // A failed `build > app.yaml` leaves an empty file. Accepting that beside other files would prune its objects.

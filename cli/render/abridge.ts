@@ -39,7 +39,7 @@ function describeLeftOut(entries: Entry[]): string {
   for (const { action } of new Set<Change>(entries.flatMap(({ objects }) => objects))) {
     summary[action] = (summary[action] ?? 0) + 1;
   }
-  return `(left out: ${describeSummary(summary, false)})`;
+  return `(left out: ${describeSummary(summary, false) || 'options'})`;
 }
 
 /**

@@ -6,7 +6,7 @@ import { renderField, type View } from './fields.ts';
 import { fieldName, objectList, objectName } from './kubectl-names.ts';
 import { findRepeated, type RepeatedChange } from './repeated-changes.ts';
 
-const looks = {
+export const looks = {
   create: { sign: '+', colour: 'green', drift: 'missing' },
   update: { sign: '~', colour: 'yellow', drift: 'changed' },
   replace: { sign: '-/+', colour: 'magenta', drift: 'changed, needs replacing' },
@@ -22,7 +22,7 @@ export interface Entry {
   lines: string[];
 }
 
-const indented = (lines: string[]) => lines.map((line) => `    ${line}`);
+export const indented = (lines: string[]) => lines.map((line) => `    ${line}`);
 
 function renderDetails(change: Change, own: FieldChange[], view: View, palette: Palette): string[] {
   const { fields, forcedBy = [], unchecked, content, cascade = [] } = change;

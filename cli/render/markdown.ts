@@ -17,6 +17,7 @@ const commentRoom = 60_000;
 /** For each of the consent, the error, the warnings, the options and the notes. */
 const sectionRoom = 6000;
 const hooksRoom = 15_000;
+const membersRoom = 10_000;
 
 /** A code span has no escapes, so a backtick is written as JSON would escape it. */
 const codeSpan = (text: string) => `\`${printable(text.slice(0, 1000)).replaceAll('`', '\\u0060') || ' '}\``;
@@ -41,14 +42,15 @@ const headings = ['Deletions and replacements', 'Access control', 'Changes', 'Ne
 const accessControl = /^(rbac\.authorization|admissionregistration)\.k8s\.io\//;
 
 function headingOf({ objects }: Entry): (typeof headings)[number] {
+  if (objects.length === 0) return 'Changes';
   const destroys = objects.every(({ action }) => action === 'delete' || action === 'replace');
   if (destroys) return 'Deletions and replacements';
   if (objects.every(({ id }) => accessControl.test(id))) return 'Access control';
   return objects.every(({ action }) => action === 'create') ? 'New objects' : 'Changes';
 }
 
-function changeSections(changes: Change[], view: View, room: number): string[] {
-  const entries = renderEntries(changes, view, plain);
+function changeSections(entries: Entry[], view: View, room: number): string[] {
+  const changes = entries.flatMap(({ objects }) => objects);
   const sizeOfAll = (some: Entry[]) => sizeOf(some.flatMap(({ lines }) => lines));
   let left = room;
   const sections = headings.flatMap((heading, position) => {
@@ -64,15 +66,31 @@ function changeSections(changes: Change[], view: View, room: number): string[] {
 }
 
 export function renderChangesAsMarkdown(changes: Change[]): string[] {
-  const lines = changeSections(changes, 'plan', commentRoom);
+  const lines = changeSections(renderEntries(changes, 'plan', plain), 'plan', commentRoom);
   return lines.length > 0 ? lines.slice(0, -1) : ['No changes.'];
 }
 
 /** The lines of a message, with all but the first indented. */
 const hanging = (message: string) => printableLines(message).map((line, index) => (index ? `    ${line}` : line));
 
-export function renderOperationAsMarkdown(operation: Operation): string[] {
-  const { id, action, consent, optionChanges = [], changes, warnings, error } = operation;
+/** What an operation says of its objects. A group makes its own, from its members' operations. */
+interface Body {
+  members?: Entry[];
+  /** Sentences of Davit's own, to follow the summary. */
+  totals?: string[];
+  changes: Entry[];
+  hooks: Entry[];
+  notes: string[];
+}
+
+function bodyOf(operation: Operation): Body {
+  const changes = renderEntries(operation.changes, viewOf(operation), plain);
+  return { changes, hooks: hookEntries(operation, plain), notes: noteLines(operation) };
+}
+
+export function renderOperationAsMarkdown(operation: Operation, body = bodyOf(operation)): string[] {
+  const { members = [], totals = [], changes, hooks, notes } = body;
+  const { id, action, consent, optionChanges = [], warnings, error } = operation;
   const isPlan = action === 'plan';
   const short = (lines: string[]) => abridgeLines(lines, sectionRoom);
   const opening = [
@@ -80,15 +98,17 @@ export function renderOperationAsMarkdown(operation: Operation): string[] {
     ...section('This plan is allowed to', short(isPlan ? describeConsent(consent) : [])),
     `### ${renderSummary(operation, plain, codeSpan)}`,
     '',
+    ...totals.flatMap((sentence) => [sentence, '']),
     ...(operation.approximate ? [`**${approximateNote}**`, ''] : []),
     ...section('Error', short(error ? hanging(`${error.code}: ${error.message}`) : [])),
     ...section('Warnings', short(warnings.flatMap((warning) => hanging(`Warning: ${warning}`)))),
     ...section('Options', short(optionChanges.flatMap((field) => renderField(field, 'plan', plain))), 'diff'),
+    ...section('Members', abridgeEntries(members, membersRoom), 'diff'),
   ];
   const next = howToApply(operation);
   const closing = [
-    ...section(hooksHeading, abridgeEntries(hookEntries(operation, plain), hooksRoom), 'diff'),
-    ...section('Notes', short(noteLines(operation))),
+    ...section(hooksHeading, abridgeEntries(hooks, hooksRoom), 'diff'),
+    ...section('Notes', short(notes)),
     ...(next ? [next.lead, '', ...codeBlock([next.command], 'text')] : []),
     `${isPlan ? 'Plan' : 'Operation'} ID: ${codeSpan(id)}`,
   ];

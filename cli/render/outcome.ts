@@ -13,25 +13,38 @@ export function viewOf({ action }: Operation): View {
   return action === 'refresh' ? 'drift' : action === 'plan' ? 'plan' : 'brief';
 }
 
-function section(heading: string, lines: string[]): string[] {
+export function section(heading: string, lines: string[]): string[] {
   return lines.length > 0 ? [heading, ...lines.map((line) => `    ${line}`)] : [];
 }
 
+/** The lines for an operation's changes and notes. A group makes its own, from its members' operations. */
+interface Body {
+  changes: string[];
+  notes: string[];
+}
+
+function bodyOf(operation: Operation, palette: Palette): Body {
+  return { changes: renderChanges(operation.changes, viewOf(operation), palette), notes: noteLines(operation) };
+}
+
 /** A finished operation's consent, changes, hooks, summary and notes. Only a plan shows the consent, since it is yet to be used. */
-export function renderOutcome(operation: Operation, palette: Palette): string[] {
-  const { action, consent, optionChanges = [], changes, approximate } = operation;
+export function renderOutcome(
+  operation: Operation,
+  palette: Palette,
+  { changes, notes } = bodyOf(operation, palette),
+): string[] {
+  const { action, consent, optionChanges = [], approximate } = operation;
   const options = optionChanges.flatMap((field) => renderField(field, 'plan', palette));
   const sections = [
     section(palette.bold('This plan is allowed to:'), action === 'plan' ? describeConsent(consent) : []),
     section(palette.bold('Options:'), options),
-    renderChanges(changes, viewOf(operation), palette),
+    changes,
     section(
       palette.bold(`${hooksHeading}:`),
       hookEntries(operation, palette).flatMap(({ lines }) => lines),
     ),
     approximate ? [palette.yellow(approximateNote)] : [],
   ];
-  const notes = noteLines(operation);
   return [
     ...sections.flatMap((lines) => (lines.length > 0 ? [...lines, ''] : [])),
     renderSummary(operation, palette),

@@ -4,6 +4,7 @@ import type { Health } from '../../shared/model/health.ts';
 import { type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import type { LastError, Resource, ResourceObject, Suspension } from '../../shared/model/resource.ts';
 import { type Palette, printable } from '../terminal/output.ts';
+import { renderMemberList } from './group/member-list.ts';
 import { paintState, renderFacts, time } from './listing.ts';
 import { describeChart, describeDrift, describeStatus } from './resources.ts';
 
@@ -58,6 +59,7 @@ export function renderResource(resource: Resource, palette: Palette): string[] {
     [
       ['Name', resource.name],
       ['Type', resource.type],
+      ['Group', resource.group],
       ['Chart', chart && describeChart(chart) + (chart.appVersion ? ` (app version ${chart.appVersion})` : '')],
       ['Connection', resource.connection],
       ['Stack', stack && `${stack.id} (${stack.logicalId})`],
@@ -69,11 +71,20 @@ export function renderResource(resource: Resource, palette: Palette): string[] {
       ['Revision', String(resource.revision ?? '-')],
       ['Updated', time(resource.updatedAt)],
       ['Operation', resource.operation ?? '-'],
-      ['Drift', drift ? `${describeDrift(drift)}, at ${time(drift.checkedAt)} (${drift.operation})` : 'not checked'],
+      [
+        'Drift',
+        drift
+          ? `${describeDrift(drift, resource.type)}, at ${time(drift.checkedAt)} (${drift.operation})`
+          : 'not checked',
+      ],
       ['Options', Object.keys(options).length > 0 ? stringifyJson(options) : 'none'],
     ],
     palette,
   );
+  if (resource.members) {
+    const heading = palette.bold(`Members (${resource.objectCount})`);
+    return [...facts, '', heading, ...renderMemberList(resource.name, resource.members, palette)];
+  }
   return [
     ...facts,
     '',

@@ -5,13 +5,16 @@ import type { Chart, Drift, ResourceSummary, Suspension } from '../../shared/mod
 import type { Palette } from '../terminal/output.ts';
 import { renderListing, time } from './listing.ts';
 
+/** The group's schema has this name too, but importing that would load zod. */
+export const isGroup = (type: unknown): boolean => type === 'davit_group';
+
 export function describeStatus({ status, deleteUnfinished }: ResourceSummary): string {
   return deleteUnfinished && status !== 'deleting' ? `${status} (delete unfinished)` : status;
 }
 
-export function describeDrift(drift: Drift | null): string {
+export function describeDrift(drift: Drift | null, type?: string): string {
   if (!drift) return '-';
-  return drift.objects === 0 ? 'none' : count(drift.objects, 'object');
+  return drift.objects === 0 ? 'none' : count(drift.objects, isGroup(type) ? 'member' : 'object');
 }
 
 export function describeChart({ name, version }: Chart): string {
@@ -29,11 +32,11 @@ export function renderResources(resources: ResourceSummary[], palette: Palette):
   const rows = resources.map((resource) => [
     resource.name,
     resource.type,
-    resource.connection,
+    resource.connection || '-',
     describeStatus(resource),
-    String(resource.objectCount),
+    isGroup(resource.type) ? count(resource.objectCount, 'member') : String(resource.objectCount),
     resource.health.state,
-    describeDrift(resource.drift),
+    describeDrift(resource.drift, resource.type),
     String(resource.revision ?? '-'),
     suspensionCell(resource.suspended),
     time(resource.updatedAt),

@@ -10,21 +10,24 @@ import {
 import { type Palette, printable } from '../terminal/output.ts';
 import { commandLine } from './format.ts';
 
-type Counted = Pick<Operation, 'action' | 'status' | 'summary' | 'optionChanges' | 'hooks'>;
+type Counted = Pick<Operation, 'action' | 'status' | 'summary' | 'optionChanges' | 'hooks' | 'ofGroup'>;
 
 export function hasChanges({ summary, optionChanges = [], hooks = [] }: Counted): boolean {
   return changedCount(summary) + optionChanges.length + hooks.length > 0;
 }
 
 /** Counts are in the past tense only after a successful write. Otherwise they say what the operation meant to do. */
-export function describeCounts({ action, status, summary, optionChanges = [], hooks = [] }: Counted): string {
+export function describeCounts({ action, status, summary, optionChanges = [], hooks = [], ofGroup }: Counted): string {
+  // A bare number means objects, so a group's first number says what it counts.
+  const named = (counts: string) =>
+    ofGroup ? counts.replace(/^\d+/, (first) => count(Number(first), 'member')) : counts;
   if (action === 'refresh' && changedCount(summary) > 0) {
-    return `${changedCount(summary)} drifted, ${summary.unchanged ?? 0} unchanged`;
+    return named(`${changedCount(summary)} drifted, ${summary.unchanged ?? 0} unchanged`);
   }
   const happened = locks(action) && status === 'succeeded';
   const options = `${count(optionChanges.length, 'option')} ${happened ? 'changed' : 'to change'}`;
   const running = `${count(hooks.length, 'hook')} ${happened ? 'run' : 'to run'}`;
-  return [describeSummary(summary, happened), optionChanges.length > 0 && options, hooks.length > 0 && running]
+  return [named(describeSummary(summary, happened)), optionChanges.length > 0 && options, hooks.length > 0 && running]
     .filter(Boolean)
     .join('; ');
 }

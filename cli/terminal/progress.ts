@@ -1,7 +1,10 @@
 import type { Operation } from '../../shared/model/operation.ts';
+import { renderMemberProgress } from '../render/group/progress.ts';
 import { paletteFor, printable, tell } from './output.ts';
 
-export interface OperationState extends Pick<Operation, 'resource' | 'status' | 'message' | 'waitingOn' | 'rollback'> {
+export interface OperationState
+  extends Pick<Operation, 'resource' | 'status' | 'message' | 'waitingOn' | 'rollback' | 'ofGroup'> {
+  changes?: Operation['changes'];
   /** Lines that the command adds. */
   remarks?: string[];
 }
@@ -19,15 +22,18 @@ export function renderProgress({
   message,
   waitingOn,
   rollback,
+  ofGroup,
+  changes = [],
   remarks = [],
 }: OperationState): string[] {
   const waits = waitingOn.map(({ id, reason }) => `${id}: ${reason}`).filter((wait) => !message.includes(wait));
+  const more = waits.length > waitsShown ? [`and ${waits.length - waitsShown} more`] : [];
+  const hasMembers = ofGroup && changes.some((change) => change.status);
+  const details = hasMembers ? renderMemberProgress(changes, waitingOn) : [...waits.slice(0, waitsShown), ...more];
   const undoing = rollback === 'running' && !/^rolling back/i.test(message);
   return [
     `${resource}: ${undoing ? 'rolling back: ' : ''}${message || status}`,
-    ...waits.slice(0, waitsShown).map((wait) => `  ${wait}`),
-    ...(waits.length > waitsShown ? [`  and ${waits.length - waitsShown} more`] : []),
-    ...remarks.map((remark) => `  ${remark}`),
+    ...[...details, ...remarks].map((line) => `  ${line}`),
   ].map(printable);
 }
 

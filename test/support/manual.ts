@@ -7,6 +7,7 @@ export const pages = ['README.md', 'CONTRIBUTING.md', ...filesIn('docs').filter(
 
 export const manifestExample = 'examples/hello.yaml';
 export const chartExample = 'examples/chart';
+export const platformExample = 'examples/platform';
 export const cdkExample = { app: 'examples/cdk/app.ts', settings: 'examples/cdk/cdk.json' };
 export const resourceExamples = readdirSync('examples')
   .map((file) => join('examples', file))

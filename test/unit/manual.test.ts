@@ -15,6 +15,7 @@ import {
   chartExample,
   manifestExample,
   pages,
+  platformExample,
   promptsIn,
   readPage,
   resourceExamples,
@@ -34,14 +35,13 @@ it('has graphs that match the state machines (or else: npm run generate)', () =>
   expect(text).toBe(withMachineGraphs(text));
 });
 
-it('has no example but those that e2e/cli applies and aws/stack-example synthesizes', () => {
+it('has no example but those that e2e/cli and slow/platform apply and aws/stack-example synthesizes', () => {
   const built = /(^|\/)(cdk\.out|node_modules)\//;
   const files = matches(execFileSync('find', ['examples', '-type', 'f'], { encoding: 'utf8' }), /^(.+)$/gm);
   const tested = [manifestExample, ...resourceExamples, ...Object.values(cdkExample)];
-  // The example of a helm_release applies the whole chart.
-  expect(files.filter((file) => !built.test(file) && !file.startsWith(`${chartExample}/`)).sort()).toEqual(
-    tested.sort(),
-  );
+  // The examples of a helm_release and of a group each apply a whole folder.
+  const isInFolder = (file: string) => [chartExample, platformExample].some((folder) => file.startsWith(`${folder}/`));
+  expect(files.filter((file) => !built.test(file) && !isInFolder(file)).sort()).toEqual(tested.sort());
 });
 
 describe('links', () => {

@@ -1,0 +1,106 @@
+// What a group's operation says of its members, apart from the changes to their objects.
+import { count } from '../../../shared/model/errors.ts';
+import {
+  changeActions,
+  changedCount,
+  describeSummary,
+  locks,
+  type Operation,
+} from '../../../shared/model/operation.ts';
+import { type Palette, printable, printableLines } from '../../terminal/output.ts';
+import { indented, looks } from '../changes.ts';
+import { approximateNote, noteLines } from '../chart.ts';
+import { describeCounts } from '../summary.ts';
+import {
+  gather,
+  type Member,
+  type MemberOperations,
+  membersOf,
+  nameMembers,
+  ownOperation,
+  type Some,
+} from './members.ts';
+
+/** Members with one key, for which the operation has the same result. */
+export interface Result {
+  members: Some<Member>;
+  /** All the members with that key. */
+  siblings: Member[];
+  /** A heading, and indented remarks. */
+  lines: string[];
+}
+
+/** With more lines than this for unchanged members, an apply only counts them. */
+const unchangedShown = 20;
+
+function describeOutcome({ status, summary = {}, unchecked }: Member, { action }: Operation, palette: Palette): string {
+  if (status === 'failed' && (locks(action) || !unchecked)) return palette.red('failed');
+  if (status === 'cancelled') return palette.yellow('cancelled');
+  if (status === 'skipped') return palette.dim('not started');
+  if (changedCount(summary) === 0) return '';
+  return describeCounts({ action, status: status ?? 'pending', summary });
+}
+
+function remarksOn(member: Member, group: Operation, operations: MemberOperations, palette: Palette): string[] {
+  const { note, unchecked, operation } = member;
+  const own = operations.get(member.id);
+  const { error, approximate } = ownOperation(member, operations) ?? {};
+  // The group's own error usually quotes that of the member which stopped it.
+  const isNewError = error && !unchecked && !group.error?.message.includes(error.message);
+  return [
+    ...(note ? [palette.dim(printable(note))] : []),
+    ...(unchecked && !locks(group.action) ? [palette.dim(`not checked yet: ${printable(unchecked)}`)] : []),
+    ...(approximate ? [palette.yellow(approximateNote)] : []),
+    ...(isNewError ? printableLines(`${error.code}: ${error.message}`).map(palette.red) : []),
+    ...(typeof own === 'string'
+      ? [palette.yellow(printable(`Not shown: ${own} Try "davit watch ${operation}".`))]
+      : []),
+  ];
+}
+
+/** In the order of the rollout. A plan or a refresh leaves out the members of which there is nothing to say. */
+export function resultsOf(group: Operation, operations: MemberOperations, palette: Palette): Result[] {
+  const results = gather(membersOf(group.changes), ({ key }) => key).flatMap((siblings) => {
+    const described = siblings.map((member) => {
+      const remarks = remarksOn(member, group, operations, palette);
+      return { member, outcome: describeOutcome(member, group, palette), remarks };
+    });
+    const alike = gather(described, ({ member, outcome, remarks }) => [member.action, outcome, ...remarks].join('\n'));
+    return alike.map(([{ member, outcome, remarks }, ...rest]) => {
+      const members: Some<Member> = [member, ...rest.map((other) => other.member)];
+      const { sign, colour, drift } = looks[member.action];
+      const name = palette[colour](`${sign} ${nameMembers(members, siblings)}`);
+      const heading = `${name} (${group.action === 'refresh' ? drift : member.action})${outcome && `: ${outcome}`}`;
+      const quiet = member.action === 'unchanged' && remarks.length === 0 && member.status !== 'failed';
+      return { members, siblings, lines: [heading, ...indented(remarks)], quiet };
+    });
+  });
+  const showsAll = locks(group.action) && results.filter(({ quiet }) => quiet).length <= unchangedShown;
+  return results.filter(({ quiet }) => showsAll || !quiet);
+}
+
+/** The notes of the charts that were applied, each under the members that have them. They come indented. */
+export function memberNotes({ changes }: Operation, operations: MemberOperations): string[] {
+  return gather(membersOf(changes), ({ key }) => key).flatMap((siblings) => {
+    const notesOf = (member: Member) => {
+      const own = ownOperation(member, operations);
+      return own ? noteLines(own) : [];
+    };
+    const having = siblings.filter((member) => notesOf(member).length > 0);
+    return gather(having, (member) => notesOf(member).join('\n')).flatMap((members) => [
+      `  ${nameMembers(members, siblings)}:`,
+      ...notesOf(members[0]),
+    ]);
+  });
+}
+
+/** For a plan: the objects of all members together, since a member that is only updated may delete some. */
+export function objectTotals({ action, changes }: Operation): string[] {
+  const total = (each: (typeof changeActions)[number]) =>
+    changes.reduce((sum, { summary }) => sum + (summary?.[each] ?? 0), 0);
+  const totals = Object.fromEntries(changeActions.map((each) => [each, total(each)]));
+  if (action !== 'plan' || changedCount(totals) === 0) return [];
+  const unknown = changes.filter(({ unchecked, summary }) => unchecked && changedCount(summary ?? {}) === 0).length;
+  const rest = unknown > 0 ? `, and those of ${count(unknown, 'member')} not checked yet` : '';
+  return [`Objects in all members: ${describeSummary(totals, false)}${rest}.`];
+}

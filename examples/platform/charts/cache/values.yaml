@@ -1,0 +1,2 @@
+# In megabytes.
+memory: 32
