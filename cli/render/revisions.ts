@@ -1,11 +1,11 @@
 import { count } from '../../shared/model/errors.ts';
-import { type JsonObject, parseObject } from '../../shared/model/json.ts';
 import type { Revision, RevisionDiff, RevisionSummary } from '../../shared/model/revision.ts';
 import { type Palette, printable } from '../terminal/output.ts';
 import { renderChanges } from './changes.ts';
 import { revisionCell } from './history.ts';
 import { callerCell, messageCell, renderFacts, renderListing, time } from './listing.ts';
 import { renderChangesAsMarkdown } from './markdown.ts';
+import { withReadableFields, withReadableManifests } from './readable-manifests.ts';
 import { yamlLines } from './yaml.ts';
 
 export function renderRevisions(revisions: RevisionSummary[], palette: Palette): string[] {
@@ -17,13 +17,6 @@ export function renderRevisions(revisions: RevisionSummary[], palette: Palette):
     messageCell(revision.message),
   ]);
   return renderListing(['REVISION', 'STATUS', 'CREATED', 'CALLER', 'MESSAGE'], rows, palette);
-}
-
-/** The command sends manifests as a List in one line of JSON, which nobody can read. This turns it into YAML. */
-function withReadableManifest(properties: JsonObject): JsonObject {
-  const list = typeof properties.manifest === 'string' ? parseObject(properties.manifest) : undefined;
-  if (list?.kind !== 'List' || !Array.isArray(list.items)) return properties;
-  return { ...properties, manifest: list.items.map((item) => `${yamlLines(item).join('\n')}\n`).join('---\n') };
 }
 
 export function renderRevision(revision: Revision, palette: Palette): string[] {
@@ -43,22 +36,35 @@ export function renderRevision(revision: Revision, palette: Palette): string[] {
     palette,
   );
   if (!properties) return facts;
-  const declaration = yamlLines(withReadableManifest(properties)).map((line) => `  ${printable(line)}`.trimEnd());
+  const declaration = yamlLines(withReadableManifests(properties)).map((line) => `  ${printable(line)}`.trimEnd());
   return [...facts, '', palette.bold('Properties'), ...declaration];
 }
 
-function describeDiff({ from, to, changes }: RevisionDiff, name: string): string {
-  const found = changes.length > 0 ? `${count(changes.length, 'object')} changed` : 'no differences';
-  return `From revision ${from} to ${to} of ${name}: ${found}.`;
+/** A diff does not name its type. A group's has a change for each member's key, and one for the other properties. */
+const isOfGroup = ({ name, changes }: RevisionDiff) =>
+  changes.every(({ id }) => id !== name && /^(properties|resources\.[\w-]+)$/.test(id));
+
+const shownChanges = (diff: RevisionDiff) => (isOfGroup(diff) ? diff.changes.map(withReadableFields) : diff.changes);
+
+function describeChanged(diff: RevisionDiff): string {
+  if (!isOfGroup(diff)) return count(diff.changes.length, 'object');
+  const members = diff.changes.filter(({ id }) => id !== 'properties').length;
+  const settings = members < diff.changes.length && "the group's settings";
+  return [members > 0 && count(members, 'member'), settings].filter(Boolean).join(' and ');
+}
+
+function describeDiff(diff: RevisionDiff, name: string): string {
+  const found = diff.changes.length > 0 ? `${describeChanged(diff)} changed` : 'no differences';
+  return `From revision ${diff.from} to ${diff.to} of ${name}: ${found}.`;
 }
 
 export function renderDiff(diff: RevisionDiff, palette: Palette): string[] {
-  const changes = renderChanges(diff.changes, 'plan', palette);
+  const changes = renderChanges(shownChanges(diff), 'plan', palette);
   return [...changes, ...(changes.length > 0 ? [''] : []), describeDiff(diff, printable(diff.name))];
 }
 
 export function renderDiffAsMarkdown(diff: RevisionDiff): string[] {
   // A resource's name holds no backtick, but its underscores would be markup outside a code span.
   const heading = `### ${describeDiff(diff, `\`${printable(diff.name)}\``)}`;
-  return diff.changes.length > 0 ? [heading, '', ...renderChangesAsMarkdown(diff.changes)] : [heading];
+  return diff.changes.length > 0 ? [heading, '', ...renderChangesAsMarkdown(shownChanges(diff))] : [heading];
 }

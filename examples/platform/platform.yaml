@@ -29,5 +29,5 @@ properties:
       dependsOn: [namespace, backup-crd]
     # The shop uses {{davit:cache.address}}, so it waits for the cache.
     shop:
-      kustomize: "shop/overlays/{{davit:connection}}"
+      files: [shop/web.yaml, "shop/{{davit:connection}}.yaml"]
       namespace: shop

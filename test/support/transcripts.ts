@@ -7,6 +7,9 @@ import { promptsIn, readPage } from './manual.ts';
 /** The pages that take too long for `npm test`. */
 export const slowPages = ['docs/guides/going-back.md', 'docs/guides/incident.md'];
 
+/** This page needs two clusters, so slow/platform runs it. */
+export const platformPage = 'docs/guides/platform.md';
+
 const functions = 'davit() { "$NODE" "$DAVIT" "$@"; }; npx() { "$@"; }; kubectl() { "$KUBECTL" "$@"; }';
 
 /** Operations' IDs and times differ from run to run, so a page keeps those that it has. */

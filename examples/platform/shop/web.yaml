@@ -15,6 +15,8 @@ spec:
       containers:
         - name: web
           image: nginx:1.28-alpine
+          envFrom:
+            - configMapRef: { name: settings }
           env:
             - name: CACHE
               value: "{{davit:cache.address}}:11211"

@@ -1,3 +1,10 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: settings
+data:
+  PAYMENTS: live
+---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:

@@ -1,0 +1,29 @@
+// The command sends manifests as a List in one line of JSON, which nobody can read. This turns that into YAML.
+import { isObject, type Json, type JsonObject, parseObject } from '../../shared/model/json.ts';
+import type { Change } from '../../shared/model/operation.ts';
+import { yamlLines } from './yaml.ts';
+
+function readable(manifest: Json | undefined): Json | undefined {
+  const list = typeof manifest === 'string' ? parseObject(manifest) : undefined;
+  if (list?.kind !== 'List' || !Array.isArray(list.items)) return manifest;
+  return list.items.map((item) => `${yamlLines(item).join('\n')}\n`).join('---\n');
+}
+
+/** Finds manifests at any depth, since a group has them in its members. */
+export function withReadableManifests(mapping: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(mapping).map(([key, value]) => [key, readableAt(key, value)]));
+}
+
+function readableAt(key: string, value: Json | undefined): Json | undefined {
+  if (isObject(value)) return withReadableManifests(value);
+  return key === 'manifest' ? readable(value) : value;
+}
+
+/** For a difference between two revisions of a group. */
+export function withReadableFields(change: Change): Change {
+  const fields = change.fields.map((field) => {
+    const key = field.path.slice(field.path.lastIndexOf('/') + 1);
+    return { ...field, before: readableAt(key, field.before), after: readableAt(key, field.after) };
+  });
+  return { ...change, fields, content: change.content && withReadableManifests(change.content) };
+}
