@@ -2,6 +2,7 @@ import { DavitError } from '../../shared/model/errors.ts';
 import type { Document } from '../../shared/model/input/documents.ts';
 import { isObject, type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import type { InputFlags } from '../flags.ts';
+import { isGroup } from '../render/resources.ts';
 import { asBlock, overlay, valueAt } from './options.ts';
 
 export interface ResourceDocument {
@@ -42,6 +43,9 @@ export function withFlags({ value, place }: ResourceDocument, flags: InputFlags,
     throw refusal(`its ${key} is ${stringifyJson(declared)}, but ${flag} says "${flags[key]}". Drop one of them.`);
   };
 
+  if (flags.namespace && isGroup(valueAt(value, 'type'))) {
+    throw refusal('-n does not reach the members of a group. Give each a namespace in the file, and drop -n.');
+  }
   if (flags.namespace && ['manifest', 'chart'].every((key) => valueAt(block('properties'), key) === undefined)) {
     throw refusal('-n is for manifests, and this resource has none. Drop -n.');
   }

@@ -28,8 +28,7 @@ export function renderProgress({
 }: OperationState): string[] {
   const waits = waitingOn.map(({ id, reason }) => `${id}: ${reason}`).filter((wait) => !message.includes(wait));
   const more = waits.length > waitsShown ? [`and ${waits.length - waitsShown} more`] : [];
-  const hasMembers = ofGroup && changes.some((change) => change.status);
-  const details = hasMembers ? renderMemberProgress(changes, waitingOn) : [...waits.slice(0, waitsShown), ...more];
+  const details = ofGroup ? renderMemberProgress(changes, waitingOn) : [...waits.slice(0, waitsShown), ...more];
   const undoing = rollback === 'running' && !/^rolling back/i.test(message);
   return [
     `${resource}: ${undoing ? 'rolling back: ' : ''}${message || status}`,

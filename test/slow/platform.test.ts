@@ -59,7 +59,9 @@ describe('the example', patiently, () => {
     const plan = await ok(`plan platform ${file}`);
     expect(plan).toContain('Plan of platform: 10 members to create.');
     expect(plan).toContain('known-after-apply:11211');
-    expect(plan).toMatch(/\+ backups on staging, prod \(create\).*\n +not checked yet/);
+    expect(plan).toMatch(
+      /\+ backups on staging, prod \(create\).*not checked by the server: the cluster has no Backup/s,
+    );
     expect(await staging.get('/api/v1/namespaces/shop')).toBeUndefined();
   });
 

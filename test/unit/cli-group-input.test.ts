@@ -190,6 +190,10 @@ describe('problems', () => {
   });
 });
 
+it('refuses -n, which could only be ignored', async () => {
+  await expect(read(group({}), {}, { namespace: 'shop' }).input).rejects.toThrow('Give each a namespace in the file');
+});
+
 it('sends --only as an option, with a file or without', async () => {
   const only = ['staging', 'shop'];
   expect((await read(group({}), {}, { only }).input).declaration.options).toEqual({ only });

@@ -4,6 +4,7 @@ import { fetchMemberOperations } from '../../cli/commands/member-operations.ts';
 import { findMemberOutput } from '../../cli/commands/output.ts';
 import { renderMemberList } from '../../cli/render/group/member-list.ts';
 import { renderGroupAsMarkdown, renderGroupOutcome } from '../../cli/render/group/outcome.ts';
+import { renderDiff } from '../../cli/render/revisions.ts';
 import { renderProgress } from '../../cli/terminal/progress.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import { operation, plain } from '../support/rendering.ts';
@@ -108,6 +109,17 @@ describe('a plan', () => {
 
       Plan ID: 'shop.1'"
     `);
+  });
+
+  it('shows a common object once, even if the members have different counts', () => {
+    const same = update('same', 1, 2);
+    const shown = text([member('a:shop', 'update', [same]), member('b:shop', 'update', [same, deletion])]);
+    expect(shown.match(/^.*( on |-n shop).*$/gm)).toEqual([
+      '~ shop on a, b (update)',
+      '    ~ configmap/same -n shop (update)',
+      '    Only on b:',
+      '        - secret/old -n shop (delete)',
+    ]);
   });
 
   it('names many connections by their exceptions', () => {
@@ -316,6 +328,15 @@ describe('davit get', () => {
       To list a connection's members: davit list --prefix p:c0:"
     `);
   });
+});
+
+it("shows a member's manifest as YAML in a diff of two revisions", () => {
+  const list = (name: string) => JSON.stringify({ kind: 'List', items: [{ kind: 'Pod', name }] });
+  const fields = [{ path: '/properties/manifest', before: list('a'), after: list('b') }];
+  const changes = [{ id: 'resources.shop', action: 'update', fields }];
+  const shown = renderDiff({ name: 'p', from: 1, to: 2, changes, warnings: [] }, plain).join('\n');
+  expect(shown).toMatch(/- name: a\n +\+ name: b\n/);
+  expect(shown).toContain('From revision 1 to 2 of p: 1 member changed.');
 });
 
 describe('davit output', () => {

@@ -47,9 +47,24 @@ function connectionLines(members: Member[]): string[] {
   ];
 }
 
+/** Every member passes through these in a moment, so they would only fill a log. */
+const isRoutine = ({ reason }: Waiting) => /^(Starting|Planning)(: \d+ of \d+)?$/.test(reason);
+
 export function renderMemberProgress(changes: Change[], waitingOn: Waiting[]): string[] {
-  const members = membersOf(changes);
-  const reasons = new Map(waitingOn.map(({ id, reason }) => [id, reason]));
+  const telling = waitingOn.filter((wait) => !isRoutine(wait));
+  // While the group is planned, only the members that are being planned are known.
+  if (changes.every(({ status = 'pending' }) => status === 'pending')) {
+    const lines = telling.map(({ id, reason }) => `${id}: ${reason}`);
+    return firstOf(lines, most.busyMembers, 'member');
+  }
+
+  // A member that waited for an output is planned in its turn, and its status says so only once it is written.
+  const active = new Set(waitingOn.map(({ id }) => id));
+  const members = membersOf(changes).map(
+    (member): Member =>
+      member.status === 'pending' && active.has(member.id) ? { ...member, status: 'running' } : member,
+  );
+  const reasons = new Map(telling.map(({ id, reason }) => [id, reason]));
   const stateOf = (member: Member) => [wordFor(member), reasons.get(member.id)].filter(Boolean).join(': ');
   if (members.length <= most.allMembers) {
     return renderTable(

@@ -33,23 +33,26 @@ export interface Result {
 /** With more lines than this for unchanged members, an apply only counts them. */
 const unchangedShown = 20;
 
-function describeOutcome({ status, summary = {}, unchecked }: Member, { action }: Operation, palette: Palette): string {
-  if (status === 'failed' && (locks(action) || !unchecked)) return palette.red('failed');
+function describeMishap({ action, status }: Member, palette: Palette): string | undefined {
+  if (status === 'failed') return palette.red('failed');
   if (status === 'cancelled') return palette.yellow('cancelled');
-  if (status === 'skipped') return palette.dim('not started');
-  if (changedCount(summary) === 0) return '';
-  return describeCounts({ action, status: status ?? 'pending', summary });
+  return status === 'skipped' && action !== 'unchanged' ? palette.dim('not started') : undefined;
+}
+
+function countsOf({ status = 'pending', summary = {} }: Member, { action }: Operation): string {
+  return changedCount(summary) > 0 ? describeCounts({ action, status, summary }) : '';
 }
 
 function remarksOn(member: Member, group: Operation, operations: MemberOperations, palette: Palette): string[] {
-  const { note, unchecked, operation } = member;
+  const { note, unchecked, operation, status } = member;
   const own = operations.get(member.id);
-  const { error, approximate } = ownOperation(member, operations) ?? {};
-  // The group's own error usually quotes that of the member which stopped it.
+  const { error, approximate, changes = [] } = ownOperation(member, operations) ?? {};
+  // The group's own error usually quotes the member's, and an object that is unchecked says so itself.
   const isNewError = error && !unchecked && !group.error?.message.includes(error.message);
+  const isNewlyUnchecked = unchecked && !locks(group.action) && !changes.some((change) => change.unchecked);
   return [
-    ...(note ? [palette.dim(printable(note))] : []),
-    ...(unchecked && !locks(group.action) ? [palette.dim(`not checked yet: ${printable(unchecked)}`)] : []),
+    ...(note && status !== 'skipped' ? [palette.dim(printable(note))] : []),
+    ...(isNewlyUnchecked ? [palette.dim(`not checked yet: ${printable(unchecked)}`)] : []),
     ...(approximate ? [palette.yellow(approximateNote)] : []),
     ...(isNewError ? printableLines(`${error.code}: ${error.message}`).map(palette.red) : []),
     ...(typeof own === 'string'
@@ -62,15 +65,18 @@ function remarksOn(member: Member, group: Operation, operations: MemberOperation
 export function resultsOf(group: Operation, operations: MemberOperations, palette: Palette): Result[] {
   const results = gather(membersOf(group.changes), ({ key }) => key).flatMap((siblings) => {
     const described = siblings.map((member) => {
+      const [mishap, counts] = [describeMishap(member, palette), countsOf(member, group)];
       const remarks = remarksOn(member, group, operations, palette);
-      return { member, outcome: describeOutcome(member, group, palette), remarks };
+      // A plan keeps members with different counts together, so that it can show their common objects once.
+      const label = [member.action, mishap ?? (locks(group.action) && counts), ...remarks].join('\n');
+      return { member, outcome: mishap ?? counts, remarks, label };
     });
-    const alike = gather(described, ({ member, outcome, remarks }) => [member.action, outcome, ...remarks].join('\n'));
-    return alike.map(([{ member, outcome, remarks }, ...rest]) => {
+    return gather(described, ({ label }) => label).map(([{ member, outcome, remarks }, ...rest]) => {
       const members: Some<Member> = [member, ...rest.map((other) => other.member)];
       const { sign, colour, drift } = looks[member.action];
       const name = palette[colour](`${sign} ${nameMembers(members, siblings)}`);
-      const heading = `${name} (${group.action === 'refresh' ? drift : member.action})${outcome && `: ${outcome}`}`;
+      const common = outcome && rest.every((other) => other.outcome === outcome) ? `: ${outcome}` : '';
+      const heading = `${name} (${group.action === 'refresh' ? drift : member.action})${common}`;
       const quiet = member.action === 'unchanged' && remarks.length === 0 && member.status !== 'failed';
       return { members, siblings, lines: [heading, ...indented(remarks)], quiet };
     });

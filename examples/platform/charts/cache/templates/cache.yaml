@@ -1,15 +1,15 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: { { .Release.Name } }
+  name: {{ .Release.Name }}
 spec:
   selector:
     matchLabels:
-      app: { { .Release.Name } }
+      app: {{ .Release.Name }}
   template:
     metadata:
       labels:
-        app: { { .Release.Name } }
+        app: {{ .Release.Name }}
     spec:
       containers:
         - name: memcached
@@ -19,9 +19,9 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
-  name: { { .Release.Name } }
+  name: {{ .Release.Name }}
 spec:
   selector:
-    app: { { .Release.Name } }
+    app: {{ .Release.Name }}
   ports:
     - port: 11211
