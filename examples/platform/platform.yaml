@@ -15,7 +15,6 @@ properties:
       type: helm_release
       properties:
         chart: ./charts/cache
-        name: cache
         namespace: shop
         values: { memory: 64 }
       dependsOn: [namespace]

@@ -873,7 +873,7 @@ export interface PoolProperties {
 }
 
 export interface HelmReleaseProperties {
-  /** The release's name. It cannot change. Default: the resource's name. */
+  /** The release's name. It cannot change. Default: the resource's name, or a member's key. */
   name?: string;
   /** The release's namespace. It cannot change. Default: default. */
   namespace?: string;
