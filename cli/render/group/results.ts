@@ -40,7 +40,7 @@ function describeMishap({ action, status }: Member, palette: Palette): string | 
 }
 
 function countsOf({ status = 'pending', summary = {} }: Member, { action }: Operation): string {
-  return changedCount(summary) > 0 ? describeCounts({ action, status, summary }) : '';
+  return changedCount(summary) > 0 && status !== 'skipped' ? describeCounts({ action, status, summary }) : '';
 }
 
 function remarksOn(member: Member, group: Operation, operations: MemberOperations, palette: Palette): string[] {
