@@ -7,6 +7,7 @@ import { graphsPage, withMachineGraphs } from '../../scripts/machine-graphs.ts';
 import { referencePages } from '../../scripts/reference/pages.ts';
 import { configSchema } from '../../shared/config.ts';
 import { declarationSchema } from '../../shared/model/command.ts';
+import { groupSchema, groupTypeName } from '../../shared/model/group/schema.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
 import { resourceTypes } from '../../shared/resource-types.ts';
@@ -31,7 +32,7 @@ it('has a reference that matches the code (or else: npm run generate)', () => {
 
 it('has graphs that match the state machines (or else: npm run generate)', () => {
   const { text, bodiesIn } = readPage(graphsPage);
-  expect(bodiesIn('mermaid')).toHaveLength(3);
+  expect(bodiesIn('mermaid')).toHaveLength(4);
   expect(text).toBe(withMachineGraphs(text));
 });
 
@@ -113,8 +114,19 @@ describe('command lines', () => {
 });
 
 describe('YAML', () => {
+  /** The paths in a page lead nowhere, so a member that the command would read stands in as a manifest. */
+  function checkGroup({ resources, ...rest }) {
+    function asSent(member) {
+      const { files, kustomize, namespace, ...others } = member;
+      return files || kustomize ? { ...others, type: 'kubernetes_manifest', properties: { namespace } } : member;
+    }
+    const members = Object.entries(resources).map(([key, member]) => [key, asSent(member)]);
+    readInput(groupSchema, { ...rest, resources: Object.fromEntries(members) }, 'properties');
+  }
+
   function checkResource(value) {
     const { type, properties } = readInput(declarationSchema, value, 'resource');
+    if (type === groupTypeName) return checkGroup(properties);
     readInput(resourceTypes.find(({ name }) => name === type).schema, properties, 'properties');
   }
 
