@@ -7,6 +7,7 @@ import { graphsPage, withMachineGraphs } from '../../scripts/machine-graphs.ts';
 import { referencePages } from '../../scripts/reference/pages.ts';
 import { configSchema } from '../../shared/config.ts';
 import { declarationSchema } from '../../shared/model/command.ts';
+import { groupSchema, groupTypeName } from '../../shared/model/group/schema.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
 import { resourceTypes } from '../../shared/resource-types.ts';
@@ -15,6 +16,7 @@ import {
   chartExample,
   manifestExample,
   pages,
+  platformExample,
   promptsIn,
   readPage,
   resourceExamples,
@@ -30,18 +32,17 @@ it('has a reference that matches the code (or else: npm run generate)', () => {
 
 it('has graphs that match the state machines (or else: npm run generate)', () => {
   const { text, bodiesIn } = readPage(graphsPage);
-  expect(bodiesIn('mermaid')).toHaveLength(3);
+  expect(bodiesIn('mermaid')).toHaveLength(4);
   expect(text).toBe(withMachineGraphs(text));
 });
 
-it('has no example but those that e2e/cli applies and aws/stack-example synthesizes', () => {
+it('has no example but those that e2e/cli and slow/platform apply and aws/stack-example synthesizes', () => {
   const built = /(^|\/)(cdk\.out|node_modules)\//;
   const files = matches(execFileSync('find', ['examples', '-type', 'f'], { encoding: 'utf8' }), /^(.+)$/gm);
   const tested = [manifestExample, ...resourceExamples, ...Object.values(cdkExample)];
-  // The example of a helm_release applies the whole chart.
-  expect(files.filter((file) => !built.test(file) && !file.startsWith(`${chartExample}/`)).sort()).toEqual(
-    tested.sort(),
-  );
+  // The examples of a helm_release and of a group each apply a whole folder.
+  const isInFolder = (file: string) => [chartExample, platformExample].some((folder) => file.startsWith(`${folder}/`));
+  expect(files.filter((file) => !built.test(file) && !isInFolder(file)).sort()).toEqual(tested.sort());
 });
 
 describe('links', () => {
@@ -113,8 +114,19 @@ describe('command lines', () => {
 });
 
 describe('YAML', () => {
+  /** The paths in a page lead nowhere, so a member that the command would read stands in as a manifest. */
+  function checkGroup({ resources, ...rest }) {
+    function asSent(member) {
+      const { files, kustomize, namespace, ...others } = member;
+      return files || kustomize ? { ...others, type: 'kubernetes_manifest', properties: { namespace } } : member;
+    }
+    const members = Object.entries(resources).map(([key, member]) => [key, asSent(member)]);
+    readInput(groupSchema, { ...rest, resources: Object.fromEntries(members) }, 'properties');
+  }
+
   function checkResource(value) {
     const { type, properties } = readInput(declarationSchema, value, 'resource');
+    if (type === groupTypeName) return checkGroup(properties);
     readInput(resourceTypes.find(({ name }) => name === type).schema, properties, 'properties');
   }
 
