@@ -1,9 +1,8 @@
 import pMap from 'p-map';
 import * as z from 'zod';
 import type { Catalog, Services } from '../../shared/engine/services.ts';
-import type { ConnectionSummary } from '../../shared/model/connection.ts';
 import { optionsSchema } from '../../shared/model/options.ts';
-import type { Page } from '../../shared/model/resource.ts';
+import type { ConnectionSummary, Page } from '../../shared/model/resource.ts';
 import type { ResourceType } from '../../shared/model/resource-type.ts';
 
 export interface TypeDescription extends Pick<ResourceType, 'name' | 'description' | 'timeouts'> {

@@ -1,6 +1,5 @@
-import type { ConnectionSummary } from '../model/connection.ts';
 import type { Operation } from '../model/operation.ts';
-import type { ResourceSummary } from '../model/resource.ts';
+import type { ConnectionSummary, ResourceSummary } from '../model/resource.ts';
 import type { RevisionDiff, RevisionSummary } from '../model/revision.ts';
 import { allPages, call, type Locate } from './api.ts';
 import type {

@@ -1,10 +1,9 @@
 // What `davit/client` exports.
 
-export type { ConnectionSummary } from '../model/connection.ts';
 export { DavitError, type ErrorCode } from '../model/errors.ts';
 export type { Health, HealthState } from '../model/health.ts';
 export type { Change, FieldChange, Hook, Operation } from '../model/operation.ts';
-export type { Chart, ResourceSummary, Suspension } from '../model/resource.ts';
+export type { Chart, ConnectionSummary, ResourceSummary, Suspension } from '../model/resource.ts';
 export type { RevisionDiff, RevisionSummary } from '../model/revision.ts';
 export type {
   ClusterRoleProperties,

@@ -30,14 +30,6 @@ export interface Connection {
   [setting: string]: unknown;
 }
 
-/** A connection as the API shows it. */
-export interface ConnectionSummary {
-  name: string;
-  provider: string;
-  /** When an operation last reached the target, to the minute. Null if none has. */
-  lastContact: string | null;
-}
-
 export type Connections = Record<string, Connection>;
 
 /** The secrets that a resource may refer to, by the ID that references use. */

@@ -93,6 +93,14 @@ export interface Resource extends ResourceSummary {
   warnings: string[];
 }
 
+/** A connection as the API shows it. */
+export interface ConnectionSummary {
+  name: string;
+  provider: string;
+  /** When an operation last reached the target, to the minute. Null if none has. */
+  lastContact: string | null;
+}
+
 export interface Page<Item> {
   items: Item[];
   /** Pass it as `?cursor=` for the next page. */

@@ -74,7 +74,9 @@ describe('a sandbox whose bundled owner was killed outright', () => {
       process.stdin.resume().on('end', () => process.exit());`;
     await build({
       stdin: { contents, resolveDir: join(import.meta.dirname, '../..') },
-      banner: { js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);" },
+      banner: {
+        js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);",
+      },
       bundle: true,
       format: 'esm',
       platform: 'node',

@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import type { ConnectionSummary } from '../../../shared/model/connection.ts';
 import type { Operation } from '../../../shared/model/operation.ts';
-import type { Page, Resource, ResourceSummary } from '../../../shared/model/resource.ts';
+import type { ConnectionSummary, Page, Resource, ResourceSummary } from '../../../shared/model/resource.ts';
 import type { Revision, RevisionDiff, RevisionSummary } from '../../../shared/model/revision.ts';
 import type { Catalogue } from '../catalogue.ts';
 import type { ObjectState } from '../resource-views.ts';
