@@ -56,6 +56,11 @@ export class MemberOperations {
     return this.#known.get(this.#idOf(name, phase));
   }
 
+  /** How many of these members' operations have ended. */
+  ended(members: { name: string }[], phase: number): number {
+    return members.filter(({ name }) => isFinished(this.get(name, phase)?.status ?? 'pending')).length;
+  }
+
   get running(): OperationRecord[] {
     return [...this.#running].flatMap((id) => this.#known.get(id) ?? []);
   }

@@ -28,9 +28,8 @@ export async function planGroup(rollout: Rollout, progress: Progress): Promise<P
   const wanted = (!onlyDeletions && reviewed?.members) || (await wantedMembers(rollout));
   await rollout.members.load(wanted, phases.plan, phases.planWithMoves);
 
-  const started = () => wanted.filter(({ name }) => rollout.members.get(name, phases.plan)).length;
-  const describe = () =>
-    `Planning: ${Math.max(started() - rollout.members.running.length, 0)} of ${count(wanted.length, 'member')}`;
+  const chosen = wanted.filter(({ leftOut }) => !leftOut);
+  const describe = () => `Planning: ${rollout.members.ended(chosen, phases.plan)} of ${count(chosen.length, 'member')}`;
   const work = reviewed && !onlyDeletions ? confirm(rollout, reviewed) : planMembers(rollout, wanted);
   return rollout.drive(progress, { describe }, work, async (found) => {
     const members = reviewed && onlyDeletions ? heldTo(approvedPlan, reviewed, found.members) : found.members;

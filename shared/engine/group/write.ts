@@ -111,10 +111,7 @@ function whileWriting(rollout: Rollout, progress: Progress, pass: Pass, then: ()
   }
   // Each save stores the whole list, so a large group is saved less often while members still run.
   const isDue = () => rollout.members.running.length === 0 || clock.now() - savedAt > plan.changes.length * 2;
-  const describe = () => {
-    const ended = own.filter(({ name }) => isFinished(writeOf(name)?.status ?? 'pending')).length;
-    return `${activity}: ${ended} of ${count(own.length, 'member')}`;
-  };
+  const describe = () => `${activity}: ${rollout.members.ended(own, phases.write)} of ${count(own.length, 'member')}`;
 
   return rollout.drive(progress, { describe, save: async () => void (isDue() && (await save())) }, work, async () => {
     await save();
@@ -125,7 +122,7 @@ function whileWriting(rollout: Rollout, progress: Progress, pass: Pass, then: ()
     await rollout.report(describe());
     const unstarted = saved.flatMap(({ id, status }) => (status === 'pending' ? id : []));
     const rest = unstarted.length > 0 ? `Not started: ${someOf(unstarted, 5)}. ` : '';
-    refuseFailures(failures, `${rest}Send the request again to go on from there.`);
+    refuseFailures(failures, `${rest}The group's next request goes on from there.`);
     return then();
   });
 }

@@ -69,7 +69,7 @@ async function warnIfNoNamespace(cluster: Cluster, { namespace, objects, hooks }
     all.some(({ metadata }) => metadata.namespace === namespace) && !all.map(idOf).includes(idOf(object));
   if (!isNeeded || !(await isMissing(cluster, object))) return;
   cluster.warn(
-    `The namespace ${namespace} does not exist, so an apply waits for it. To have it made, set createNamespace (--create-namespace).`,
+    `The namespace ${namespace} does not exist, so an apply waits for it. If nothing else makes it, set createNamespace (--create-namespace).`,
   );
 }
 

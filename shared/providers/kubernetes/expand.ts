@@ -71,7 +71,9 @@ export async function expandObjects(
     if (typeof scope === 'object') problems.add(scope.problem);
     if (scope === 'cluster' && named) cluster.warn(`${id} is cluster-scoped, so its namespace is dropped.`);
     if (scope === 'namespaced' && !namespace) {
-      problems.add(`${given.kind} ${metadata.name} needs a namespace. Set metadata.namespace, or a default with -n.`);
+      problems.add(
+        `${given.kind} ${metadata.name} needs a namespace. Set metadata.namespace, or a default: namespace (-n).`,
+      );
     }
     if (desired.has(id)) problems.add(`${id} is declared twice. Remove one.`);
     desired.set(id, desiredOf(object, rules, definitions.get(kindOf(object))));
