@@ -1,7 +1,9 @@
 import { type HttpEvent, respond } from './http/respond.ts';
-import { catalog } from './wiring/catalog.ts';
+import { bareCatalog, currentCatalog } from './wiring/catalog.ts';
 import { flows } from './wiring/flows.ts';
 import { lambda } from './wiring/lambda.ts';
 import { services } from './wiring/services.ts';
 
-export const handler = lambda((event: HttpEvent) => respond({ ...services, ...catalog, flows }, event));
+export const handler = lambda((event: HttpEvent) =>
+  respond({ ...services, ...bareCatalog, flows }, event, currentCatalog),
+);

@@ -1,10 +1,10 @@
 import { runGroupStep } from '../shared/engine/group/step.ts';
 import type { Progress } from '../shared/model/progress.ts';
-import { catalog } from './wiring/catalog.ts';
+import { currentCatalog } from './wiring/catalog.ts';
 import { flows } from './wiring/flows.ts';
 import { lambda, logStep } from './wiring/lambda.ts';
 import { services } from './wiring/services.ts';
 
-const all = { ...services, ...catalog, flows };
-
-export const handler = lambda((progress: Progress) => logStep(() => runGroupStep(all, progress)));
+export const handler = lambda((progress: Progress) =>
+  logStep(async () => runGroupStep({ ...services, ...(await currentCatalog()), flows }, progress)),
+);

@@ -24,10 +24,18 @@ export interface Rule {
 /** CDK's own list leaves out throttling. */
 const lambdaOutages = [
   'Lambda.ServiceException',
-  'Lambda.AWSLambdaException',
   'Lambda.SdkClientException',
   'Lambda.ClientExecutionTimeoutException',
   'Lambda.TooManyRequestsException',
+];
+
+/** A function that has been idle for weeks takes minutes to get its code and its network back. */
+const lambdaWaking = [
+  'Lambda.ResourceNotReadyException',
+  'Lambda.ENINotReadyException',
+  'Lambda.CodeArtifactUserPendingException',
+  'Lambda.ResourceConflictException',
+  'Lambda.AWSLambdaException',
 ];
 
 /** Makes the states of one machine. Every path through them ends in Finish, which frees the lock. */
@@ -78,6 +86,7 @@ export class States<Name extends string = StepName> {
     });
     const interval = Duration.seconds(1);
     task.addRetry({ errors: lambdaOutages, interval, maxAttempts: 8, jitterStrategy: sfn.JitterType.FULL });
+    task.addRetry({ errors: lambdaWaking, interval, maxAttempts: 24, maxDelay: Duration.seconds(30) });
     task.addRetry({ errors: [sfn.Errors.ALL], interval, maxAttempts: retries });
     return task;
   }

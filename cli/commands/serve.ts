@@ -8,6 +8,7 @@ import { type ApplyInput, readDeclaration } from '../input/declaration.ts';
 import { renderFailure, renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
 import { applyExample, exampleName, thingsToTry } from '../serve/example.ts';
 import { kubeconfigWarnings } from '../serve/kubeconfigs.ts';
+import { reloadOnChange } from '../serve/reload.ts';
 import { sandboxFolders } from '../serve/sandbox-folders.ts';
 import { type Services, stopSignal, withServices } from '../serve/services.ts';
 import { settingsFrom } from '../serve/settings.ts';
@@ -42,6 +43,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
 
     const ending = new AbortController();
     const ended = Promise.race([stopAsked, ...(sandbox ? [sandbox.stopped] : [])]).finally(() => ending.abort());
+    if (flags.config) ending.signal.addEventListener('abort', reloadOnChange(flags.config, flags, services));
     if (example) await showExample(example, services, flags, ending.signal);
     const death = await ended;
     if (death) throw death;

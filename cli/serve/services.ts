@@ -14,6 +14,8 @@ export interface Services {
   sandbox?: Clusters;
   /** The configured connections, and the simulated ones that come with the sandbox. */
   connections: Connections;
+  /** The simulated ones alone. */
+  simulated?: Connections;
 }
 
 export interface Setup extends Settings {
@@ -65,7 +67,7 @@ export async function withServices(setup: Setup, use: (services: Services) => Pr
     try {
       signal.throwIfAborted();
       writeAtomically(file, `${JSON.stringify({ url: stack.url, token: stack.token, aws: stack.aws }, null, 2)}\n`);
-      await use({ stack, sandbox, connections });
+      await use({ stack, sandbox, connections, simulated: simulated?.connections });
     } finally {
       rmSync(file, { force: true });
       await stack.stop();

@@ -14,7 +14,7 @@ import { type Download, s3Uri, withChart } from './assets.ts';
 import { substitute } from './substitutions.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
-const substitutionsSchema = z.record(z.string(), z.union([scalar, z.array(scalar)])).optional();
+export const substitutionsSchema = z.record(z.string(), z.union([scalar, z.array(scalar)])).optional();
 
 const outputSchema = z
   .strictObject({
@@ -64,7 +64,7 @@ const propertiesSchema = z
  * Reads a mapping, or a JSON string that holds one. CloudFormation turns numbers and booleans into text, so only the
  * string keeps their types.
  */
-function mappingIn(value: unknown, source: string): Json {
+export function mappingIn(value: unknown, source: string): Json {
   if (typeof value !== 'string') return (value ?? {}) as Json;
   const [only, another] = readDocuments(value, source);
   if (isObject(only?.value) && !another) return only.value;

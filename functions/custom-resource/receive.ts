@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { enqueue, type QueuedSubmission } from '../../shared/engine/requests/submit.ts';
 import type { EntranceServices } from '../../shared/engine/services.ts';
+import type { Connections } from '../../shared/model/connection.ts';
 import { DavitError, type Failure } from '../../shared/model/errors.ts';
 import { inOrder, stringifyJson } from '../../shared/model/json.ts';
 import { stackPolicy } from '../../shared/model/stack.ts';
@@ -12,6 +13,8 @@ import { sendAnswer } from './send.ts';
 
 export interface StackServices extends EntranceServices {
   download: Download;
+  /** Those of the settings. */
+  connections: Connections;
 }
 
 function failureOf(error: unknown): Failure {
@@ -30,7 +33,7 @@ const timeoutMs = 35_000;
 
 /**
  * Turns CloudFormation's request into an operation, which answers the stack when it finishes. This function answers
- * only if no operation could be made.
+ * only if no operation could be made, and for a connection.
  */
 export async function receiveRequest(services: StackServices, event: unknown): Promise<void> {
   const request = readRequest(event);
@@ -42,13 +45,17 @@ export async function receiveRequest(services: StackServices, event: unknown): P
     await sleep(timeoutMs, undefined, { signal: timer.signal });
     throw new DavitError('NetworkFailure', 'Davit could not reach S3, its table or its key in time. Deploy again.');
   };
-  try {
-    await Promise.race([submit(services, request), timeUp()]);
-  } catch (error) {
-    await sendAnswer(request.to, { error: failureOf(error) });
-  } finally {
-    timer.abort();
-  }
+  const work = request.isConnection ? changeConnection(services, request) : submit(services, request);
+  const outcome = await Promise.race([work, timeUp()])
+    .catch(failureOf)
+    .finally(() => timer.abort());
+  if (typeof outcome === 'object') await sendAnswer(request.to, { error: outcome });
+  else if (outcome) await sendAnswer({ ...request.to, physicalId: outcome }, {});
+}
+
+/** The schemas of connections bring every provider along, which a request for a resource need not load. */
+async function changeConnection(services: StackServices, request: StackRequest): Promise<string> {
+  return (await import('./connection.ts')).changeConnection(services, request);
 }
 
 async function submit(services: StackServices, request: StackRequest): Promise<void> {

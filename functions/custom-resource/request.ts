@@ -13,6 +13,7 @@ const isAnswerable = (text: string) => {
 
 const envelopeSchema = z.object({
   RequestType: z.string(),
+  ResourceType: z.string().optional(),
   ResponseURL: z.string().refine(isAnswerable),
   StackId: z.string().min(1).max(512),
   RequestId: z.string().min(1).max(256),
@@ -24,6 +25,7 @@ const envelopeSchema = z.object({
 
 export interface StackRequest {
   type: string;
+  isConnection: boolean;
   /** The resource's name. */
   name: string;
   to: ReturnAddress;
@@ -57,6 +59,7 @@ export function readRequest(event: unknown): StackRequest {
   const physicalId = (data.RequestType !== 'Create' && data.PhysicalResourceId) || name;
   return {
     type: data.RequestType,
+    isConnection: data.ResourceType === 'Custom::DavitConnection',
     name,
     to: { url: data.ResponseURL, stackId, requestId: data.RequestId, logicalId, physicalId },
     properties: isObject(data.ResourceProperties) ? data.ResourceProperties : {},

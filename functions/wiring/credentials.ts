@@ -6,10 +6,38 @@ import { awsOutage, awsRefusal, DavitError, hasCode } from '../../shared/model/e
 import { decodeText } from '../../shared/model/input/text.ts';
 import { clientSettings } from './services.ts';
 
-async function fromSecretsManager(id: string, { stage, version }: SecretVersion): Promise<SecretValue> {
+type Secret = Extract<Credential, { secret: string }>;
+
+async function credentialsOf(roleArn: string) {
+  const { AssumeRoleCommand, STSClient } = await import('@aws-sdk/client-sts');
+  const client = new STSClient(clientSettings);
+  const { Credentials: given } = await client
+    .send(new AssumeRoleCommand({ RoleArn: roleArn, RoleSessionName: 'davit', DurationSeconds: 900 }))
+    .catch((error) => {
+      const refusal = awsRefusal(error);
+      throw refusal ? new DavitError('AccessDenied', `STS gave ${refusal} for ${roleArn}.`) : awsOutage('STS', error);
+    })
+    .finally(() => client.destroy());
+  const {
+    AccessKeyId: accessKeyId = '',
+    SecretAccessKey: secretAccessKey = '',
+    SessionToken: sessionToken,
+  } = given ?? {};
+  return { accessKeyId, secretAccessKey, sessionToken };
+}
+
+async function fromSecretsManager(
+  { secret: id, roleArn }: Secret,
+  { stage, version }: SecretVersion,
+): Promise<SecretValue> {
   const { GetSecretValueCommand, SecretsManagerClient } = await import('@aws-sdk/client-secrets-manager');
   // A secret that is named by ARN must be read in the ARN's region.
-  const client = new SecretsManagerClient({ ...clientSettings, region: id.split(':')[3] });
+  const region = id.split(':')[3];
+  const client = new SecretsManagerClient({
+    ...clientSettings,
+    region,
+    credentials: roleArn ? await credentialsOf(roleArn) : undefined,
+  });
   const { SecretString, SecretBinary, ARN } = await client
     .send(new GetSecretValueCommand({ SecretId: id, VersionStage: stage, VersionId: version }))
     .catch((error) => {
@@ -27,7 +55,7 @@ async function fromSecretsManager(id: string, { stage, version }: SecretVersion)
 
 async function read(source: Credential, which: SecretVersion, advice: string): Promise<SecretValue> {
   try {
-    if ('secret' in source) return await fromSecretsManager(source.secret, which);
+    if ('secret' in source) return await fromSecretsManager(source, which);
     if (which.version || (which.stage ?? 'AWSCURRENT') !== 'AWSCURRENT') {
       throw new DavitError(
         'InvalidRequest',
@@ -76,9 +104,9 @@ async function readCredential(source: Credential): Promise<string> {
 const kept = new LRUCache<string, string>({
   max: 100,
   ttl: 15_000,
-  fetchMethod: (secret) => readCredential({ secret }),
+  fetchMethod: (source) => readCredential(JSON.parse(source)),
 });
 
 /** A connection's credential. */
 export const credential = (source: Credential): Promise<string> =>
-  'secret' in source ? kept.forceFetch(source.secret) : readCredential(source);
+  'secret' in source ? kept.forceFetch(JSON.stringify(source)) : readCredential(source);

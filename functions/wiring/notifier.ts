@@ -12,7 +12,16 @@ const client = new EventBridgeClient(clientSettings);
 const EventBusName = setting('DAVIT_BUS');
 
 export const notifier: Notifier = {
-  reply: replyToStack(services),
+  async reply(to, operation, failure) {
+    const refusal = await replyToStack(services)(to, operation, failure);
+    // The stack goes on as if all were well, so someone has to be told in another way.
+    if (!failure && operation.warnings.length > 0) {
+      metrics.addMetric('StackWarnings', MetricUnit.Count, 1);
+      metrics.publishStoredMetrics();
+      logger.warn('A stack succeeded with warnings', { operation: operation.id, stack: operation.caller });
+    }
+    return refusal;
+  },
 
   async publish(notices, health) {
     if (notices.length > 0) await putEvents(notices);

@@ -4,6 +4,9 @@ import { parseObject } from '../../shared/model/json.ts';
 import { fromPayload, type Payload, rendererVariable, toPayload } from '../../shared/model/render-payload.ts';
 import type { RenderAnswer } from '../../shared/renderer.ts';
 
+/** What Lambda answers while a function is new, or has been idle for weeks. */
+const waking = /^(ResourceConflict|ResourceNotReady|ENINotReady|CodeArtifactUserPending)Exception$/;
+
 let client: LambdaClient | undefined;
 
 async function invoke(arn: string, payload: Payload, abortSignal: AbortSignal): Promise<InvokeCommandOutput> {
@@ -19,9 +22,8 @@ async function invoke(arn: string, payload: Payload, abortSignal: AbortSignal): 
       throw new DavitError('NetworkFailure', "The chart had not been rendered when the step's time was up.");
     }
     const refusal = awsRefusal(error);
-    // Lambda answers with a conflict while a function in a VPC is still being attached.
-    if (refusal === 'ResourceConflictException') {
-      throw new DavitError('ServiceInternalError', 'The function that renders charts is not ready yet. Try again.');
+    if (waking.test((error as Error).name)) {
+      throw new DavitError('ServiceInternalError', 'The function that renders charts is still waking up.', 10);
     }
     if (!refusal) throw awsOutage('Lambda', error);
     throw new DavitError('InternalFailure', `Lambda refused to run the function that renders charts (${refusal}).`);

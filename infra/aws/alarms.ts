@@ -75,6 +75,10 @@ export function addAlarms(scope: Construct, watched: Watched, topic: ITopic | un
       'An execution was aborted or timed out before Finish. The sweep settles its operation.',
     ],
     ApiErrors: [api.metricServerError({ period }), 'The HTTP API answered with a 5xx status.'],
+    StackWarnings: [
+      ownMetric(service, 'StackWarnings', { period }),
+      "A stack's resource succeeded with warnings, such as an object that was left running. See the dashboard.",
+    ],
     InternalFailures: [
       ownMetric(service, 'InternalFailures', { period }),
       "An operation ended with InternalFailure. See the steps' logs.",

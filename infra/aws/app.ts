@@ -1,5 +1,6 @@
 // The app behind `cdk deploy`. Name the connections with `--context config=FILE`, in the format of `serve --config`.
-// `--context helm=true`, or `helm: true` in that file, adds the function that renders charts.
+// `--context helm=true`, or `helm: true` in that file, adds the function that renders charts. That file may also
+// have `deploymentName`, and after a restore `tableName` and `keyArn`.
 import { readFileSync } from 'node:fs';
 import { App } from 'aws-cdk-lib';
 import * as z from 'zod';
@@ -7,13 +8,20 @@ import { configSchema } from '../../shared/config.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
 import { decodeText } from '../../shared/model/input/text.ts';
-import type { DavitProps } from './davit.ts';
-import { davitStack } from './stack.ts';
+import { davitStack, type StackProps } from './stack.ts';
 
-function readConfig(file: string): DavitProps {
+const text = z.string().optional();
+const fileSchema = configSchema.extend({
+  helm: z.boolean().optional(),
+  deploymentName: text,
+  tableName: text,
+  keyArn: text,
+});
+
+function readConfig(file: string): StackProps {
   const [config, another] = readDocuments(decodeText(readFileSync(file), file), file);
   if (!config || another) throw new Error(`${file}: must hold one document, with connections.`);
-  return readInput(configSchema.extend({ helm: z.boolean().optional() }), config.value) as DavitProps;
+  return readInput(fileSchema, config.value) as StackProps;
 }
 
 const app = new App();

@@ -1,7 +1,8 @@
 import { Stack, Token } from 'aws-cdk-lib';
 import type { IHttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
-import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
+import { Grant, Group, type IGrantable, ManagedPolicy, Role, User } from 'aws-cdk-lib/aws-iam';
 import { namePattern, type Route, routes } from '../../shared/model/names.ts';
+import { acknowledge } from './grants.ts';
 
 export type Level = 'plan' | 'apply';
 
@@ -50,8 +51,7 @@ function pathsFor(route: string, pattern: string): string[] {
 const belowName = /^\w+ \/v1\/resources\/\{name\}\//;
 
 /**
- * One wildcard stands for a method's routes below a resource if all of them are open. IAM limits the size of a
- * policy, and with an ARN for each route, a grant for four prefixes would no longer fit.
+ * One wildcard stands for a method's routes below a resource if all of them are open, as IAM limits a policy's size.
  */
 function shortened(route: Route, open: Route[]): string {
   const [start] = belowName.exec(route) ?? [];
@@ -63,14 +63,57 @@ export function grantRoutes(api: IHttpApi, grantee: IGrantable, level: Level, pa
   const everything = patterns.length === 0 || patterns.includes('*');
   const opened = { plan: true, apply: level === 'apply', all: everything };
   const open = routes.filter((route) => opened[openedBy[route]]);
-  const paths = open
-    .map((route) => shortened(route, open))
-    .flatMap((route) => (everything ? ['*'] : patterns).flatMap((pattern) => pathsFor(route, pattern)));
-  // A group's members are named GROUP:CONNECTION:KEY, which a pattern with a star covers already.
-  const names = everything ? [] : patterns.filter((pattern) => !pattern.endsWith('*'));
-  const members = names.flatMap((name) => [`GET/v1/resources/${name}:*`, `GET/v1/operations/${name}:*`]);
-  const resourceArns = [...new Set([...paths, ...members])].map((path) =>
-    Stack.of(api).formatArn({ service: 'execute-api', resource: api.apiId, resourceName: `$default/${path}` }),
-  );
-  return Grant.addToPrincipal({ grantee, actions: ['execute-api:Invoke'], resourceArns });
+
+  function grant(pattern: string): Grant {
+    // A group's members are named GROUP:CONNECTION:KEY, which a pattern with a star covers already.
+    const members = pattern.endsWith('*') ? [] : [`GET/v1/resources/${pattern}:*`, `GET/v1/operations/${pattern}:*`];
+    const paths = [...new Set(open.flatMap((route) => pathsFor(shortened(route, open), pattern))), ...members];
+    const resourceArns = paths.map((path) =>
+      Stack.of(api).formatArn({ service: 'execute-api', resource: api.apiId, resourceName: `$default/${path}` }),
+    );
+    const size = paths.reduce(
+      (sum, path) => sum + arnLength + path.length,
+      Token.isUnresolved(pattern) ? 128 * paths.length : 0,
+    );
+    return Grant.addToPrincipal({
+      grantee: policyWithRoom(grantee, size),
+      actions: ['execute-api:Invoke'],
+      resourceArns,
+    });
+  }
+  return (everything ? ['*'] : [...new Set(patterns)]).map(grant).reduce((all, one) => all.combine(one));
+}
+
+/** An ARN up to its path, in the longest partition and Region, with its quotes and comma. */
+const arnLength = 84;
+const managedPolicyLength = 6144 - 500;
+const managedPoliciesPerIdentity = 10;
+
+const policiesOf = new WeakMap<object, { policy: ManagedPolicy; size: number }[]>();
+
+/**
+ * The inline policies of a role have room for about eight names, and those of a user for one. So the grants of an
+ * identity that the app defines go into managed policies. Any other grantee is given back as it is.
+ */
+function policyWithRoom(grantee: IGrantable, size: number): IGrantable {
+  const identity = grantee.grantPrincipal;
+  if (!(identity instanceof Role || identity instanceof User || identity instanceof Group)) return grantee;
+  const policies = policiesOf.get(identity) ?? [];
+  policiesOf.set(identity, policies);
+  let last = policies.at(-1);
+  if (!last || last.size + size > managedPolicyLength) {
+    if (policies.length === managedPoliciesPerIdentity) {
+      throw new Error(
+        `${identity.node.path} is granted more names than IAM's ten policies hold. Grant a prefix, such as "shop.*".`,
+      );
+    }
+    last = { policy: new ManagedPolicy(identity, `DavitGrants${policies.length + 1}`), size: 0 };
+    if (identity instanceof Role) last.policy.attachToRole(identity);
+    else if (identity instanceof User) last.policy.attachToUser(identity);
+    else last.policy.attachToGroup(identity);
+    acknowledge(last.policy, 'IAM5', "A grant covers a resource's routes and members, and every name with its prefix.");
+    policies.push(last);
+  }
+  last.size += size;
+  return last.policy;
 }

@@ -17,24 +17,41 @@ function secretArns(stack: Stack, secret: string): string[] {
   return [stack.formatArn({ service: 'secretsmanager', resource: 'secret', resourceName, arnFormat })];
 }
 
-function allow(role: Role, action: string, resources: string[]): void {
-  if (resources.length > 0) role.addToPolicy(new PolicyStatement({ actions: [action], resources }));
+const allow = (action: string, resources: string[]): PolicyStatement[] =>
+  resources.length > 0 ? [new PolicyStatement({ actions: [action], resources })] : [];
+
+/** What it takes to read these credentials. */
+export function readStatements(stack: Stack, sources: Credential[]): PolicyStatement[] {
+  const secrets = sources.flatMap((source) => ('secret' in source ? source : []));
+  return [
+    ...allow(
+      'secretsmanager:GetSecretValue',
+      secrets.flatMap(({ secret, roleArn }) => (roleArn ? [] : secretArns(stack, secret))),
+    ),
+    ...allow(
+      'sts:AssumeRole',
+      secrets.flatMap(({ roleArn }) => roleArn ?? []),
+    ),
+  ];
+}
+
+export function eksStatements(stack: Stack, connection: Connection): PolicyStatement[] {
+  if (!connection.eks) return [];
+  const { clusterName: resourceName, region, roleArn } = connection.eks as Eks;
+  if (roleArn) return allow('sts:AssumeRole', [roleArn]);
+  return allow('eks:DescribeCluster', [stack.formatArn({ service: 'eks', region, resource: 'cluster', resourceName })]);
 }
 
 export function grantRead(role: Role, sources: Credential[]): void {
-  const arns = sources.flatMap((source) => ('secret' in source ? secretArns(Stack.of(role), source.secret) : []));
-  allow(role, 'secretsmanager:GetSecretValue', arns);
+  for (const statement of readStatements(Stack.of(role), sources)) role.addToPolicy(statement);
 }
 
 export function grantSecrets(role: Role, secrets: Secrets): void {
   grantRead(role, Object.values(secrets));
 }
 
+/** For a connection in the props of `Davit`. */
 export function grantConnection(role: Role, connection: Connection): void {
   grantRead(role, credentialsOf(connection));
-  if (!connection.eks) return;
-  const { clusterName: resourceName, region, roleArn } = connection.eks as Eks;
-  const cluster = Stack.of(role).formatArn({ service: 'eks', region, resource: 'cluster', resourceName });
-  if (roleArn) allow(role, 'sts:AssumeRole', [roleArn]);
-  else allow(role, 'eks:DescribeCluster', [cluster]);
+  for (const statement of eksStatements(Stack.of(role), connection)) role.addToPolicy(statement);
 }

@@ -1,4 +1,6 @@
-import { DefinitionBody, type IChainable, StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
+import { Aws, RemovalPolicy } from 'aws-cdk-lib';
+import { type ILogGroup, LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { DefinitionBody, type IChainable, LogLevel, StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import type { ObjectFlowName } from '../../shared/model/progress.ts';
 import { createThenPoll } from '../../statemachines/create-then-poll.ts';
@@ -12,18 +14,34 @@ export function addFlow<Name extends string>(
   id: string,
   steps: StepFunctions<Name>,
   define: (states: States<Name>) => IChainable,
+  destination: ILogGroup,
 ): StateMachine {
   const flow = new Construct(scope, id);
   const definitionBody = DefinitionBody.fromChainable(define(new States(flow, steps)));
-  const machine = new StateMachine(flow, 'Machine', { definitionBody });
-  acknowledge(machine, 'IAM5', "CDK's grant to invoke a step also covers that function's versions and aliases.");
-  acknowledge(machine, 'SF1', 'Logging needs rights on "*". The history is kept for 90 days, and each step logs.');
+  // An execution's data holds no content, but may quote an error, so the log has only the states.
+  const logs = { destination, level: LogLevel.ALL, includeExecutionData: false };
+  const machine = new StateMachine(flow, 'Machine', { definitionBody, logs });
+  acknowledge(
+    machine,
+    'IAM5',
+    'A grant to invoke a step covers its versions, and log delivery is granted only on "*".',
+  );
   acknowledge(machine, 'SF2', 'X-Ray needs rights on "*". A flow is one chain of steps, which its history times.');
   return machine;
 }
 
-export const addObjectFlows = (scope: Construct, steps: StepFunctions): Record<ObjectFlowName, StateMachine> => ({
-  'create-then-poll': addFlow(scope, 'CreateThenPoll', steps, createThenPoll),
-  'delete-then-wait': addFlow(scope, 'DeleteThenWait', steps, deleteThenWait),
-  inspect: addFlow(scope, 'Inspect', steps, inspect),
+/** Any log group outside /aws/vendedlogs/ lengthens a resource policy that the whole account shares, and that fills up. */
+export function addFlowLogs(scope: Construct, retention: RetentionDays): LogGroup {
+  const logGroupName = `/aws/vendedlogs/states/${Aws.STACK_NAME}-${scope.node.addr.slice(-8)}`;
+  return new LogGroup(scope, 'FlowLogs', { logGroupName, retention, removalPolicy: RemovalPolicy.DESTROY });
+}
+
+export const addObjectFlows = (
+  scope: Construct,
+  steps: StepFunctions,
+  logs: ILogGroup,
+): Record<ObjectFlowName, StateMachine> => ({
+  'create-then-poll': addFlow(scope, 'CreateThenPoll', steps, createThenPoll, logs),
+  'delete-then-wait': addFlow(scope, 'DeleteThenWait', steps, deleteThenWait, logs),
+  inspect: addFlow(scope, 'Inspect', steps, inspect, logs),
 });

@@ -4,7 +4,7 @@ import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import { PolicyStatement, type Role } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import * as lambda from 'aws-cdk-lib/aws-lambda';
-import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
@@ -34,6 +34,7 @@ export interface FunctionSetup {
 export class DavitFunction extends Construct {
   readonly handler: lambda.Function;
   readonly role: Role;
+  readonly logGroup: LogGroup;
   readonly #name: FunctionName;
 
   constructor(scope: Construct, name: FunctionName, seconds: number, around: FunctionSetup) {
@@ -45,6 +46,7 @@ export class DavitFunction extends Construct {
 
     const { role, logGroup } = addRole(this, around.logRetention);
     this.role = role;
+    this.logGroup = logGroup;
     for (const statement of tableStatements(table, needs[name])) role.addToPolicy(statement);
     this.allow(
       keyActions.map((action) => `kms:${action}`),

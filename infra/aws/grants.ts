@@ -24,7 +24,7 @@ export interface Needs {
 
 const objectStep: Needs = {
   table: {
-    GetItem: ['operation', 'resource', 'target', 'object', 'key'],
+    GetItem: ['operation', 'resource', 'connection', 'target', 'object', 'key'],
     BatchGetItem: ['object'],
     Query: ['blob'],
     PutItem: ['operation', 'object'],
@@ -55,7 +55,7 @@ const queueing: Needs = {
 export const needs: Record<FunctionName, Needs> = {
   api: {
     table: {
-      GetItem: ['operation', 'resource', 'request', 'target', 'object', 'key'],
+      GetItem: ['operation', 'resource', 'request', 'connection', 'target', 'object', 'key'],
       BatchGetItem: ['resource', 'object'],
       Query: ['blob', 'operation'],
       PutItem: ['operation', 'resource', 'request', 'blob', 'key'],
@@ -66,10 +66,19 @@ export const needs: Record<FunctionName, Needs> = {
     executions: ['start'],
   },
   events: { ...queueing, publishes: true },
-  cloudformation: queueing,
+  // Only a stack declares a connection. Before it removes one, it looks for the resources that use it.
+  cloudformation: {
+    ...queueing,
+    table: {
+      GetItem: ['operation', 'resource', 'request', 'connection', 'key'],
+      BatchGetItem: ['resource'],
+      PutItem: ['operation', 'request', 'connection', 'blob', 'key'],
+    },
+    listings: ['resources'],
+  },
   plan: {
     table: {
-      GetItem: ['operation', 'resource', 'order', 'target', 'object', 'key'],
+      GetItem: ['operation', 'resource', 'order', 'connection', 'target', 'object', 'key'],
       BatchGetItem: ['resource', 'object'],
       Query: ['blob'],
       PutItem: ['operation', 'resource', 'order', 'target', 'object', 'blob'],
@@ -95,7 +104,7 @@ export const needs: Record<FunctionName, Needs> = {
   // A group only starts its members' operations, and so reaches no provider and no secret.
   group: {
     table: {
-      GetItem: ['operation', 'resource', 'order', 'key'],
+      GetItem: ['operation', 'resource', 'order', 'connection', 'key'],
       BatchGetItem: ['operation', 'resource'],
       Query: ['blob'],
       PutItem: ['operation', 'resource', 'order', 'blob'],
@@ -107,7 +116,7 @@ export const needs: Record<FunctionName, Needs> = {
   sweep: {
     // The sweep also starts the drift checks and their corrections.
     table: {
-      GetItem: ['operation', 'resource', 'request', 'round', 'target', 'object', 'key'],
+      GetItem: ['operation', 'resource', 'request', 'round', 'connection', 'target', 'object', 'key'],
       BatchGetItem: ['resource', 'object'],
       Query: ['blob'],
       PutItem: ['operation', 'resource', 'request', 'round', 'blob'],

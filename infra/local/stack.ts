@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Settings } from '../../shared/model/connection.ts';
 import { httpApi } from './api/http-api.ts';
 import { loadRoutes } from './api/routes.ts';
 import { createDataFolder, lastingSecret, privateFolder } from './data-folder.ts';
@@ -40,6 +41,7 @@ export interface LocalStack {
     serviceToken: string;
     deadLetterQueue: string;
   };
+  changeSettings(settings: Settings): void;
   stop(): Promise<void>;
 }
 
@@ -108,7 +110,8 @@ async function assemble(options: StackOptions, onStop: (undo: Undo) => void): Pr
     serviceToken: template.output('ServiceToken'),
     deadLetterQueue: deadLetters.url,
   };
-  return { url: api.url, token, aws: { endpoint: gateway.endpoint, region, ...gateway.issue(operator), ...entrances } };
+  const aws = { endpoint: gateway.endpoint, region, ...gateway.issue(operator), ...entrances };
+  return { url: api.url, token, aws, changeSettings: functions.changeSettings };
 }
 
 /** Runs the synthesized stack on this machine. */

@@ -3,7 +3,10 @@ import { splitMemberName } from './names.ts';
 
 /** Where a credential is kept: in Secrets Manager, or for `davit serve` in a variable or a file. */
 export const credentialSchema = z.union([
-  z.strictObject({ secret: z.string().min(1) }),
+  z.strictObject({
+    secret: z.string().min(1),
+    roleArn: z.string().min(1).optional().describe('A role to assume in order to read the secret.'),
+  }),
   z.strictObject({ env: z.string().min(1) }),
   z.strictObject({ file: z.string().min(1) }),
 ]);
@@ -28,6 +31,8 @@ export interface Connection {
   provider: string;
   allow?: string[];
   showForeignValues?: boolean;
+  /** When a stack last changed the connection. */
+  changedAt?: string;
   [setting: string]: unknown;
 }
 

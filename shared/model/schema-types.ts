@@ -10,6 +10,8 @@ export interface DavitSettings {
           kubeconfig?:
             | {
                 secret: string;
+                /** A role to assume in order to read the secret. */
+                roleArn?: string;
               }
             | {
                 env: string;
@@ -43,6 +45,8 @@ export interface DavitSettings {
           token?:
             | {
                 secret: string;
+                /** A role to assume in order to read the secret. */
+                roleArn?: string;
               }
             | {
                 env: string;
@@ -54,6 +58,8 @@ export interface DavitSettings {
           accessKey?:
             | {
                 secret: string;
+                /** A role to assume in order to read the secret. */
+                roleArn?: string;
               }
             | {
                 env: string;
@@ -65,6 +71,8 @@ export interface DavitSettings {
           secretKey?:
             | {
                 secret: string;
+                /** A role to assume in order to read the secret. */
+                roleArn?: string;
               }
             | {
                 env: string;
@@ -78,6 +86,8 @@ export interface DavitSettings {
             | (
                 | {
                     secret: string;
+                    /** A role to assume in order to read the secret. */
+                    roleArn?: string;
                   }
                 | {
                     env: string;
@@ -99,6 +109,8 @@ export interface DavitSettings {
           secretKey:
             | {
                 secret: string;
+                /** A role to assume in order to read the secret. */
+                roleArn?: string;
               }
             | {
                 env: string;
@@ -123,6 +135,8 @@ export interface DavitSettings {
     [k: string]:
       | {
           secret: string;
+          /** A role to assume in order to read the secret. */
+          roleArn?: string;
           /** The names of the resources that may use this; * matches anything. Default: all. */
           allow?: string[];
         }
@@ -146,6 +160,8 @@ export interface DavitSettings {
       password?:
         | {
             secret: string;
+            /** A role to assume in order to read the secret. */
+            roleArn?: string;
           }
         | {
             env: string;
@@ -159,6 +175,8 @@ export interface DavitSettings {
         | (
             | {
                 secret: string;
+                /** A role to assume in order to read the secret. */
+                roleArn?: string;
               }
             | {
                 env: string;

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import pMap from 'p-map';
 import { DavitError } from '../model/errors.ts';
 import { parseJson, stringifyJson } from '../model/json.ts';
 import type { Keyring } from './keyring.ts';
@@ -45,7 +44,8 @@ export class Blobs {
       });
     // The listed chunk is written first and removed last, so that the sweep also finds half a blob.
     await write(0, listedAt('blobs', new Date(this.#now() + firstReviewMs).toISOString()));
-    await pMap(Array(count - 1).keys(), (index) => write(index + 1), { concurrency: 4 });
+    // The chunks share a partition, so writing several at once would only be throttled.
+    for (let index = 1; index < count; index++) await write(index);
     this.#recent.set(id, content, { size: text.length });
     return id;
   }

@@ -8,4 +8,5 @@ export const layout = {
 } as const;
 
 /** A partition key is one of these, `#`, and the rest. Grants are scoped by it. */
-export type ItemKind = 'resource' | 'operation' | 'request' | 'order' | 'round' | 'target' | 'object' | 'blob' | 'key';
+export type ItemKind =
+  'resource' | 'operation' | 'request' | 'order' | 'round' | 'connection' | 'target' | 'object' | 'blob' | 'key';

@@ -1,4 +1,5 @@
 import type { Command } from '../model/command.ts';
+import type { Connection } from '../model/connection.ts';
 import type { Failure } from '../model/errors.ts';
 import type { Member, Moves } from '../model/group/members.ts';
 import type { Health, HealthState } from '../model/health.ts';
@@ -12,6 +13,7 @@ import type { Readiness } from '../model/remote-object.ts';
 import type { ReleaseEvent, Render } from '../model/rendering.ts';
 import type { Chart, Drift, LastError, Suspension } from '../model/resource.ts';
 import type { RevisionSummary } from '../model/revision.ts';
+import type { StackPlace } from '../model/stack.ts';
 import type { Target } from '../model/target.ts';
 import type { BlobId } from './blobs.ts';
 
@@ -267,9 +269,23 @@ export interface OrderRecord extends LastOrder {
   update?: { digest: string; undoing: boolean };
 }
 
+/** One declaration of a connection in a stack. */
+export interface ConnectionClaim extends StackPlace {
+  settings: Connection;
+  since: string;
+}
+
+/**
+ * The connections that stacks declare, by name. A connection has the settings of its newest claim, and two claims only
+ * while it moves to another logical ID or stack. All are in one item, so that a step needs one consistent read.
+ */
+export type ConnectionsRecord = Record<string, ConnectionClaim[]>;
+
 /** How far the drift check has got through the resources. */
 export interface RoundRecord {
   startedAt: number;
+  /** How many resources to check each minute, so that the round takes its interval. */
+  perMinute?: number;
   /** The last name that was checked. Absent once the round is complete. */
   after?: string;
 }

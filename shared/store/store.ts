@@ -11,7 +11,14 @@ import { Keyring } from './keyring.ts';
 import { layout } from './layout.ts';
 import { Objects } from './objects.ts';
 import { Pointers } from './pointers.ts';
-import type { OperationRecord, OrderRecord, RequestRecord, ResourceRecord, RoundRecord } from './records.ts';
+import type {
+  ConnectionsRecord,
+  OperationRecord,
+  OrderRecord,
+  RequestRecord,
+  ResourceRecord,
+  RoundRecord,
+} from './records.ts';
 import { type Item, idIn, keyOf, listedAt, Table } from './table.ts';
 import { Targets, targetKeyOf } from './targets.ts';
 
@@ -54,6 +61,8 @@ export class Store {
   readonly requests: Collection<RequestRecord>;
   readonly orders: Collection<OrderRecord>;
   readonly rounds: Collection<RoundRecord>;
+  /** Has one record, with the ID `all`. */
+  readonly connections: Collection<ConnectionsRecord>;
   readonly #table: Table;
 
   constructor({ dynamodb, table, kms, key, now }: StoreSettings) {
@@ -83,6 +92,7 @@ export class Store {
       attributes: expiring,
     });
     this.orders = new Collection(this.#table, { key: (name) => keyOf('order', name) });
+    this.connections = new Collection(this.#table, { key: (id) => keyOf('connection', id) });
     this.rounds = new Collection(this.#table, { key: (name) => keyOf('round', name) });
   }
 
@@ -117,8 +127,8 @@ export class Store {
   }
 
   /** The unfinished operations from the index, oldest first. They include finished ones with unsent notifications. */
-  async unfinishedOperations(createdBefore: number): Promise<string[]> {
-    const keys = await this.#table.list('unfinished', '<', new Date(createdBefore).toISOString());
+  async unfinishedOperations(createdBefore: number, limit?: number): Promise<string[]> {
+    const keys = await this.#table.list('unfinished', '<', new Date(createdBefore).toISOString(), limit);
     return keys.map((key) => `${idIn(key)}.${key.sk}`);
   }
 

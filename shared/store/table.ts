@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type AttributeValue,
   BatchGetItemCommand,
@@ -24,6 +25,8 @@ export interface Key {
 /** The format of every item that this version of Davit writes. */
 export const format = 2;
 const batchSize = 100;
+const throttled = /^(ProvisionedThroughputExceeded|Throttling|RequestLimitExceeded)/;
+const throttledRounds = 5;
 
 export const keyOf = (kind: ItemKind, id: string, sk = '#'): Key => ({ pk: `${kind}#${id}`, sk });
 export const idIn = ({ pk }: Key): string => pk.slice(pk.indexOf('#') + 1);
@@ -57,8 +60,10 @@ async function unlessConditionFails(write: Promise<unknown>): Promise<boolean> {
 export class Table {
   readonly #client: DynamoDBClient;
   readonly #name: string;
+  readonly #sleep: (milliseconds: number) => Promise<unknown>;
 
-  constructor(client: DynamoDBClient, name: string) {
+  constructor(client: DynamoDBClient, name: string, pause: (milliseconds: number) => Promise<unknown> = sleep) {
+    this.#sleep = pause;
     this.#client = client;
     this.#name = name;
   }
@@ -73,19 +78,29 @@ export class Table {
     const batches = Array.from({ length: Math.ceil(keys.length / batchSize) }, (_, index) =>
       keys.slice(index * batchSize, (index + 1) * batchSize).map(marshal),
     );
-    const read = async (batch: Item[]): Promise<Item[]> => {
+    const read = async (batch: Item[], round = 0): Promise<Item[]> => {
       // DynamoDB throws rather than leave a whole batch unprocessed, so each round makes progress.
+      if (round > 0) await this.#backOff(round);
       const request = { [this.#name]: { Keys: batch, ConsistentRead: true } };
       const answer = await this.#client.send(new BatchGetItemCommand({ RequestItems: request }));
       const rest = answer.UnprocessedKeys?.[this.#name]?.Keys ?? [];
-      return [...(answer.Responses?.[this.#name] ?? []), ...(rest.length > 0 ? await read(rest) : [])];
+      return [...(answer.Responses?.[this.#name] ?? []), ...(rest.length > 0 ? await read(rest, round + 1) : [])];
     };
-    return (await pMap(batches, read, { concurrency: 4 })).flat().map(readable);
+    return (await pMap(batches, (batch) => read(batch), { concurrency: 4 })).flat().map(readable);
   }
 
-  /** Writes without a condition, for items that never change. */
-  async put(key: Key, attributes: Item): Promise<void> {
-    await this.#client.send(new PutItemCommand({ TableName: this.#name, Item: this.#item(key, attributes) }));
+  /**
+   * Writes without a condition, for items that never change. A partition takes 1 MB a second, which three chunks of one
+   * blob exceed, and the SDK's own retries are over sooner than that.
+   */
+  async put(key: Key, attributes: Item, round = 0): Promise<void> {
+    try {
+      await this.#client.send(new PutItemCommand({ TableName: this.#name, Item: this.#item(key, attributes) }));
+    } catch (error) {
+      if (!throttled.test((error as Error).name) || round === throttledRounds) throw error;
+      await this.#backOff(round + 4);
+      await this.put(key, attributes, round + 1);
+    }
   }
 
   /** Writes only if the item is still at version `from`, or with none, still absent. Gives the new version if so. */
@@ -156,6 +171,11 @@ export class Table {
       start = page.LastEvaluatedKey;
     } while (start && items.length !== limit);
     return items;
+  }
+
+  /** Twice as long in each round, up to two seconds, and by chance up to half less, so that callers spread out. */
+  async #backOff(round: number): Promise<void> {
+    await this.#sleep(Math.min(25 * 2 ** round, 2000) * (1 - Math.random() / 2));
   }
 
   #item(key: Key, attributes: Item): Item {

@@ -1,26 +1,37 @@
 import { CustomResource, type Duration, Stack, Token } from 'aws-cdk-lib';
+import { type IRole, Role } from 'aws-cdk-lib/aws-iam';
 import { Construct, type IConstruct } from 'constructs';
 import { optionsSchema } from '../../../shared/model/options.ts';
 import type { ResourceOptions } from '../../../shared/model/schema-types.ts';
 import { at, checkValue } from './check.ts';
+import { prerequisites } from './dependencies.ts';
 import { Substitutions, wireText } from './substitutions.ts';
 
 /** The service, in this app or deployed by another. */
 export interface IDavit extends IConstruct {
   /** The ARN of the function that answers CloudFormation. */
   readonly serviceToken: string;
+  /** The roles of the steps that reach providers, which a `Connection` grants its rights to. */
+  readonly stepRoles?: IRole[];
+}
+
+export interface ImportOptions {
+  /** The five ARNs in the output `StepRoles` of Davit's stack. Only a `Connection` needs them. */
+  readonly stepRoleArns?: string[];
 }
 
 export class ImportedDavit extends Construct implements IDavit {
   readonly serviceToken: string;
+  readonly stepRoles?: IRole[];
 
-  constructor(scope: Construct, id: string, serviceToken: string) {
+  constructor(scope: Construct, id: string, serviceToken: string, { stepRoleArns }: ImportOptions = {}) {
     super(scope, id);
     if (!Token.isUnresolved(serviceToken) && !/^arn:[^:]+:lambda:/.test(serviceToken)) {
       const advice = "Pass the ARN of Davit's function, or Fn.importValue('DavitServiceToken').";
       throw new Error(`${this.node.path}: ${JSON.stringify(serviceToken)} is not a service token. ${advice}`);
     }
     this.serviceToken = serviceToken;
+    this.stepRoles = stepRoleArns?.map((arn, index) => Role.fromRoleArn(this, `StepRole${index}`, arn));
   }
 }
 
@@ -66,7 +77,14 @@ export abstract class DavitResource extends Construct {
   readonly resourceName: string;
   readonly #resource: CustomResource;
 
-  protected constructor(scope: Construct, id: string, props: ResourceProps, content: Content) {
+  /** `moreConnections` are those that the resource's properties name. */
+  protected constructor(
+    scope: Construct,
+    id: string,
+    props: ResourceProps,
+    content: Content,
+    moreConnections: string[] = [],
+  ) {
     super(scope, id);
     const { davit, connection, options, outputs, serviceTimeout } = props;
     const substitutions = new Substitutions();
@@ -94,7 +112,9 @@ export abstract class DavitResource extends Construct {
     this.resourceName = this.#resource.ref;
     // The service token depends on one function only. A deletion also needs the steps, their policies and access to the
     // cluster.
-    this.#resource.node.addDependency(davit);
+    this.#resource.node.addDependency(
+      prerequisites(davit, this, [...(connection ? [connection] : []), ...moreConnections]),
+    );
     this.node.addValidation({ validate: () => substitutions.problems(Stack.of(this)) });
   }
 

@@ -41,7 +41,11 @@ export class CsiDriver extends DavitResource {
 /** Resources that are rolled out to several connections in waves. */
 export class Group extends DavitResource {
   constructor(scope: Construct, id: string, props: GroupProps) {
-    super(scope, id, props, typed({ name: groupTypeName, schema: groupSchema }, props));
+    const own = Object.values(props.resources ?? {}).map(({ connection }) => connection);
+    // Without a rollout, a member that names no connection uses the group's, or else the only one that fits.
+    const usesAny = !props.rollout && !props.connection && own.includes(undefined);
+    const named = usesAny ? [] : [...(props.rollout?.flat() ?? []), ...own.flatMap((name) => name ?? [])];
+    super(scope, id, props, typed({ name: groupTypeName, schema: groupSchema }, props), named);
   }
 }
 

@@ -7,9 +7,11 @@ const stopping = () => invocationError('Lambda.ServiceException', 'The server is
 /** A function: one instance, replaced when it is next needed after a crash or a timeout. */
 export class LambdaFunction {
   readonly #name: string;
-  readonly #options: InstanceOptions;
+  #options: InstanceOptions;
   readonly #log: (line: string) => void;
   #instance?: Instance;
+  /** Instances with an earlier environment, which may still be working. */
+  readonly #retiring = new Set<Instance>();
   #stopped = false;
 
   constructor(name: string, options: InstanceOptions, log: (line: string) => void) {
@@ -47,9 +49,22 @@ export class LambdaFunction {
     }
   }
 
+  /** As on Lambda, later invocations get the new value, and running ones go on with the old. */
+  setVariable(name: string, value: string): void {
+    const { env, timeoutSeconds } = this.#options;
+    if (!(name in env) || env[name] === value) return;
+    this.#options = { ...this.#options, env: { ...env, [name]: value } };
+    const old = this.#instance;
+    this.#instance = undefined;
+    if (!old) return;
+    this.#retiring.add(old);
+    setTimeout(() => this.#retiring.delete(old) && old.end(stopping()), timeoutSeconds * 1000).unref();
+  }
+
   async stop(): Promise<void> {
     this.#stopped = true;
-    await this.#instance?.end(stopping());
+    await Promise.all([this.#instance, ...this.#retiring].map((instance) => instance?.end(stopping())));
+    this.#retiring.clear();
   }
 
   #live(): Instance {

@@ -19,6 +19,7 @@ export interface Functions {
   /** The ARN for a function's name or ARN, if there is such a function. */
   find(name: string): string | undefined;
   deadLetterTarget(functionArn: string): string | undefined;
+  changeSettings(settings: Settings): void;
   stop(): Promise<void>;
 }
 
@@ -45,11 +46,12 @@ const functionSchema = z.strictObject({
   Tags: ignored,
 });
 
+const settingsText = ({ connections, secrets, driftCheckMinutes, chartRepositories }: Settings) =>
+  JSON.stringify({ connections, secrets, driftCheckMinutes, chartRepositories });
+
 export function loadFunctions(template: Template, iam: Iam, gateway: Gateway, options: FunctionsOptions): Functions {
   const logs = privateFolder(options.dataDir, 'logs');
   const worker = options.worker ? resolve(options.worker) : new URL('./lambda-worker.js', import.meta.url);
-  const { connections, secrets, driftCheckMinutes, chartRepositories } = options;
-  const settings = JSON.stringify({ connections, secrets, driftCheckMinutes, chartRepositories });
   const functions = new Map<string, LambdaFunction>();
   const startedAtOnce: LambdaFunction[] = [];
 
@@ -62,7 +64,7 @@ export function loadFunctions(template: Template, iam: Iam, gateway: Gateway, op
     const shortName = /^Davit ([\w-]+)$/.exec(properties.Description ?? '')?.[1] ?? id;
 
     const variables = { ...properties.Environment?.Variables };
-    if (settingsVariable in variables) variables[settingsVariable] = settings;
+    if (settingsVariable in variables) variables[settingsVariable] = settingsText(options);
     const renders = shortName === 'render';
     // PATH stands in for the layer that holds helm.
     if (renders) variables.PATH = pathWithHelm(process.env);
@@ -95,6 +97,9 @@ export function loadFunctions(template: Template, iam: Iam, gateway: Gateway, op
     },
     find: (name) => declared.find(({ ref, arn }) => name === ref || name === arn)?.arn,
     deadLetterTarget: (wanted) => declared.find(({ arn }) => arn === wanted)?.properties.DeadLetterConfig?.TargetArn,
+    changeSettings(settings) {
+      for (const each of all) each.setVariable(settingsVariable, settingsText(settings));
+    },
     async stop() {
       await Promise.all(all.map((each) => each.stop()));
     },

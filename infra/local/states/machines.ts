@@ -17,6 +17,7 @@ const machineSchema = z.strictObject({
     .transform((text) => JSON.parse(text))
     .pipe(definitionSchema),
   RoleArn: z.string(),
+  LoggingConfiguration: ignored,
   Tags: ignored,
 });
 

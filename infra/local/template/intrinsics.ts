@@ -5,6 +5,7 @@ const pseudoParameters: Record<string, string> = {
   'AWS::AccountId': account,
   'AWS::Partition': 'aws',
   'AWS::Region': region,
+  'AWS::StackName': 'Davit',
   'AWS::URLSuffix': 'amazonaws.com',
 };
 

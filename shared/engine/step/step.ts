@@ -1,3 +1,4 @@
+import { allows } from '../../model/connection.ts';
 import { clip, DavitError, hasCode, isTransient } from '../../model/errors.ts';
 import { limits } from '../../model/limits.ts';
 import { isFinished, locks } from '../../model/operation.ts';
@@ -74,6 +75,13 @@ export function runStep(
     if (moves) session.moves = await services.store.blobs.get(moves);
     try {
       return await step.run(session, progress).catch((error) => {
+        if (isNewlyGranted(session, error)) {
+          const held = [{ ...heldBy(operation.resource, error), delay: 2 }];
+          return pause(session, planning ? { ...progress, plan: undefined, offset: undefined } : progress, {
+            state: 'waiting',
+            held,
+          });
+        }
         if (!isTransient(error) && !mayBeAcceptedSoon(error, progress)) throw error;
         return pause(session, progress, { state: 'waiting', held: [heldBy(operation.resource, error)] });
       });
@@ -83,6 +91,15 @@ export function runStep(
       await session.save();
     }
   });
+}
+
+/** IAM roles, access entries and their policies are eventually consistent, and each may still refuse on its own. */
+const settlingMs = 90_000;
+
+function isNewlyGranted({ services, operation, name }: Session, error: unknown): error is DavitError {
+  const connection = services.connections[operation.request.connection];
+  const isNew = services.clock.now() - Date.parse(connection?.changedAt ?? '') < settlingMs;
+  return isNew && allows(connection ?? {}, name) && hasCode(error, 'AccessDenied', 'InvalidCredentials');
 }
 
 /** A credential that was granted a moment ago can take some seconds to work. Twelve rounds are about half a minute. */

@@ -1,16 +1,19 @@
 import pMap from 'p-map';
 import { DavitError, hasCode } from '../../model/errors.ts';
 import { splitMemberName, splitOperationId } from '../../model/names.ts';
+import type { ResourceRecord } from '../../store/records.ts';
+import { targetKeyOf } from '../../store/targets.ts';
 import { isCorrectable } from '../finish/notify.ts';
 import { removeVoidLock } from '../lock.ts';
 import { accept, enqueue } from '../requests/submit.ts';
 import type { Catalog, EntranceServices } from '../services.ts';
+import { checksPerMinute, startTimes } from './pace.ts';
 
 const caller = 'schedule';
 /** Drift is corrected whoever manages the resource. */
 const policy = { whenBusy: 'refuse', whenGuarded: 'refuse', force: true } as const;
-/** A round is spread over the minutes, so that it crowds out nobody's apply. */
-const checksPerMinute = 200;
+/** With this many operations under way, the checks wait a minute, so that they take no concurrency from people's applies. */
+const mostUnfinished = 200;
 
 /** Refreshes the next resources of the round, or begins a round if one is due. */
 export async function checkDrift(services: EntranceServices & Catalog, intervalMinutes = 60): Promise<void> {
@@ -22,21 +25,33 @@ export async function checkDrift(services: EntranceServices & Catalog, intervalM
   // The schedule fires some seconds early or late, which must not cost a whole minute.
   if (round.after === undefined && now - round.startedAt < (intervalMinutes - 0.5) * 60_000) return;
 
-  const names = await store.resourceNames(round.after, checksPerMinute);
-  const startedAt = round.after === undefined ? now : round.startedAt;
-  const after = names.length === checksPerMinute ? names.at(-1) : undefined;
-  if (!(await store.rounds.swap('drift', stored, { startedAt, after }))) return;
+  if ((await store.unfinishedOperations(now, mostUnfinished)).length === mostUnfinished) return;
 
-  // A member is checked by its group's refresh.
-  const own = names.filter((name) => !splitMemberName(name));
-  const recordOf = await store.resources.getMany(own);
-  async function checkIfDue(name: string): Promise<void> {
+  const isNew = round.after === undefined;
+  const { perMinute = checksPerMinute((await store.resourceNames()).length, intervalMinutes) } = isNew ? {} : round;
+  const names = await store.resourceNames(round.after, perMinute);
+  const recordOf = await store.resources.getMany(names);
+  const times = startTimes(names.map((name) => targetToCheck(recordOf(name).value)));
+  const startedAt = isNew ? now : round.startedAt;
+  const after = times.length < names.length || names.length === perMinute ? names[times.length - 1] : undefined;
+  if (!(await store.rounds.swap('drift', stored, { startedAt, perMinute, after }))) return;
+
+  async function checkInTime(name: string, index: number): Promise<void> {
+    const time = times[index];
+    if (time === undefined) return;
+    await clock.sleep(time);
     const listed = recordOf(name).value;
     const resource = listed?.lock ? await removeVoidLock(services, name) : listed;
     if (resource?.revision && !resource.lock && resource.options.drift !== 'off')
       await check(services, name, startedAt);
   }
-  await pMap(own, checkIfDue, { concurrency: 8, stopOnError: false });
+  await pMap(names, checkInTime, { stopOnError: false });
+}
+
+/** A member is checked by its group's refresh. A resource with a lock is looked at, as the lock may be void. */
+function targetToCheck(resource: ResourceRecord | undefined): string | undefined {
+  if (!resource || splitMemberName(resource.name)) return undefined;
+  return resource.lock || resource.options.drift !== 'off' ? targetKeyOf(resource) : undefined;
 }
 
 async function check(services: EntranceServices & Catalog, name: string, round: number): Promise<void> {
