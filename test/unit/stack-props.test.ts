@@ -104,10 +104,13 @@ describe('cdk-nag', () => {
 });
 
 describe('the props', () => {
-  it('reach the functions, with the clusters that were added later', () => {
+  it('reach the functions, and the clusters that were added later are resources of their own', () => {
     const settings = JSON.parse(flat(functionIn(template, 'plan').Properties.Environment.Variables.DAVIT_SETTINGS));
-    expect(Object.keys(settings.connections)).toEqual(['lab', 'own', 'far', 'older', 'newer', 'imported']);
-    expect(settings.connections.newer).toEqual({
+    expect(Object.keys(settings.connections)).toEqual(['lab', 'own', 'far']);
+    const added = propertiesOf('Custom::DavitConnection');
+    expect(added.map(({ Name }) => Name)).toEqual(['older', 'newer', 'imported']);
+    const { Settings, Substitutions } = added[1];
+    expect(JSON.parse(Settings.replace(/\{\{davit:(\w+)\}\}/g, (_, name) => flat(Substitutions[name])))).toEqual({
       provider: 'kubernetes',
       eks: { clusterName: expect.stringMatching(/^<Newer/), roleArn: expect.stringMatching(/^<DavitEksnewerRole/) },
       allow: ['Main.*'],
@@ -123,7 +126,8 @@ describe('the props', () => {
     [':eks:us-east-2:111122223333:cluster/own', connecting],
     ['arn:aws:iam::444455556666:role/far', connecting],
     ['cluster/far', []],
-    ['DavitEksnewerRole', connecting],
+    // That role trusts the steps by name, so a rollback of their policies takes nothing from them.
+    ['DavitEksnewerRole', []],
     ['ec2:CreateNetworkInterface', connecting],
     [':s3:::manifests/*', ['cloudformation']],
     ['-assets-', []],
@@ -171,9 +175,9 @@ describe('an added cluster', () => {
 describe('a caller', () => {
   const serial = '01JF3'.padEnd(26, '0');
   const patternsOf = (caller: string) =>
-    resourcesOf(template, 'AWS::IAM::Policy')
-      .find(({ id }) => id.startsWith(caller))
-      .Properties.PolicyDocument.Statement.flatMap(({ Resource }) => Resource)
+    resourcesOf(template, 'AWS::IAM::ManagedPolicy')
+      .filter(({ id }) => id.startsWith(caller))
+      .flatMap(({ Properties }) => Properties.PolicyDocument.Statement.flatMap(({ Resource }) => Resource))
       .map((arn) => flat(arn).split('/$default/')[1].replaceAll('.', '\\.').replaceAll('?', '.').replaceAll('*', '.*'));
 
   it.each([
@@ -224,10 +228,9 @@ describe('a caller', () => {
     expect(['GET/v1/prefixes/web/resources', 'GET/v1/resources'].filter(may)).toEqual([]);
   });
 
-  // The CDK moves a longer statement to a managed policy, where IAM takes only 6,144 characters.
-  it('of six prefixes fits its inline policy', () => {
+  it('of six prefixes keeps all of its inline policy for itself', () => {
     expect(patternsOf('Many')).toContain('PUT/v1/resources/team-f\\..*');
-    expect(resourcesOf(template, 'AWS::IAM::ManagedPolicy').filter(({ id }) => id.startsWith('Many'))).toEqual([]);
+    expect(resourcesOf(template, 'AWS::IAM::Policy').filter(({ id }) => id.startsWith('Many'))).toEqual([]);
   });
 
   it.each(['*s', 'a/b', 'shop?', ''])('cannot be granted %j', (pattern) => {
@@ -245,6 +248,12 @@ describe('synthesis refuses', () => {
     [/connections.a: .*Use \{ secret \} on AWS/, () => ({ connections: { a: { ...rancher, token: { env: 'A' } } } })],
     [/secrets.a: .*Use \{ secret \} on AWS/, () => ({ secrets: { a: { file: 'a' } } })],
     [/need vpc/, (stack) => ({ securityGroup: SecurityGroup.fromSecurityGroupId(stack, 'G', 'sg-1') })],
+    [/secrets.a: secret must be/, () => ({ secrets: { a: { secret: 'with space' } } })],
+    [/deploymentName: must be/, () => ({ deploymentName: 'a/b' })],
+    [/logRetention: must be/, () => ({ logRetention: 2 })],
+    [/throttle.rateLimit: .*\n.*throttle.burstLimit: /, () => ({ throttle: { rateLimit: -1, burstLimit: 5001 } })],
+    // Unescaped, these would fit.
+    [/Lambda allows 4096/, () => ({ secrets: { a: { secret: 'a', allow: Array(600).fill('a') } } })],
     [/Lambda allows 4096/, () => ({ secrets: { a: { secret: 'a', allow: Array(400).fill('shop.db') } } })],
   ])('%s', (message, props) => {
     const stack = fresh();

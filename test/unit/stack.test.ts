@@ -99,6 +99,14 @@ describe('the alarms', () => {
   });
 });
 
+it('the dashboard shows operations, failures, health and drift', () => {
+  const [{ properties }] = loadTemplate('dist/stack').resources('AWS::CloudWatch::Dashboard', z.looseObject({}));
+  const metrics = JSON.parse(properties.DashboardBody).widgets.flatMap((widget) => widget.properties.metrics ?? []);
+  expect(metrics.map(([, name]) => name)).toEqual(
+    expect.arrayContaining(['OperationsSucceeded', 'OperationsFailed', 'UnhealthyResources', 'DriftedResources']),
+  );
+});
+
 describe('the functions', () => {
   it.each(functionNames)('include %s, with its own handler, role and log group', (name) => {
     const { Properties, Metadata } = functionIn(template, name);
@@ -117,10 +125,18 @@ describe('the functions', () => {
 describe('the roles', () => {
   const statements = propertiesOf('AWS::IAM::Policy').flatMap(({ PolicyDocument }) => PolicyDocument.Statement);
 
-  it('have no managed policy, no wildcard action and no wildcard resource', () => {
+  it('have no managed policy, no wildcard action, and a wildcard resource only for log delivery', () => {
     expect(propertiesOf('AWS::IAM::Role').filter((role) => role.ManagedPolicyArns ?? role.Policies)).toEqual([]);
     expect(statements.flatMap(({ Action }) => Action).filter((action) => action.includes('*'))).toEqual([]);
-    expect(statements.flatMap(({ Resource }) => Resource)).not.toContain('*');
+    // AWS has no narrower grant for the delivery of a state machine's log.
+    const unscoped = statements
+      .filter(({ Resource }) => [Resource].flat().includes('*'))
+      .flatMap(({ Action }) => Action);
+    expect(
+      unscoped.filter(
+        (action) => !/^logs:(\w+LogDeliver(y|ies)|\w+ResourcePolic(y|ies)|DescribeLogGroups)$/.test(action),
+      ),
+    ).toEqual([]);
   });
 
   it('reach the table only by kind of item, and its index only by listing', () => {
@@ -134,15 +150,16 @@ describe('the roles', () => {
   it.each([
     ['dynamodb:Scan', undefined, []],
     ['dynamodb:PutItem', 'object', ['plan', 'create', 'read', 'update', 'delete']],
-    ['dynamodb:PutItem', 'resource', ['plan', 'finish', 'api', 'sweep']],
+    ['dynamodb:PutItem', 'resource', ['plan', 'finish', 'api', 'sweep', 'group']],
     ['dynamodb:PutItem', 'key', ['api', 'events', 'cloudformation']],
     ['dynamodb:PutItem', 'target', ['plan']],
+    ['dynamodb:PutItem', 'connection', ['cloudformation']],
     ['dynamodb:DeleteItem', 'object', ['plan', 'create', 'read', 'update', 'delete', 'sweep']],
     ['dynamodb:DeleteItem', 'resource', ['finish', 'sweep']],
     ['dynamodb:DeleteItem', 'blob', ['sweep']],
     ['dynamodb:DeleteItem', 'key', []],
     ['kms:GenerateDataKey', undefined, ['api', 'events', 'cloudformation']],
-    ['states:StartExecution', undefined, ['api', 'events', 'cloudformation', 'sweep']],
+    ['states:StartExecution', undefined, ['api', 'events', 'cloudformation', 'sweep', 'group']],
     ['lambda:InvokeFunction', undefined, ['plan']],
     ['s3:GetObject', undefined, ['cloudformation']],
     ['events:PutEvents', undefined, ['finish', 'events', 'sweep']],
@@ -164,8 +181,8 @@ describe('what is kept', () => {
       PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true },
       TimeToLiveSpecification: { AttributeName: 'expires', Enabled: true },
     });
-    expect(propertiesOf('AWS::Logs::LogGroup')).toEqual(
-      [...functionNames, 'access'].map(() => ({ RetentionInDays: 30 })),
+    expect(propertiesOf('AWS::Logs::LogGroup').map(({ RetentionInDays }) => RetentionInDays)).toEqual(
+      [...functionNames, 'access', 'machines'].map(() => 30),
     );
   });
 });
@@ -188,6 +205,26 @@ describe.each(loadTemplate('dist/stack').resources('AWS::StepFunctions::StateMac
       expect(validateDefinition(JSON.parse(properties.DefinitionString)).errors).toEqual([]);
     });
 
+    it('logs its states under /aws/vendedlogs/, without their data', () => {
+      expect(properties.LoggingConfiguration).toMatchObject({ IncludeExecutionData: false, Level: 'ALL' });
+      const named = propertiesOf('AWS::Logs::LogGroup').filter(({ LogGroupName }) => LogGroupName);
+      expect(named.map(({ LogGroupName }) => LogGroupName['Fn::Join'][1][0])).toEqual(['/aws/vendedlogs/states/']);
+    });
+
+    it.each(['ResourceNotReady', 'ENINotReady', 'CodeArtifactUserPending', 'AWSLambda'])(
+      'waits minutes for a function that answers %s',
+      (name) => {
+        for (const [, { Retry }] of tasks) {
+          const retry = Retry.find(({ ErrorEquals }) => ErrorEquals.includes(`Lambda.${name}Exception`));
+          const { IntervalSeconds, MaxAttempts, MaxDelaySeconds, BackoffRate = 2, JitterStrategy } = retry;
+          const waits = Array.from({ length: MaxAttempts }, (_, n) =>
+            Math.min(IntervalSeconds * BackoffRate ** n, MaxDelaySeconds),
+          );
+          expect([waits.reduce((sum, wait) => sum + wait) > 8 * 60, JitterStrategy]).toEqual([true, undefined]);
+        }
+      },
+    );
+
     it('cannot end, or get stuck, before Finish', () => {
       const before = reachable(StartAt, 'Finish');
       expect(before.filter((name) => !reachable(name).includes('Finish'))).toEqual([]);
@@ -206,6 +243,10 @@ describe.each(loadTemplate('dist/stack').resources('AWS::StepFunctions::StateMac
         'Read Pruned': 'read',
         Import: 'update',
         'Run Hooks': 'create',
+        'Plan Members': 'group',
+        'Apply Wave': 'group',
+        'Check Health': 'group',
+        'Delete Members': 'group',
       };
       for (const [name, { Resource, TimeoutSeconds, Retry }] of tasks) {
         const { id, Properties } = functionIn(template, sharedFunctions[name] ?? name.toLowerCase());

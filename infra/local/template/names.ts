@@ -20,7 +20,7 @@ export const namesByType = {
   'AWS::ApiGatewayV2::Integration': (name) => ({ Ref: digest(name, 7) }),
   'AWS::ApiGatewayV2::Route': plain,
   'AWS::ApiGatewayV2::Stage': plain,
-  'AWS::CloudWatch::Alarm': plain,
+  'AWS::CloudWatch::Alarm': (name) => ({ Ref: name, Arn: arn('cloudwatch', `alarm:${name}`) }),
   'AWS::CloudWatch::Dashboard': plain,
   'AWS::DynamoDB::Table': (name) => ({ Ref: name, Arn: arn('dynamodb', `table/${name}`) }),
   'AWS::Events::EventBus': (name) => ({ Ref: name, Arn: arn('events', `event-bus/${name}`) }),

@@ -27,6 +27,7 @@ export async function cloudFormationFor({ aws }) {
     const StackId = `arn:aws:cloudformation:us-east-1:000000000000:stack/${name}/${randomUUID()}`;
     /** By logical ID, in the order of creation. */
     const live = new Map();
+    const types = new Map<string, string>();
     const log = [];
 
     function lookUp(id: string, attribute?: string) {
@@ -34,6 +35,7 @@ export async function cloudFormationFor({ aws }) {
         DavitServiceToken: aws.serviceToken,
         'AWS::Region': 'us-east-1',
         'AWS::AccountId': '000000000000',
+        'AWS::Partition': 'aws',
         ...parameters,
       };
       const value = attribute ? live.get(id).data[attribute] : (live.get(id)?.physicalId ?? known[id]);
@@ -48,13 +50,17 @@ export async function cloudFormationFor({ aws }) {
         RequestId: randomUUID(),
         StackId,
         LogicalResourceId,
-        ResourceType: 'Custom::DavitResource',
+        ResourceType: types.get(LogicalResourceId) ?? 'Custom::DavitResource',
       };
       const { event, answer } = sign({ ServiceToken: aws.serviceToken, ...request, ...fields }, signing);
       return { event, answer, send: () => invoke(event) };
     }
 
     async function request(type: string, id: string, properties, more = {}) {
+      // IAM's resources have no provider here. They only exist, with their properties, while the stack has them.
+      if (types.get(id)?.startsWith('AWS::IAM::')) {
+        return { ok: true, physicalId: id, data: { Arn: `arn:aws:iam::000000000000:role/${id}` }, properties };
+      }
       const { answer, send } = prepare(type, id, { ResourceProperties: properties, ...more });
       await send();
       const response = await answer;
@@ -95,6 +101,7 @@ export async function cloudFormationFor({ aws }) {
     async function roll(resources): Promise<boolean> {
       for (const id of inOrder(resources)) {
         if (resources[id].Type === failingResource.Type) return false;
+        types.set(id, resources[id].Type);
         const [properties, old] = [resolved(resources[id].Properties, lookUp), live.get(id)];
         if (isDeepStrictEqual(old?.properties, properties)) continue;
         live.set(id, old ? await update(id, old, properties) : await request('Create', id, properties));
@@ -137,6 +144,8 @@ export async function cloudFormationFor({ aws }) {
       deploy: ({ Resources }) => outcomeOf(() => deploy(Resources)),
       delete: () => outcomeOf(async () => ((await deleteAll()) ? 'DELETE_COMPLETE' : 'DELETE_FAILED')),
       get: lookUp,
+      /** The properties that each resource has at this moment. */
+      current: () => [...live].map(([id, { properties }]) => ({ id, Type: types.get(id), Properties: properties })),
       /** One request outside any deployment, for what CloudFormation does only now and then. */
       prepare: (type: string, id: string, { Properties }, fields = {}, signing = {}) =>
         prepare(type, id, { ResourceProperties: resolved(Properties, lookUp), ...fields }, signing),
