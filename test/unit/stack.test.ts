@@ -134,7 +134,7 @@ describe('the roles', () => {
   it.each([
     ['dynamodb:Scan', undefined, []],
     ['dynamodb:PutItem', 'object', ['plan', 'create', 'read', 'update', 'delete']],
-    ['dynamodb:PutItem', 'resource', ['plan', 'finish', 'api', 'sweep']],
+    ['dynamodb:PutItem', 'resource', ['plan', 'finish', 'api', 'sweep', 'group']],
     ['dynamodb:PutItem', 'key', ['api', 'events', 'cloudformation']],
     ['dynamodb:PutItem', 'target', ['plan']],
     ['dynamodb:DeleteItem', 'object', ['plan', 'create', 'read', 'update', 'delete', 'sweep']],
@@ -142,7 +142,7 @@ describe('the roles', () => {
     ['dynamodb:DeleteItem', 'blob', ['sweep']],
     ['dynamodb:DeleteItem', 'key', []],
     ['kms:GenerateDataKey', undefined, ['api', 'events', 'cloudformation']],
-    ['states:StartExecution', undefined, ['api', 'events', 'cloudformation', 'sweep']],
+    ['states:StartExecution', undefined, ['api', 'events', 'cloudformation', 'sweep', 'group']],
     ['lambda:InvokeFunction', undefined, ['plan']],
     ['s3:GetObject', undefined, ['cloudformation']],
     ['events:PutEvents', undefined, ['finish', 'events', 'sweep']],
@@ -206,6 +206,10 @@ describe.each(loadTemplate('dist/stack').resources('AWS::StepFunctions::StateMac
         'Read Pruned': 'read',
         Import: 'update',
         'Run Hooks': 'create',
+        'Plan Members': 'group',
+        'Apply Wave': 'group',
+        'Check Health': 'group',
+        'Delete Members': 'group',
       };
       for (const [name, { Resource, TimeoutSeconds, Retry }] of tasks) {
         const { id, Properties } = functionIn(template, sharedFunctions[name] ?? name.toLowerCase());
