@@ -95,6 +95,8 @@ export interface ResourceRecord {
   source?: string;
   options: StoredOptions;
   lastGood?: { revision: BlobId<Revision>; options: StoredOptions; operation: string };
+  /** Objects have moved to this member since `lastGood`, so a rollback to that would delete them. */
+  tookObjects?: boolean;
   inventory?: BlobId<Inventory>;
   /** A group's inventory: every member that may exist. */
   members?: BlobId<Member[]>;

@@ -24,7 +24,12 @@ export async function finishStep(services: FinishServices, progress: Progress): 
 
   const result = resultOf(progress);
   if (result.status === 'failed' && wantsRollback(operation)) {
-    const good = lastGoodOf(operation, (await store.resources.get(operation.resource)).value);
+    const { value: resource } = await store.resources.get(operation.resource);
+    const good = lastGoodOf(operation, resource);
+    if (good && resource?.tookObjects) {
+      const message = `${result.error.message}\nIt is not rolled back, as that would delete objects that have moved to it.`;
+      return ended(await settle(services, stored, { ...result, error: { ...result.error, message } }));
+    }
     if (good) {
       const allowed = Date.parse(operation.deadline) - Date.parse(operation.admittedAt ?? operation.createdAt);
       const rollback: Partial<OperationRecord> = {

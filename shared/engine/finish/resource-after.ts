@@ -74,6 +74,7 @@ async function afterWrites(
     options,
     status: options.wait === false || action === 'import' || incomplete ? 'applied' : 'ready',
     lastGood: revision ? { revision, options, operation: id } : undefined,
+    tookObjects: undefined,
     release: resource.release && { ...resource.release, pending: undefined },
     requestedOutputs: request.requestedOutputs ? outputs : resource.requestedOutputs,
   };

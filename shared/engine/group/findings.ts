@@ -1,9 +1,12 @@
 // What the members' plans show when they are laid side by side.
 
+import { someOf } from '../../model/errors.ts';
 import { holdsStandIn } from '../../model/group/fill.ts';
 import { declaredTwice, type Member, type Moves, sortByDependency } from '../../model/group/members.ts';
+import type { Options } from '../../model/options.ts';
 import type { OperationRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
+import type { MemberFailure } from './failures.ts';
 
 /** What a group needs of one member's plan. The plan itself may be megabytes. */
 export interface Findings {
@@ -12,10 +15,15 @@ export interface Findings {
   /** The keys of the objects that the member declares for itself alone, and of those that it no longer declares. */
   declared: string[];
   dropped: string[];
-  /** The provider IDs and keys of the objects that the plan changes, and of those that its deletions take along. */
+  /** The keys of the objects that others may declare too, such as the CRDs in a chart's `crds/`. */
+  shared: string[];
+  /** The keys of the dropped objects that the plan deletes, and of those that it leaves running. */
+  deleted: string[];
+  kept: string[];
+  /** The provider IDs and keys of the objects that the plan changes. */
   changed: string[];
-  cascade: string[];
-  deletes: boolean;
+  /** What each deletion takes along. */
+  cascades: { id: string; cascade: string[] }[];
   definesKinds: boolean;
   /** Why the first object that could not be checked could not. */
   unchecked?: string;
@@ -45,9 +53,11 @@ export async function findingsOf(
     target,
     declared: tasks.flatMap(({ id, digest, shared }) => (digest === undefined || shared ? [] : id)),
     dropped: tasks.flatMap(({ id, digest }) => (digest === undefined ? id : [])),
+    shared: tasks.flatMap(({ id, digest, shared }) => (digest !== undefined && shared ? id : [])),
+    deleted: tasks.flatMap(({ id, action, live }) => (action === 'delete' && live.state === 'present' ? id : [])),
+    kept: tasks.flatMap(({ id, action, keep, shared }) => (action === 'release' && keep && !shared ? id : [])),
     changed: changing.map(({ id }) => id),
-    cascade: changes.flatMap(({ cascade = [] }) => cascade),
-    deletes: tasks.some(({ action, live }) => action === 'delete' && live.state === 'present'),
+    cascades: changes.flatMap(({ id, cascade }) => (cascade ? { id, cascade } : [])),
     definesKinds: tasks.some(({ action, definesKinds }) => definesKinds && action !== 'unchanged'),
     unchecked: unchecked && `${unchecked.id}: ${unchecked.unchecked}`,
     changesMore: optionChanges.length + hooks.length > 0,
@@ -67,9 +77,13 @@ export function compareMembers(all: Findings[]): { problems: string[]; moves: Ma
   }
 
   const moves = new Map<string, Moves>();
-  for (const { member, target, dropped } of all) {
+  const sharers = new Map(all.flatMap(({ member, target, shared }) => shared.map((id) => [`${target} ${id}`, member])));
+  for (const { member, target, dropped, deleted } of all) {
+    // A member that shares an object has no claim while another holds it, so it has to take one that would be deleted.
+    const doomed = new Set(deleted);
     for (const id of dropped) {
-      const [from, to] = [member.name, declarers.get(`${target} ${id}`)?.name];
+      const taker = declarers.get(`${target} ${id}`) ?? (doomed.has(id) ? sharers.get(`${target} ${id}`) : undefined);
+      const [from, to] = [member.name, taker?.name];
       if (!to) continue;
       for (const name of [from, to]) moves.set(name, Object.assign(moves.get(name) ?? {}, { [id]: { from, to } }));
     }
@@ -78,12 +92,33 @@ export function compareMembers(all: Findings[]): { problems: string[]; moves: Ma
 }
 
 /**
+ * The members whose deletion would take along what another removed member leaves running. Their own guards cannot
+ * object: the other member's claims are ignored in the plan, and gone by the time of the deletion.
+ */
+export function lostThoughKept(all: Findings[], { allowDataLoss = false }: Options): MemberFailure[] {
+  const removed = all.filter(({ member }) => member.removed);
+  const keepers = new Map(removed.flatMap(({ member, target, kept }) => kept.map((id) => [`${target} ${id}`, member])));
+  const allowed = (id: string) => (typeof allowDataLoss === 'boolean' ? allowDataLoss : allowDataLoss.includes(id));
+  return removed.flatMap(({ member, target, cascades }) =>
+    cascades.flatMap(({ id, cascade }): MemberFailure | [] => {
+      const lost = allowed(id) ? [] : cascade.filter((one) => keepers.has(`${target} ${one}`) && !allowed(one));
+      if (lost.length === 0) return [];
+      const cause = `Deleting ${id} would destroy ${someOf(lost)}, which another member leaves running.`;
+      const message = `${cause} Set allowDataLoss (--allow-data-loss) to go ahead.`;
+      return { member: member.name, code: 'DataLoss', message };
+    }),
+  );
+}
+
+/**
  * The removed members, each after those that it depends on. A member whose objects another's deletion would take along,
  * as with a Namespace, depends on that other even if the group never said so.
  */
 export function withContainers<Item extends Member>(removed: Item[], all: Findings[]): Item[] {
   const containers = new Map(
-    all.flatMap(({ member, target, cascade }) => cascade.map((id) => [`${target} ${id}`, member.name])),
+    all.flatMap(({ member, target, cascades }) =>
+      cascades.flatMap(({ cascade }) => cascade).map((id) => [`${target} ${id}`, member.name]),
+    ),
   );
   const inferred = new Map(
     all.map(({ member, target, dropped }) => [

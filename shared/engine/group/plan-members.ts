@@ -8,7 +8,7 @@ import { type Change, changedCount } from '../../model/operation.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { OperationRecord } from '../../store/records.ts';
 import { failureOf, type MemberFailure } from './failures.ts';
-import { compareMembers, type Findings, findingsOf, withContainers } from './findings.ts';
+import { compareMembers, type Findings, findingsOf, lostThoughKept, withContainers } from './findings.ts';
 import { inOrder } from './in-order.ts';
 import { phases } from './member-operations.ts';
 import type { Rollout } from './rollout.ts';
@@ -80,11 +80,22 @@ export async function planMembers(rollout: Rollout, wanted: PlannedMember[]): Pr
     members.filter((member) => member.removed),
     findings(),
   );
+  const failures = chosen.flatMap((one) => (one.operation && !isExcused(one) && failureOf(one.operation)) || []);
+  const { policy, request } = rollout.operation;
+  // A stack must not get stuck on a guard.
+  if (policy.whenGuarded === 'refuse') {
+    failures.push(
+      ...lostThoughKept(
+        chosen.flatMap((one) => one.findings ?? []),
+        request.options,
+      ),
+    );
+  }
   return {
     members: [...members.filter((member) => !member.removed), ...removed],
     changes: chosen.map(changeOf),
     operations: chosen.flatMap(({ operation }) => operation ?? []),
-    failures: chosen.flatMap((one) => (one.operation && !isExcused(one) && failureOf(one.operation)) || []),
+    failures,
     problems: [...problems, ...unseenMoves(all), ...missingInputs(chosen, plans)],
   };
 }
@@ -150,7 +161,7 @@ function unseenMoves(all: MemberPlan[]): string[] {
   );
   return all.flatMap(({ member, findings }) => {
     const other = unseen.find((one) => one.member.connection === member.connection)?.member;
-    if (!other || !findings?.deletes || member.removed || member.leftOut) return [];
+    if (!other || !findings?.deleted.length || member.removed || member.leftOut) return [];
     const cause = `${member.name} would delete objects, and ${other.name} cannot be planned yet, so they may be moving there.`;
     return `${cause} Keep them declared for one apply, and remove them in the next.`;
   });

@@ -80,7 +80,7 @@ export async function writing(rollout: Rollout, member: PlannedMember, asked: As
           type,
           connection,
           properties: filled.properties,
-          options: await applyOptions(rollout, { ...member, moves: moving }, filled.options),
+          options: await applyOptions(rollout, member, filled.options),
         };
   const command: Command = {
     kind: 'declare',
@@ -103,15 +103,12 @@ async function applyOptions(rollout: Rollout, member: PlannedMember, own: Option
   const stored = await storedMembers(rollout.services.store, rollout.resource);
   const wasProtected = stored.find(({ name }) => name === member.name)?.protect;
   const isLastWave = member.wave >= (rollout.properties.rollout?.length ?? 1) - 1;
-  const takesObjects = Object.values(member.moves ?? {}).some(({ to }) => to === member.name);
   return {
     ...overlay(inherited, own),
     ignore: (inherited.ignore ?? own.ignore) && [...(inherited.ignore ?? []), ...(own.ignore ?? [])],
     // The group's `protect` covers every member, and its `protect: false` lifts none of a member's own.
     protect: inherited.protect || (own.protect ?? (wasProtected ? undefined : inherited.protect)),
     ...(!isLastWave && { wait: true }),
-    // The member's last good revision lacks an object that has moved to it, so its rollback would delete that.
-    ...(takesObjects && { onFailure: 'keep' }),
   };
 }
 

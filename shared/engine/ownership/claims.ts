@@ -54,6 +54,7 @@ export function ownership(id: string, record: MaybeRecord, live: Absent | Presen
   const holder = holderOf(record);
   if (holder !== undefined && holder !== resource) {
     const isFree = claimOf(record, holder)?.shared;
+    if (shared && holder === claimant.succeeds) return 'takes';
     if (shared) return isFree && (shared === 'renew' || live.state === 'absent') ? 'takes' : 'follows';
     if (adopt || isFree) return 'takes';
     if (claimOf(record, resource)) return 'follows';

@@ -45,6 +45,8 @@ export async function commit(
     inventory: await saveInventory(store, id, resource, inventory),
     objectCount: inventory.length,
     release,
+    tookObjects:
+      resource.tookObjects || Object.values(session.moves).some(({ to }) => to === session.name) || undefined,
     manager: policy.manager ?? resource.manager,
   };
   await saveIntent(services, operation, { ...located, ...intent });

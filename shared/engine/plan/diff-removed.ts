@@ -51,7 +51,8 @@ export async function diffRemoved(
     const isOnlyAdopted = type.rendering && record.origin === 'adopted' && !forgetting && deletionPolicy !== 'retain';
     const found = isOnlyAdopted ? await read() : undefined;
     const isMarked = found?.state === 'present' && Boolean(found.keep);
-    return { ...planned(release, { note: kept }), alwaysKept: alwaysKept || isMarked };
+    const task = { ...release, shared: alwaysKept || undefined };
+    return { ...planned(task, { note: kept }), alwaysKept: alwaysKept || isMarked };
   }
 
   const live = await read();

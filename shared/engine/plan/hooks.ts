@@ -5,7 +5,8 @@ import type { Task } from '../../model/plan.ts';
 import type { Desired } from '../../model/remote-object.ts';
 import type { ReleaseEvent, Render } from '../../model/rendering.ts';
 import { Masker } from '../../model/sensitive.ts';
-import { otherClaims } from '../ownership/claims.ts';
+import { claimOf, otherClaims } from '../ownership/claims.ts';
+import { inventoryOf } from '../revisions/inventory.ts';
 import type { Session } from '../step/session.ts';
 import type { Neighbours } from './neighbours.ts';
 import type { PlannedChange } from './planned-changes.ts';
@@ -65,13 +66,26 @@ async function endOfRelease(
   session.masker = new Masker(render?.secrets ?? []);
   if ((await neighbours.withRelease(resource.release.id)).length > 0) return undefined;
 
-  const stays = changes.some(({ task, alwaysKept }) => task.action === 'release' && !alwaysKept);
+  const stays =
+    changes.some(({ task, alwaysKept }) => task.action === 'release' && !alwaysKept) ||
+    (await hasMovedObjects(session));
   if (!stays && !session.forgetting) return { render, events: ['delete'] };
   if (!changes.some(({ task }) => task.action === 'delete' && task.live.state === 'present')) {
     return resource.lastGood && { render, events: ['hand-back'] };
   }
   session.warn(`Some objects of the release ${resource.release.id} stay, so its delete hooks are not run.`);
   return undefined;
+}
+
+/** A removed member's claim ends when another member takes the object, so its plan has no change for that object. */
+async function hasMovedObjects({ name, resource, operation, services, objects }: Session): Promise<boolean> {
+  if (!operation.request.member?.pruned) return false;
+  const ids = (await inventoryOf(services.store, resource)).flatMap(({ id, leftFrom }) => (leftFrom ? [] : id));
+  const recordOf = await objects.getMany(ids);
+  return ids.some((id) => {
+    const record = recordOf(id).value;
+    return record !== undefined && record.origin !== 'built-in' && !claimOf(record, name);
+  });
 }
 
 /** A hook deletes whatever has its name, which must not be another resource's object. */
