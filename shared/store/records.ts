@@ -159,8 +159,8 @@ export interface Request {
   type: string;
   connection: string;
   options: Options;
-  goal:
-    | { kind: 'declare'; revision: BlobId<Revision>; source?: string }
+  goal: // `stored` says that the caller sent no declaration, and means one of the resource's revisions.
+    | { kind: 'declare'; revision: BlobId<Revision>; source?: string; stored?: boolean }
     | { kind: 'import'; objects: BlobId<Imports> }
     | { kind: 'remove'; retain: boolean; deleteAdopted?: boolean };
   /**

@@ -3,7 +3,7 @@ import type { Command } from '../../model/command.ts';
 import { problemsError } from '../../model/errors.ts';
 import { fillMember } from '../../model/group/fill.ts';
 import type { Moves, PlannedMember } from '../../model/group/members.ts';
-import type { Options } from '../../model/options.ts';
+import { type Options, storable } from '../../model/options.ts';
 import type { Policy } from '../../model/policy.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { MemberRequest } from '../../store/records.ts';
@@ -98,8 +98,11 @@ export async function writing(rollout: Rollout, member: PlannedMember, asked: As
   };
 }
 
-async function applyOptions(rollout: Rollout, member: PlannedMember, own: Options): Promise<Options> {
-  const { only: _only, ignoreSuspension: _ignoreSuspension, ...inherited } = rollout.operation.request.options;
+async function applyOptions(rollout: Rollout, member: PlannedMember, declared: Options): Promise<Options> {
+  const { options, goal } = rollout.operation.request;
+  const { only: _only, ignoreSuspension: _ignoreSuspension, ...inherited } = options;
+  // A revision keeps a member's allowDataLoss or forceReplace, but they were meant for the request that sent them.
+  const own: Options = goal.kind === 'declare' && goal.stored ? storable(declared) : declared;
   const stored = await storedMembers(rollout.services.store, rollout.resource);
   const wasProtected = stored.find(({ name }) => name === member.name)?.protect;
   const isLastWave = member.wave >= (rollout.properties.rollout?.length ?? 1) - 1;

@@ -59,7 +59,7 @@ function propertyProblems(catalog: Catalog, body: unknown): string[] {
 export function resolveStored(context: Context, options: Options | undefined): Resolved {
   const { existing } = context;
   if (!existing?.revision) throw unknownResource(context.name);
-  const goal = { kind: 'declare' as const, revision: existing.revision, source: existing.source };
+  const goal = { kind: 'declare' as const, revision: existing.revision, source: existing.source, stored: true };
   return resolved(context, typeAndConnection(context, {}), overlay(existing.options, options), goal);
 }
 
@@ -70,7 +70,7 @@ export async function resolveRollback(context: Context, { body, to }: Rollback):
   if (!existing) throw unknownResource(name);
   const { revision: restores, content } = chooseRevision(name, await revisionsOf(store, existing), to);
   const stored = withSafeguards(existing.options, safeguardsOf(existing));
-  const goal = { kind: 'declare' as const, revision: content };
+  const goal = { kind: 'declare' as const, revision: content, stored: true };
   const rollback = resolved(context, typeAndConnection(context, {}), overlay(stored, options), goal);
   return warnIfUnwaited({ ...rollback, shown: { restores } }, options);
 }
