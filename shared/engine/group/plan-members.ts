@@ -100,7 +100,7 @@ export async function planMembers(rollout: Rollout, wanted: PlannedMember[]): Pr
   };
 }
 
-/** An output is known if the last apply read it from the same place, and this plan leaves its object alone. */
+/** An output is known if the last apply succeeded and read it from the same place, and this plan leaves its object alone. */
 async function knownInputs(rollout: Rollout, { sources = {} }: PlannedMember, plans: Map<string, MemberPlan>) {
   const { store } = rollout.services;
   const current = rollout.resource?.revision && (await store.blobs.get(rollout.resource.revision));
@@ -115,8 +115,9 @@ async function knownInputs(rollout: Rollout, { sources = {} }: PlannedMember, pl
       findings &&
       !findings.changed.some(isAbout) &&
       isSameJson(output, outputIn(current ? (current.properties as GroupProperties) : undefined));
-    const value = ownValue((await store.resources.get(source)).value?.requestedOutputs, name);
-    if (value !== undefined && (stays || member?.leftOut)) inputs[reference] = value;
+    const { value: record } = await store.resources.get(source);
+    const value = ownValue(record?.requestedOutputs, name);
+    if (value !== undefined && ((stays && record?.status !== 'failed') || member?.leftOut)) inputs[reference] = value;
   }
   return inputs;
 }

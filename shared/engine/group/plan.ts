@@ -75,11 +75,14 @@ async function confirm(rollout: Rollout, { members = [], changes }: Plan): Promi
 /** With `onlyDeletions` the members are planned afresh, and each is then held to the deletions of its reviewed plan. */
 function heldTo(id: string, reviewed: Plan, members: PlannedMember[]): PlannedMember[] {
   const shown = new Map(reviewed.members?.map((member) => [member.name, member]));
-  const others = members.filter(({ name, removed }) => !shown.has(name) || shown.get(name)?.removed !== removed);
+  const others = members.filter(({ name, removed, leftOut }) => {
+    const was = shown.get(name);
+    return !was || was.removed !== removed || (was.leftOut && !leftOut);
+  });
   if (others.length > 0)
     throw stale(
       id,
-      others.map(({ name }) => `${name}: the plan did not show this member so.`),
+      others.map(({ name }) => `${name}: the plan did not show what would now happen to this member.`),
     );
   return members.map((member) => {
     const { plan, deferred } = shown.get(member.name) ?? {};
