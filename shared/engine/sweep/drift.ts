@@ -1,9 +1,11 @@
 import pMap from 'p-map';
 import { DavitError, hasCode } from '../../model/errors.ts';
 import { splitMemberName, splitOperationId } from '../../model/names.ts';
+import type { ResourceRecord } from '../../store/records.ts';
 import { isCorrectable } from '../finish/notify.ts';
 import { removeVoidLock } from '../lock.ts';
 import { accept, enqueue } from '../requests/submit.ts';
+import { membersWithRecords } from '../revisions/members.ts';
 import type { Catalog, EntranceServices } from '../services.ts';
 
 const caller = 'schedule';
@@ -33,10 +35,16 @@ export async function checkDrift(services: EntranceServices & Catalog, intervalM
   async function checkIfDue(name: string): Promise<void> {
     const listed = recordOf(name).value;
     const resource = listed?.lock ? await removeVoidLock(services, name) : listed;
-    if (resource?.revision && !resource.lock && resource.options.drift !== 'off')
+    if (resource?.revision && !resource.lock && (await wantsChecks(services, resource)))
       await check(services, name, startedAt);
   }
   await pMap(own, checkIfDue, { concurrency: 8, stopOnError: false });
+}
+
+/** A member's own option overrides its group's. */
+async function wantsChecks({ store }: EntranceServices, resource: ResourceRecord): Promise<boolean> {
+  if (resource.options.drift !== 'off') return true;
+  return (await membersWithRecords(store, resource)).some(({ record }) => record && record.options.drift !== 'off');
 }
 
 async function check(services: EntranceServices & Catalog, name: string, round: number): Promise<void> {

@@ -43,19 +43,25 @@ function maskedMember(type: ResourceType, properties: Json): Json {
   }
 }
 
-/** A variable is masked if any place where it is used is. */
+/** The variables in use, each with how often it is put in as text. A number or a boolean counts as no secret. */
+function usesOfVariables({ resources }: GroupProperties): Map<string, number> {
+  const uses = new Map<string, number>();
+  for (const [, name = '', form] of stringifyJson(resources).matchAll(
+    /\{\{davit:var\.([\w-]+)(:number|:boolean)?\}\}/g,
+  )) {
+    uses.set(name, (uses.get(name) ?? 0) + (form ? 0 : 1));
+  }
+  return uses;
+}
+
+/** A variable is masked if any place where it is used is. So is an unused variable, which may be a removed member's password. */
 function maskedGroup(types: ResourceType[], group: GroupProperties): JsonObject {
   const shown = withProperties(types, group, maskedMember);
-  const [before = [], after = []] = [group, shown].map(({ resources }) =>
-    [...stringifyJson(resources).matchAll(/\{\{davit:var\.([\w-]+)(:number|:boolean)?\}\}/g)].flatMap(
-      ([, name, form]) => (form ? [] : name),
-    ),
-  );
-  const uses = (names: (string | undefined)[], name: string) => names.filter((other) => other === name).length;
-  const hidden = new Set([...new Set(before)].filter((name = '') => uses(after, name) < uses(before, name)));
+  const [before, after] = [usesOfVariables(group), usesOfVariables(shown)];
+  const isHidden = (name: string) => (after.get(name) ?? 0) < (before.get(name) ?? Number.POSITIVE_INFINITY);
   const variables =
     group.variables &&
-    mapValues(group.variables, (values) => mapValues(values, (value, name) => (hidden.has(name) ? masked : value)));
+    mapValues(group.variables, (values) => mapValues(values, (value, name) => (isHidden(name) ? masked : value)));
   return { ...shown, variables } as JsonObject;
 }
 
