@@ -30,6 +30,15 @@ test("the scheduled check sums up a group's drift and health, and corrects a mem
   await expect.poll(() => live('a')).toBe('value');
 });
 
+test("a member's own drift option overrides the group's off", async () => {
+  const { group, live, namespaces } = await platformOn(cluster, ['kubernetes']);
+  const resources = { a: member([configMap('a')], { options: { drift: 'correct' } }) };
+  await succeeds(davit.apply('overridden', group(resources, { options: { drift: 'off' } })));
+  await cluster.delete(paths.configMap(namespaces.kubernetes, 'a'));
+  await minutesLater(61);
+  await expect.poll(() => live('a')).toBe('value');
+});
+
 test("a long soak is checked ten times, and a group's members and revisions outlast its operations", async () => {
   const { group, live } = await platformOn(cluster, ['kubernetes', 'open']);
   const options = { drift: 'off' };

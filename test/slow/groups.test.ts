@@ -240,6 +240,31 @@ describe.concurrent('a plan', () => {
     expect(await live('reader')).toBe('one');
   });
 
+  test('takes no output as known from a member whose last apply failed', async () => {
+    const { group, namespaces } = await platformOn(cluster);
+    const declaring = (value: string, more = []) =>
+      group({
+        source: member([configMap('source', { key: value }), ...more], {
+          outputs: { value: { id: `_/ConfigMap/${namespaces.staging}/source`, path: '/data/key' } },
+          options: more.length > 0 ? quickly : {},
+        }),
+        reader: map('reader', '{{davit:source.value}}'),
+      });
+    await succeeds(davit.apply('retried', declaring('one')));
+    await fails(davit.apply('retried', declaring('two', [broken])), 'NotStabilized');
+    const plan = await succeeds(davit.plan('retried', declaring('two')));
+    await succeeds(davit.apply(`retried?plan=${plan.id}`));
+  });
+
+  test('that left a member out does not let it be deleted unseen', async () => {
+    const { group, live } = await platformOn(cluster);
+    await succeeds(davit.apply('unshown', group({ app: map('app'), old: map('old') })));
+    const plan = await succeeds(davit.plan('unshown', group({ app: map('app') }, { options: { only: ['app'] } })));
+    const whole = davit.apply(`unshown?plan=${plan.id}&onlyDeletions=true`, group({ app: map('app') }));
+    expect(await fails(whole, 'ResourceConflict')).toContain('unshown:staging:old');
+    expect(await live('old')).toBe('value');
+  });
+
   test('of two charts that share a Namespace can be applied, and an approximate one binds only its deletions', async () => {
     const shared = { namespace: 'made-by-group', createNamespace: true };
     const demo = chart([configMap('{{ .Release.Name }}')]);
@@ -345,6 +370,58 @@ describe.concurrent('a change to the group itself', () => {
     const random = await live('random');
     await succeeds(davit.apply('renamed-chart', group({ new: demo })));
     expect([await live('random'), await live('farewell')]).toEqual([random, undefined]);
+  });
+
+  test('runs no delete hook of a chart whose objects have moved to another member', async () => {
+    const { group, live } = await platformOn(cluster);
+    const demo = release(chart([configMap('app'), hook(configMap('farewell'), 'pre-delete')]));
+    await succeeds(davit.apply('unchart', group({ old: demo })));
+    await succeeds(davit.apply('unchart', group({ new: map('app') })));
+    expect([await live('app'), await live('farewell')]).toEqual(['value', undefined]);
+  });
+
+  test("keeps a CRD that moves into a chart's folder crds", async () => {
+    const { group } = await platformOn(cluster);
+    const definition = widgetDefinition('moved.test');
+    const uid = async () => (await cluster.get(paths.definition('moved.test')))?.metadata.uid;
+    await succeeds(davit.apply('bundled', group({ crd: member([definition]) })));
+    const before = await uid();
+    const bundling = release(chart([configMap('app')], { 'crds/widget.yaml': definition }));
+    const plan = await succeeds(davit.plan('bundled', group({ app: bundling })));
+    await succeeds(davit.apply(`bundled?plan=${plan.id}`));
+    expect(await uid()).toBe(before);
+  });
+
+  test('rolls no member back past an object that moved to it, however often it fails', async () => {
+    const { group, live } = await platformOn(cluster);
+    await succeeds(davit.apply('relapse', group({ from: map('moving'), to: map('own') })));
+    const to = member([configMap('own'), configMap('moving'), broken], { options: quickly });
+    const declaring = group({ to }, { options: { onFailure: 'rollback' } });
+    await fails(davit.apply('relapse', declaring), 'NotStabilized');
+    await fails(davit.apply('relapse', declaring), 'NotStabilized');
+    expect(await live('moving')).toBe('value');
+  });
+
+  test("does not repeat a member's options for one operation in a rollback, or an apply of what is stored", async () => {
+    const { group, find } = await platformOn(cluster);
+    const options = { allowDataLoss: true, forceReplace: [`_/ConfigMap/${inNamespace}/app`] };
+    await succeeds(davit.apply('replayed', group({ app: map('app', 'value', { options }) })));
+    const uid = await uidOf(find, paths.configMap, 'app');
+    await succeeds(davit.apply('replayed'));
+    expect(await uidOf(find, paths.configMap, 'app')).toBe(uid);
+    await succeeds(davit.apply('replayed', group({ app: withClaim([configMap('app'), claim('data')]) })));
+    await fails(davit.rollback('replayed'), 'DataLoss');
+  });
+
+  test("deletes no Namespace around another member's retained objects without consent", async () => {
+    const { group } = await platformOn(cluster);
+    const resources = {
+      home: member([namespaceObject('group-retains')]),
+      app: map('app', 'value', { dependsOn: ['home'], options: { deletionPolicy: 'retain' } }),
+    };
+    await succeeds(davit.apply('retaining', group(resources, { variables: { namespace: 'group-retains' } })));
+    expect(await fails(davit.delete('retaining'), 'DataLoss')).toMatch(/^retaining:staging:home: .*ConfigMap.*\/app/);
+    await succeeds(davit.delete('retaining', '?allowDataLoss=true'));
   });
 
   test('is guarded like a prune when it removes a member or a connection, by a rollback too', async () => {

@@ -159,6 +159,18 @@ describe('a value that is put in', () => {
   });
 });
 
+it('a variable is shown only if it is used, and nowhere in a masked place', () => {
+  const variables = { staging: { shown: 'a', size: 1, secret: 'b', leftOver: 'c' } };
+  const values = { size: '{{davit:var.size:number}}', password: '{{davit:var.secret}}' };
+  const resources = {
+    a: map('a', '{{davit:var.shown}} {{davit:var.secret}}'),
+    b: { type: 'helm_release', properties: { chart: 'c', values } },
+  };
+  expect(type.mask(read(resources, { variables })).variables).toEqual({
+    staging: { shown: 'a', size: 1, secret: '(sensitive)', leftOver: '(sensitive)' },
+  });
+});
+
 describe('the order of members', () => {
   it('puts a member on a connection outside the rollout after every instance of what it depends on', () => {
     const properties = read({ dns: map('dns', 'v', { connection: 'hub', dependsOn: ['app'] }), app: map('app') });
