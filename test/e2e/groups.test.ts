@@ -3,7 +3,7 @@ import { busOf } from '../support/bus.ts';
 import { cloudFormationFor, custom, failingResource } from '../support/cloudformation/stack.ts';
 import { davitOnSharedCluster } from '../support/davit.ts';
 import { member, platformOn, statusesOf } from '../support/groups.ts';
-import { configMap, paths } from '../support/objects.ts';
+import { configMap, namespaceObject, paths } from '../support/objects.ts';
 import { actionsOf, fails, succeeds } from '../support/outcomes.ts';
 
 const { cluster, davit } = davitOnSharedCluster();
@@ -68,6 +68,21 @@ describe.concurrent('a group', () => {
     expect(await live('reader')).toBe('one on kubernetes');
     await bus.put({ action: 'delete', name });
     expect((await bus.results(name, 3))[2]).toMatchObject({ type: 'Operation Succeeded', summary: { delete: 2 } });
+  });
+
+  test("in a stack, leaves the Namespace around a protected member's objects", async () => {
+    const { group } = await platformOn(cluster, ['kubernetes']);
+    const resources = {
+      home: member([namespaceObject('group-protects')]),
+      app: member([configMap('app')], { dependsOn: ['home'], options: { protect: true } }),
+    };
+    const { properties } = group(resources, { variables: { namespace: 'group-protects' } });
+    const stack = stackNamed('sheltered');
+    await stack.deploy({
+      Resources: { Group: custom({ Type: 'davit_group', Properties: JSON.stringify(properties) }) },
+    });
+    expect((await stack.deploy({ Resources: {} })).requests).toEqual(['Delete Group SUCCESS']);
+    expect(await cluster.get(paths.configMap('group-protects', 'app'))).toBeDefined();
   });
 
   test('is a custom resource, whose placeholders pass through, and that a stack renames and rolls back', async () => {

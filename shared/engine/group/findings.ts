@@ -2,15 +2,20 @@
 
 import { someOf } from '../../model/errors.ts';
 import { holdsStandIn } from '../../model/group/fill.ts';
-import { declaredTwice, type Member, type Moves, sortByDependency } from '../../model/group/members.ts';
+import {
+  declaredTwice,
+  type Member,
+  type Moves,
+  type PlannedMember,
+  sortByDependency,
+} from '../../model/group/members.ts';
 import type { Options } from '../../model/options.ts';
 import type { OperationRecord } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
-import type { MemberFailure } from './failures.ts';
 
 /** What a group needs of one member's plan. The plan itself may be megabytes. */
 export interface Findings {
-  member: Member;
+  member: PlannedMember;
   target: string;
   /** The keys of the objects that the member declares for itself alone, and of those that it no longer declares. */
   declared: string[];
@@ -34,7 +39,7 @@ export interface Findings {
 /** A plan that a guard refused has findings too. */
 export async function findingsOf(
   store: Store,
-  member: Member,
+  member: PlannedMember,
   operation?: OperationRecord,
 ): Promise<Findings | undefined> {
   if (!operation?.plan) return undefined;
@@ -95,17 +100,15 @@ export function compareMembers(all: Findings[]): { problems: string[]; moves: Ma
  * The members whose deletion would take along what another removed member leaves running. Their own guards cannot
  * object: the other member's claims are ignored in the plan, and gone by the time of the deletion.
  */
-export function lostThoughKept(all: Findings[], { allowDataLoss = false }: Options): MemberFailure[] {
-  const removed = all.filter(({ member }) => member.removed);
-  const keepers = new Map(removed.flatMap(({ member, target, kept }) => kept.map((id) => [`${target} ${id}`, member])));
+export function lostThoughKept(all: Findings[], { allowDataLoss = false }: Options) {
+  const removed = all.filter(({ member }) => member.removed && !member.leftOut);
+  const keptKeys = new Set(removed.flatMap(({ target, kept }) => kept.map((id) => `${target} ${id}`)));
   const allowed = (id: string) => (typeof allowDataLoss === 'boolean' ? allowDataLoss : allowDataLoss.includes(id));
   return removed.flatMap(({ member, target, cascades }) =>
-    cascades.flatMap(({ id, cascade }): MemberFailure | [] => {
-      const lost = allowed(id) ? [] : cascade.filter((one) => keepers.has(`${target} ${one}`) && !allowed(one));
-      if (lost.length === 0) return [];
+    cascades.flatMap(({ id, cascade }) => {
+      const lost = allowed(id) ? [] : cascade.filter((one) => keptKeys.has(`${target} ${one}`) && !allowed(one));
       const cause = `Deleting ${id} would destroy ${someOf(lost)}, which another member leaves running.`;
-      const message = `${cause} Set allowDataLoss (--allow-data-loss) to go ahead.`;
-      return { member: member.name, code: 'DataLoss', message };
+      return lost.length > 0 ? { member: member.name, cause } : [];
     }),
   );
 }

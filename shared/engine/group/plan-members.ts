@@ -73,6 +73,7 @@ export async function planMembers(rollout: Rollout, wanted: PlannedMember[]): Pr
     plan({ ...member, moves: moves.get(member.name) }, phases.planWithMoves);
   if (problems.length === 0) await pMap(moving, planAgain, { concurrency: rollout.parallel });
 
+  const objections = guardKeptObjects(rollout, plans, findings());
   const all = [...plans.values()].map(concluded);
   const chosen = all.filter(({ member }) => !member.leftOut);
   const members = all.map(({ member }) => member);
@@ -81,23 +82,29 @@ export async function planMembers(rollout: Rollout, wanted: PlannedMember[]): Pr
     findings(),
   );
   const failures = chosen.flatMap((one) => (one.operation && !isExcused(one) && failureOf(one.operation)) || []);
-  const { policy, request } = rollout.operation;
-  // A stack must not get stuck on a guard.
-  if (policy.whenGuarded === 'refuse') {
-    failures.push(
-      ...lostThoughKept(
-        chosen.flatMap((one) => one.findings ?? []),
-        request.options,
-      ),
-    );
-  }
   return {
     members: [...members.filter((member) => !member.removed), ...removed],
     changes: chosen.map(changeOf),
     operations: chosen.flatMap(({ operation }) => operation ?? []),
-    failures,
+    failures: [...failures, ...objections],
     problems: [...problems, ...unseenMoves(all), ...missingInputs(chosen, plans)],
   };
+}
+
+/** Gives the objections that stand. A stack must not get stuck, so there the deleting member is only forgotten. */
+function guardKeptObjects(rollout: Rollout, plans: Map<string, MemberPlan>, findings: Findings[]): MemberFailure[] {
+  const { policy, request } = rollout.operation;
+  const objections = lostThoughKept(findings, request.options);
+  if (policy.whenGuarded === 'refuse') {
+    const advice = 'Set allowDataLoss (--allow-data-loss) to go ahead.';
+    return objections.map(({ member, cause }) => ({ member, code: 'DataLoss', message: `${cause} ${advice}` }));
+  }
+  for (const { member, cause } of objections) {
+    const plan = plans.get(member) as MemberPlan;
+    plans.set(member, { ...plan, member: { ...plan.member, action: 'release' } });
+    rollout.warn(`${member}: its objects are released, not deleted. ${cause} Declaring them again takes adopt.`);
+  }
+  return [];
 }
 
 /** An output is known if the last apply succeeded and read it from the same place, and this plan leaves its object alone. */

@@ -53,7 +53,8 @@ export async function writing(rollout: Rollout, member: PlannedMember, asked: As
   const common = { moves, undoing, provisional };
 
   if (member.removed) {
-    const { retain = false, deleteAdopted = false } = goal.kind === 'remove' ? goal : {};
+    const retain = member.action === 'release';
+    const deleteAdopted = !retain && goal.kind === 'remove' && goal.deleteAdopted === true;
     const options = plan ? {} : removalOptions(rollout, member);
     const command: Command = {
       kind: 'remove',
