@@ -8,7 +8,7 @@ import { type Change, changedCount } from '../../model/operation.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { OperationRecord } from '../../store/records.ts';
 import { failureOf, type MemberFailure } from './failures.ts';
-import { compareMembers, type Findings, findingsOf, withContainers } from './findings.ts';
+import { compareMembers, type Findings, findingsOf, lostThoughKept, withContainers } from './findings.ts';
 import { inOrder } from './in-order.ts';
 import { phases } from './member-operations.ts';
 import type { Rollout } from './rollout.ts';
@@ -73,6 +73,7 @@ export async function planMembers(rollout: Rollout, wanted: PlannedMember[]): Pr
     plan({ ...member, moves: moves.get(member.name) }, phases.planWithMoves);
   if (problems.length === 0) await pMap(moving, planAgain, { concurrency: rollout.parallel });
 
+  const objections = guardKeptObjects(rollout, plans, findings());
   const all = [...plans.values()].map(concluded);
   const chosen = all.filter(({ member }) => !member.leftOut);
   const members = all.map(({ member }) => member);
@@ -80,16 +81,33 @@ export async function planMembers(rollout: Rollout, wanted: PlannedMember[]): Pr
     members.filter((member) => member.removed),
     findings(),
   );
+  const failures = chosen.flatMap((one) => (one.operation && !isExcused(one) && failureOf(one.operation)) || []);
   return {
     members: [...members.filter((member) => !member.removed), ...removed],
     changes: chosen.map(changeOf),
     operations: chosen.flatMap(({ operation }) => operation ?? []),
-    failures: chosen.flatMap((one) => (one.operation && !isExcused(one) && failureOf(one.operation)) || []),
+    failures: [...failures, ...objections],
     problems: [...problems, ...unseenMoves(all), ...missingInputs(chosen, plans)],
   };
 }
 
-/** An output is known if the last apply read it from the same place, and this plan leaves its object alone. */
+/** Gives the objections that stand. A stack must not get stuck, so there the deleting member is only forgotten. */
+function guardKeptObjects(rollout: Rollout, plans: Map<string, MemberPlan>, findings: Findings[]): MemberFailure[] {
+  const { policy, request } = rollout.operation;
+  const objections = lostThoughKept(findings, request.options);
+  if (policy.whenGuarded === 'refuse') {
+    const advice = 'Set allowDataLoss (--allow-data-loss) to go ahead.';
+    return objections.map(({ member, cause }) => ({ member, code: 'DataLoss', message: `${cause} ${advice}` }));
+  }
+  for (const { member, cause } of objections) {
+    const plan = plans.get(member) as MemberPlan;
+    plans.set(member, { ...plan, member: { ...plan.member, action: 'release' } });
+    rollout.warn(`${member}: its objects are released, not deleted. ${cause} Declaring them again takes adopt.`);
+  }
+  return [];
+}
+
+/** An output is known if the last apply succeeded and read it from the same place, and this plan leaves its object alone. */
 async function knownInputs(rollout: Rollout, { sources = {} }: PlannedMember, plans: Map<string, MemberPlan>) {
   const { store } = rollout.services;
   const current = rollout.resource?.revision && (await store.blobs.get(rollout.resource.revision));
@@ -104,8 +122,9 @@ async function knownInputs(rollout: Rollout, { sources = {} }: PlannedMember, pl
       findings &&
       !findings.changed.some(isAbout) &&
       isSameJson(output, outputIn(current ? (current.properties as GroupProperties) : undefined));
-    const value = ownValue((await store.resources.get(source)).value?.requestedOutputs, name);
-    if (value !== undefined && (stays || member?.leftOut)) inputs[reference] = value;
+    const { value: record } = await store.resources.get(source);
+    const value = ownValue(record?.requestedOutputs, name);
+    if (value !== undefined && ((stays && record?.status !== 'failed') || member?.leftOut)) inputs[reference] = value;
   }
   return inputs;
 }
@@ -150,7 +169,7 @@ function unseenMoves(all: MemberPlan[]): string[] {
   );
   return all.flatMap(({ member, findings }) => {
     const other = unseen.find((one) => one.member.connection === member.connection)?.member;
-    if (!other || !findings?.deletes || member.removed || member.leftOut) return [];
+    if (!other || !findings?.deleted.length || member.removed || member.leftOut) return [];
     const cause = `${member.name} would delete objects, and ${other.name} cannot be planned yet, so they may be moving there.`;
     return `${cause} Keep them declared for one apply, and remove them in the next.`;
   });

@@ -3,7 +3,7 @@ import type { Command } from '../../model/command.ts';
 import { problemsError } from '../../model/errors.ts';
 import { fillMember } from '../../model/group/fill.ts';
 import type { Moves, PlannedMember } from '../../model/group/members.ts';
-import type { Options } from '../../model/options.ts';
+import { type Options, storable } from '../../model/options.ts';
 import type { Policy } from '../../model/policy.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { MemberRequest } from '../../store/records.ts';
@@ -53,7 +53,8 @@ export async function writing(rollout: Rollout, member: PlannedMember, asked: As
   const common = { moves, undoing, provisional };
 
   if (member.removed) {
-    const { retain = false, deleteAdopted = false } = goal.kind === 'remove' ? goal : {};
+    const retain = member.action === 'release';
+    const deleteAdopted = !retain && goal.kind === 'remove' && goal.deleteAdopted === true;
     const options = plan ? {} : removalOptions(rollout, member);
     const command: Command = {
       kind: 'remove',
@@ -80,7 +81,7 @@ export async function writing(rollout: Rollout, member: PlannedMember, asked: As
           type,
           connection,
           properties: filled.properties,
-          options: await applyOptions(rollout, { ...member, moves: moving }, filled.options),
+          options: await applyOptions(rollout, member, filled.options),
         };
   const command: Command = {
     kind: 'declare',
@@ -98,20 +99,20 @@ export async function writing(rollout: Rollout, member: PlannedMember, asked: As
   };
 }
 
-async function applyOptions(rollout: Rollout, member: PlannedMember, own: Options): Promise<Options> {
-  const { only: _only, ignoreSuspension: _ignoreSuspension, ...inherited } = rollout.operation.request.options;
+async function applyOptions(rollout: Rollout, member: PlannedMember, declared: Options): Promise<Options> {
+  const { options, goal } = rollout.operation.request;
+  const { only: _only, ignoreSuspension: _ignoreSuspension, ...inherited } = options;
+  // A revision keeps a member's allowDataLoss or forceReplace, but they were meant for the request that sent them.
+  const own: Options = goal.kind === 'declare' && goal.stored ? storable(declared) : declared;
   const stored = await storedMembers(rollout.services.store, rollout.resource);
   const wasProtected = stored.find(({ name }) => name === member.name)?.protect;
   const isLastWave = member.wave >= (rollout.properties.rollout?.length ?? 1) - 1;
-  const takesObjects = Object.values(member.moves ?? {}).some(({ to }) => to === member.name);
   return {
     ...overlay(inherited, own),
     ignore: (inherited.ignore ?? own.ignore) && [...(inherited.ignore ?? []), ...(own.ignore ?? [])],
     // The group's `protect` covers every member, and its `protect: false` lifts none of a member's own.
     protect: inherited.protect || (own.protect ?? (wasProtected ? undefined : inherited.protect)),
     ...(!isLastWave && { wait: true }),
-    // The member's last good revision lacks an object that has moved to it, so its rollback would delete that.
-    ...(takesObjects && { onFailure: 'keep' }),
   };
 }
 
