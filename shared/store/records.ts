@@ -97,6 +97,8 @@ export interface ResourceRecord {
   source?: string;
   options: StoredOptions;
   lastGood?: { revision: BlobId<Revision>; options: StoredOptions; operation: string };
+  /** Objects have moved to this member since `lastGood`, so a rollback to that would delete them. */
+  tookObjects?: boolean;
   inventory?: BlobId<Inventory>;
   /** A group's inventory: every member that may exist. */
   members?: BlobId<Member[]>;
@@ -159,8 +161,8 @@ export interface Request {
   type: string;
   connection: string;
   options: Options;
-  goal:
-    | { kind: 'declare'; revision: BlobId<Revision>; source?: string }
+  goal: // `stored` says that the caller sent no declaration, and means one of the resource's revisions.
+    | { kind: 'declare'; revision: BlobId<Revision>; source?: string; stored?: boolean }
     | { kind: 'import'; objects: BlobId<Imports> }
     | { kind: 'remove'; retain: boolean; deleteAdopted?: boolean };
   /**

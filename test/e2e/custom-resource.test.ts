@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
 import { cloudFormationFor, custom, failingResource } from '../support/cloudformation/stack.ts';
 import { davitOnSharedCluster, manifest } from '../support/davit.ts';
@@ -30,6 +32,26 @@ describe.concurrent('the life cycle of a stack', () => {
       stack: { id: stack.id, logicalId: 'New' },
       objects: [{ holder: stack.get('New') }],
     });
+  });
+
+  test('warnings are an attribute, and are counted for an alarm, as the reason of a success may not show', async () => {
+    const [stack, namespace] = [stackNamed('warned'), await cluster.namespace()];
+    const declaring = (...names: string[]) => ({
+      Resources: {
+        Maps: objects(
+          namespace,
+          names.map((name) => configMap(name)),
+          { Options: { Protect: true } },
+        ),
+      },
+    });
+    await stack.deploy(declaring('a', 'b'));
+    expect(stack.get('Maps', 'Warnings')).toBe('none');
+    await stack.deploy(declaring('a'));
+    expect(stack.get('Maps', 'Warnings')).toMatch(/\/b is released, not deleted/);
+    const log = () => readFileSync(join(inject('davit').dataDir, 'logs/finish.log'), 'utf8');
+    await expect.poll(log).toMatch(/"StackWarnings":1/);
+    await expect.poll(log).toMatch(/succeeded with warnings.*stack\/warned\//);
   });
 
   test('a rename that is rolled back hands the object back with its old content', async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { Stack } from 'aws-cdk-lib';
+import { Aws, Stack } from 'aws-cdk-lib';
 import { afterAll, expect, test } from 'vitest';
-import { Davit, Manifest } from '../../infra/aws/constructs/index.ts';
+import { Davit, Group, Manifest } from '../../infra/aws/constructs/index.ts';
 import { editedAssembly, resourcesOf } from '../support/assembly.ts';
 import { newApp } from '../support/cdk.ts';
 import { cloudFormationFor, failingResource } from '../support/cloudformation/stack.ts';
@@ -102,6 +102,24 @@ test('a stack that adds a connection and a resource on it, and then fails, rolls
     Reason: expect.stringContaining('still used by 1 resource: by-hand'),
   });
   expect(await connections()).toEqual(['fixed', 'new']);
+});
+
+test("a Group comes after its rollout's connections, and its placeholders reach the group", async () => {
+  const [stack, namespace] = [stackNamed('Grouped'), await cluster.namespace()];
+  stacks.splice(0, 1, stack);
+  const Resources = synthesized((davit, scope) => {
+    const text = JSON.stringify(configMap('a', { key: `{{davit:var.size}} on {{davit:connection}} in ${Aws.REGION}` }));
+    new Group(scope, 'Platform', {
+      davit,
+      rollout: [['later']],
+      variables: { later: { size: 3 } },
+      resources: { app: { type: 'kubernetes_manifest', properties: { manifest: text, namespace } } },
+    });
+    davit.addConnection('later', { provider: 'kubernetes', kubeconfig: { secret: 'second' } });
+  });
+  expect((await stack.deploy({ Resources })).status).toBe('CREATE_COMPLETE');
+  expect((await cluster.get(paths.configMap(namespace, 'a'))).data.key).toBe('3 on later in us-east-1');
+  expect((await stack.delete()).status).toBe('DELETE_COMPLETE');
 });
 
 test('a connection moves to another logical ID by itself, and to another stack only with Adopt', async () => {

@@ -6,6 +6,7 @@ import { targetKeyOf } from '../../store/targets.ts';
 import { isCorrectable } from '../finish/notify.ts';
 import { removeVoidLock } from '../lock.ts';
 import { accept, enqueue } from '../requests/submit.ts';
+import { membersWithRecords } from '../revisions/members.ts';
 import type { Catalog, EntranceServices } from '../services.ts';
 import { checksPerMinute, startTimes } from './pace.ts';
 
@@ -42,16 +43,22 @@ export async function checkDrift(services: EntranceServices & Catalog, intervalM
     await clock.sleep(time);
     const listed = recordOf(name).value;
     const resource = listed?.lock ? await removeVoidLock(services, name) : listed;
-    if (resource?.revision && !resource.lock && resource.options.drift !== 'off')
+    if (resource?.revision && !resource.lock && (await wantsChecks(services, resource)))
       await check(services, name, startedAt);
   }
   await pMap(names, checkInTime, { stopOnError: false });
 }
 
-/** A member is checked by its group's refresh. A resource with a lock is looked at, as the lock may be void. */
+/** A member is checked by its group's refresh. Even with `drift: off`, a lock may be void, or a member want its check. */
 function targetToCheck(resource: ResourceRecord | undefined): string | undefined {
   if (!resource || splitMemberName(resource.name)) return undefined;
-  return resource.lock || resource.options.drift !== 'off' ? targetKeyOf(resource) : undefined;
+  return resource.lock || resource.members || resource.options.drift !== 'off' ? targetKeyOf(resource) : undefined;
+}
+
+/** A member's own option overrides its group's. */
+async function wantsChecks({ store }: EntranceServices, resource: ResourceRecord): Promise<boolean> {
+  if (resource.options.drift !== 'off') return true;
+  return (await membersWithRecords(store, resource)).some(({ record }) => record && record.options.drift !== 'off');
 }
 
 async function check(services: EntranceServices & Catalog, name: string, round: number): Promise<void> {

@@ -11,6 +11,8 @@ export function resolved(node, lookUp) {
   if (name === 'Ref' || name === 'Fn::ImportValue') return lookUp(argument);
   if (name === 'Fn::GetAtt') return lookUp(...argument);
   if (name === 'Fn::Join') return argument[1].join(argument[0]);
+  if (name === 'Fn::Split') return argument[1].split(argument[0]);
+  if (name === 'Fn::Select') return argument[1][argument[0]] ?? '';
   if (name === 'Fn::Sub') return argument.replace(/\$\{([^}]+)\}/g, (_whole, key) => lookUp(...key.split('.')));
   if (name?.startsWith('Fn::')) throw new Error(`${name} is not simulated.`);
   return Object.fromEntries(entries);
