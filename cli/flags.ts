@@ -81,6 +81,22 @@ export interface PlanFlags extends ApplyFlags, DeleteFlags, RollbackFlags {
   delete?: boolean;
 }
 
+export interface PreviewFlags extends Omit<FollowFlags, 'detach'> {
+  /** A cloud assembly's folder. */
+  app?: string;
+  template?: string;
+  stack?: string;
+  /** Each is NAME=VALUE. */
+  parameter?: string[];
+}
+
+export interface DoctorFlags extends GlobalFlags {
+  connection?: string[];
+  name?: string;
+  namespace?: string;
+  write?: boolean;
+}
+
 export interface SuspendFlags extends FollowFlags, Suspending {}
 
 export interface ListFlags extends GlobalFlags, Filters {}

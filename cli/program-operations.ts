@@ -13,6 +13,7 @@ import {
   withWriteFlags,
 } from './program-flags.ts';
 import { addImportCommand } from './program-import.ts';
+import { previewFlags, withPreviewFlags } from './program-preview.ts';
 
 const operations = () => import('./commands/operations.ts');
 
@@ -45,8 +46,8 @@ const deleteAdoptedOption = (help: string) => new Option('--delete-adopted', hel
 
 /** The commands that start an operation. */
 export function addOperationCommands(program: Command): void {
-  withFormatFlag(withApplyFlags(program.command('plan')))
-    .description('show what an apply, a rollback or a delete would change')
+  const plan = withFormatFlag(withApplyFlags(program.command('plan')))
+    .description("show what an apply, a rollback, a delete or a stack's deployment would change")
     .addOption(
       new Option('--to <revision>', 'plan a rollback to this revision')
         .argParser(revisionNumber)
@@ -55,8 +56,12 @@ export function addOperationCommands(program: Command): void {
     .addOption(new Option('--delete', "plan the resource's deletion").conflicts(notForDeletion))
     .option('--retain', 'with --delete: let go of the objects and leave them running')
     .addOption(deleteAdoptedOption('with --delete: also delete the objects that were adopted from outside Davit'))
-    .option('--detailed-exitcode', 'exit with 2 when there are changes')
-    .action(async (name, _, command) => (await operations()).plan(name, applyFlags(command)));
+    .option('--detailed-exitcode', 'exit with 2 when there are changes');
+  withPreviewFlags(plan).action(async (name, _, command) => {
+    const preview = previewFlags(command);
+    if (preview) await (await import('./commands/preview.ts')).previewStacks(preview);
+    else await (await operations()).plan(name, applyFlags(command));
+  });
 
   withApplyFlags(program.command('apply'))
     .description('create or update a resource; without -f, -k, --chart or --plan, apply the stored declaration again')

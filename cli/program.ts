@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
-import { clusterNames, filled, port, warnOfRepeats } from './flag-values.ts';
+import { clusterNames, filled, port, repeated, warnOfRepeats } from './flag-values.ts';
 import { addCompletionCommand } from './program-completion.ts';
 import { withFormatFlag } from './program-flags.ts';
 import { addOperationCommands } from './program-operations.ts';
@@ -58,6 +58,19 @@ export function createProgram(json: boolean): Command {
     .argument('<operation>', "an operation's ID, or a resource's name to mean its latest operation")
     .option('--detach', 'do not wait for the operation to stop')
     .action(async (id, _, command) => (await import('./commands/watch.ts')).cancel(id, command.optsWithGlobals()));
+
+  program
+    .command('doctor')
+    .description('check the server, your rights and each connection')
+    .option('-c, --connection <name>', 'check only this connection; may be repeated', repeated)
+    .option(
+      '-n, --namespace <name>',
+      'the namespace in which to try a Kubernetes connection (default: default)',
+      filled,
+    )
+    .option('--name <name>', 'an unused resource name to check with (default: davit-doctor)', filled)
+    .option('--write', 'also apply and delete an empty ConfigMap, on the first Kubernetes connection that works')
+    .action(async (_, command) => (await import('./commands/doctor.ts')).doctor(command.optsWithGlobals()));
 
   addCompletionCommand(program);
 

@@ -8,7 +8,7 @@ const commands: Hints = [
   ['install upgrade', 'Use "davit apply NAME --chart CHART" or "davit apply NAME -f FILE". Each creates and updates.'],
   ['create deploy up update sync', 'Use "davit apply NAME -f FILE", which creates and updates.'],
   ['edit patch set scale label annotate', 'Change the manifest, and run "davit apply NAME -f FILE".'],
-  ['preview validate lint', 'Use "davit plan NAME -f FILE", which changes nothing.'],
+  ['preview validate lint', 'Use "davit plan NAME -f FILE" or "davit plan --app cdk.out". Neither changes anything.'],
   ['show describe status', 'Use "davit get NAME".'],
   ['health', 'Use "davit get NAME", or "davit list --health degraded".'],
   ['ls', 'Use "davit list".'],

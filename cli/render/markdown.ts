@@ -13,11 +13,13 @@ import { howToApply, renderSummary } from './summary.ts';
 const plain = paletteFor({}, {});
 
 /** GitHub takes 65,536 characters. The rest is for the headings of the changes, and for what a CI job adds. */
-const commentRoom = 60_000;
+export const commentRoom = 60_000;
 /** For each of the consent, the error, the warnings, the options and the notes. */
-const sectionRoom = 6000;
+export const sectionRoom = 6000;
 const hooksRoom = 15_000;
 const membersRoom = 10_000;
+
+export const abridgedNote = '**Abridged to fit a comment.** The text format and `--json` show what is left out.';
 
 /** A code span has no escapes, so a backtick is written as JSON would escape it. */
 const codeSpan = (text: string) => `\`${printable(text.slice(0, 1000)).replaceAll('`', '\\u0060') || ' '}\``;
@@ -32,7 +34,7 @@ function codeBlock(lines: string[], language: 'text' | 'diff'): string[] {
   return [`\`\`\`${language}`, ...signed, '```', ''];
 }
 
-function section(heading: string, lines: string[], language: 'text' | 'diff' = 'text'): string[] {
+export function section(heading: string, lines: string[], language: 'text' | 'diff' = 'text'): string[] {
   return lines.length > 0 ? [`**${heading}**`, '', ...codeBlock(lines, language)] : [];
 }
 
@@ -60,8 +62,7 @@ function changeSections(entries: Entry[], view: View, room: number): string[] {
     left -= sizeOf(lines);
     return section(heading, lines, 'diff');
   });
-  const abridged = '**Abridged to fit a comment.** The text format and `--json` show what is left out.';
-  const notes = [...withheldNote(changes, view), ...(sizeOfAll(entries) > room ? [abridged] : [])];
+  const notes = [...withheldNote(changes, view), ...(sizeOfAll(entries) > room ? [abridgedNote] : [])];
   return [...sections, ...notes.flatMap((note) => [note, ''])];
 }
 

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Download } from '../../shared/custom-resource/assets.ts';
+import { readDeclaration, readRemoval } from '../../shared/custom-resource/properties.ts';
 import { enqueue, type QueuedSubmission } from '../../shared/engine/requests/submit.ts';
 import type { EntranceServices } from '../../shared/engine/services.ts';
 import { DavitError, type Failure } from '../../shared/model/errors.ts';
 import { inOrder, stringifyJson } from '../../shared/model/json.ts';
 import { stackPolicy } from '../../shared/model/stack.ts';
 import { logger, withoutValues } from '../wiring/lambda.ts';
-import type { Download } from './assets.ts';
-import { readDeclaration, readRemoval } from './properties.ts';
 import { allowedSeconds, readRequest, type StackRequest, sentAt } from './request.ts';
 import { sendAnswer } from './send.ts';
 

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import { resourceName } from '../../shared/custom-resource/name.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import { isObject, type JsonObject } from '../../shared/model/json.ts';
 import { type ReturnAddress, signatureTime } from '../../shared/model/stack.ts';
@@ -29,19 +29,6 @@ export interface StackRequest {
   to: ReturnAddress;
   properties: JsonObject;
   oldProperties: unknown;
-}
-
-const longestName = 128;
-
-/**
- * The name comes only from the stack's ID and the logical ID, so a Delete finds its resource whatever physical ID
- * CloudFormation sends.
- */
-export function resourceName(stackId: string, logicalId: string): string {
-  const stack = stackId.split('/')[1] ?? stackId;
-  const hash = createHash('sha256').update(`${stackId}/${logicalId}`).digest('hex').slice(0, 8);
-  const name = `${stack}.${logicalId}.${hash}`.replace(/[^\w.-]/g, '-');
-  return name.length > longestName ? `${name.slice(0, 63)}--${name.slice(-63)}` : name;
 }
 
 /** Reads CloudFormation's request. It throws only if the fields that are needed for a response are missing or wrong. */

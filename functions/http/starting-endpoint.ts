@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { showOperation } from '../../shared/engine/operations.ts';
-import { accept } from '../../shared/engine/requests/submit.ts';
+import { accept, type Submission } from '../../shared/engine/requests/submit.ts';
 import type { Command } from '../../shared/model/command.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
 import type { Call, Description, Endpoint, Query } from './endpoint.ts';
@@ -16,6 +16,7 @@ export const idempotencyKeySchema = z
 export function starting<Shape extends z.ZodRawShape>(
   description: Description & { query: Shape },
   commandOf: (call: Call<Query<Shape>>) => Command,
+  policyOf: (call: Call<Query<Shape>>) => Submission['policy'] | undefined = () => undefined,
 ): Endpoint {
   const query = z.strictObject(description.query);
   return {
@@ -26,11 +27,11 @@ export function starting<Shape extends z.ZodRawShape>(
     async run(services, call) {
       const read = readInput(query, call.query, 'query');
       const command = commandOf({ ...call, query: read });
-      const policy = {
+      const policy: Submission['policy'] = policyOf({ ...call, query: read }) ?? {
         whenBusy: 'refuse',
         whenGuarded: 'refuse',
         force: 'force' in read && read.force === true,
-      } as const;
+      };
       const idempotencyKey = readInput(idempotencyKeySchema, call.idempotencyKey, 'Idempotency-Key');
       const stored = await accept(services, { name: call.name, caller: call.caller, command, idempotencyKey, policy });
       const operation = await showOperation(services, stored);

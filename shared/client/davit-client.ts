@@ -31,6 +31,7 @@ import type {
   Declaring,
   Filters,
   Following,
+  Previewing,
   Removal,
   Rollback,
   Starting,
@@ -50,9 +51,9 @@ export class DavitClient {
   async plan(
     name: string,
     declaration?: Declaration | Reapplication,
-    how: Declaring & Starting = {},
+    how: Declaring & Previewing & Starting = {},
   ): Promise<Operation> {
-    return this.#operate(planOf(applyRequest(name, declaration, how)), how);
+    return this.#operate(planOf(applyRequest(name, declaration, how), how), how);
   }
 
   /**
@@ -68,8 +69,8 @@ export class DavitClient {
   }
 
   /** Shows what `delete` would change. */
-  async planDelete(name: string, how: Removal & Starting = {}): Promise<Operation> {
-    return this.#operate(planOf(deleteRequest(name, how)), how);
+  async planDelete(name: string, how: Removal & Previewing & Starting = {}): Promise<Operation> {
+    return this.#operate(planOf(deleteRequest(name, how), how), how);
   }
 
   async delete(name: string, how: Removal & Approving & Starting = {}): Promise<Operation> {

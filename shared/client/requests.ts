@@ -1,7 +1,7 @@
 import { DavitError } from '../model/errors.ts';
 import type { JsonObject } from '../model/json.ts';
 import { checkName, prefixPattern, splitOperationId } from '../model/names.ts';
-import type { Approving, Declaring, Filters, Removal, Rollback, Writing } from './settings.ts';
+import type { Approving, Declaring, Filters, Previewing, Removal, Rollback, Writing } from './settings.ts';
 
 export interface Request {
   method: 'GET' | 'PUT' | 'POST' | 'DELETE';
@@ -66,8 +66,12 @@ export function rollbackRequest(name: string, how: Rollback, route: 'rollback' |
 }
 
 /** The request that plans an apply or a delete. */
-export function planOf({ method, path, query, body }: Request): Request {
-  return { method: 'POST', path: `${path}/plan`, query: { delete: method === 'DELETE', ...query }, body };
+export function planOf(
+  { method, path, query, body }: Request,
+  { stack, provisional, alsoDeleted }: Previewing = {},
+): Request {
+  const preview = { stack, provisional, alsoDeleted: alsoDeleted?.join(',') };
+  return { method: 'POST', path: `${path}/plan`, query: { delete: method === 'DELETE', ...query, ...preview }, body };
 }
 
 /** IAM sees a path and no query, so a prefix goes into the path wherever a path can hold it. */

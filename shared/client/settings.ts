@@ -66,6 +66,16 @@ export interface Declaring extends Writing {
   keepOptions?: boolean;
 }
 
+/** A plan with `stack` shows what a deployment of that CloudFormation stack would do. It cannot be applied. */
+export interface Previewing {
+  /** The stack's ID. */
+  stack?: string;
+  /** Another resource changes first, so what the target refuses now is only `unchecked`. */
+  provisional?: boolean;
+  /** The other resources that the deployment deletes. */
+  alsoDeleted?: string[];
+}
+
 export interface Rollback extends Writing {
   /** The revision to go back to. Default: the last good one before the current. */
   to?: number;

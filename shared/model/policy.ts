@@ -9,6 +9,16 @@ export interface Policy {
   /** Where the caller declares the resource. Only that caller may then change it, unless another sets `force`. */
   manager?: Manager;
   force?: boolean;
+  /** The operation is a plan of what the manager would do. It cannot be applied, as its caller is not the manager. */
+  preview?: Preview;
+}
+
+/** What else the manager does in the same deployment. */
+export interface Preview {
+  /** Another resource changes first, so what the target refuses now is only `unchecked`. */
+  provisional?: boolean;
+  /** The resources that are deleted too, so that their claims stand in nobody's way. */
+  alsoDeleted?: string[];
 }
 
 /** A tool that declares resources. Resources with the same manager take each other's objects without `adopt`. */

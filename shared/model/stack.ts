@@ -1,4 +1,4 @@
-import type { Manager, Policy } from './policy.ts';
+import type { Manager, Policy, Preview } from './policy.ts';
 
 /** Where in a CloudFormation stack a resource is declared. */
 export interface StackPlace {
@@ -16,6 +16,11 @@ export function stackAsManager({ id, logicalId }: StackPlace): Manager {
  */
 export function stackPolicy(place: StackPlace): Policy {
   return { whenBusy: 'supersede', whenGuarded: 'skip', callerRollsBack: true, manager: stackAsManager(place) };
+}
+
+/** For a plan of what a deployment would do. A plan takes no lock, so it has no operation to supersede. */
+export function previewPolicy(place: StackPlace, preview: Preview): Policy & { whenBusy: 'refuse' } {
+  return { ...stackPolicy(place), whenBusy: 'refuse', preview };
 }
 
 /** All that is needed to answer a custom resource's request. Whoever knows `url` can forge the answer. */

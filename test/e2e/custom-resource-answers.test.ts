@@ -1,6 +1,6 @@
 import { StopExecutionCommand } from '@aws-sdk/client-sfn';
 import { describe, expect, inject, test } from 'vitest';
-import { resourceName } from '../../functions/custom-resource/request.ts';
+import { resourceName } from '../../shared/custom-resource/name.ts';
 import { clientsFor } from '../support/aws.ts';
 import { busOf } from '../support/bus.ts';
 import { cloudFormationFor, custom } from '../support/cloudformation/stack.ts';

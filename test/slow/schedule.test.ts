@@ -2,7 +2,7 @@ import { StopExecutionCommand } from '@aws-sdk/client-sfn';
 import { afterAll, describe, expect, test } from 'vitest';
 import { replyToStack } from '../../functions/custom-resource/answer.ts';
 import { receiveRequest } from '../../functions/custom-resource/receive.ts';
-import { resourceName } from '../../functions/custom-resource/request.ts';
+import { resourceName } from '../../shared/custom-resource/name.ts';
 import { rescue } from '../../shared/engine/sweep/rescue.ts';
 import { editedAssembly, policyOf, resourcesOf } from '../support/assembly.ts';
 import { clientsFor } from '../support/aws.ts';

@@ -1,8 +1,8 @@
 // A program: reads standard input as one entrance's function does, up to the point of storing it, and prints the verdict.
 import { buffer } from 'node:stream/consumers';
 import { readCommand } from '../../functions/bus/command.ts';
-import { readDeclaration } from '../../functions/custom-resource/properties.ts';
 import { readBody } from '../../functions/http/body.ts';
+import { readDeclaration } from '../../shared/custom-resource/properties.ts';
 import { typeNamed } from '../../shared/engine/catalog.ts';
 import { declarationSchema } from '../../shared/model/command.ts';
 import { DavitError } from '../../shared/model/errors.ts';

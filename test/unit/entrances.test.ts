@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { allowedSeconds, resourceName } from '../../functions/custom-resource/request.ts';
+import { allowedSeconds } from '../../functions/custom-resource/request.ts';
 import { responseBody } from '../../functions/custom-resource/response.ts';
-import { substitute } from '../../functions/custom-resource/substitutions.ts';
+import { resourceName } from '../../shared/custom-resource/name.ts';
+import { substitute } from '../../shared/custom-resource/substitutions.ts';
 import { limits } from '../../shared/model/limits.ts';
 import { namePattern } from '../../shared/model/names.ts';
 import { advanced, isOlder } from '../../shared/model/order.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { dump } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
-import { substitute } from '../../functions/custom-resource/substitutions.ts';
+import { substitute } from '../../shared/custom-resource/substitutions.ts';
 import { allows } from '../../shared/model/connection.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';

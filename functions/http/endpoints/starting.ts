@@ -10,6 +10,7 @@ import {
 } from '../../../shared/model/command.ts';
 import { DavitError } from '../../../shared/model/errors.ts';
 import { durationSchema } from '../../../shared/model/options.ts';
+import { previewPolicy } from '../../../shared/model/stack.ts';
 import type { Call, Query } from '../endpoint.ts';
 import { starting } from '../starting-endpoint.ts';
 
@@ -42,6 +43,29 @@ const rollingBack = {
     .optional()
     .describe('The revision to go back to. Default: the last good one before the current.'),
 };
+
+const previewing = {
+  stack: z
+    .string()
+    .regex(/^arn:[\w:/-]{1,500}$/, "must be a stack's ID, which is an ARN")
+    .optional()
+    .describe('Plan as a deployment of the CloudFormation stack with this ID would act. The plan cannot be applied.'),
+  provisional: flag('With stack: another resource changes first, so what the target refuses now is only unchecked.'),
+  alsoDeleted: z
+    .string()
+    .max(4000)
+    .optional()
+    .describe('With stack: the other resources that the deployment deletes, separated by commas.'),
+};
+
+/** A stack's share in claims shows a planner nothing that a plan with `adopt` would not. */
+function previewOf({ name, query: { stack, provisional, alsoDeleted } }: Call<Query<typeof previewing>>) {
+  if (stack)
+    return previewPolicy({ id: stack, logicalId: name }, { provisional, alsoDeleted: alsoDeleted?.split(',') });
+  const stray = (provisional && 'provisional') || (alsoDeleted && 'alsoDeleted');
+  if (stray) throw new DavitError('InvalidRequest', `query.${stray}: needs stack.`);
+  return undefined;
+}
 
 type CallWith<Shape extends z.ZodRawShape> = Call<
   Query<Shape> & Query<typeof writing> & { plan?: string; onlyDeletions?: boolean }
@@ -110,6 +134,7 @@ export const plan = starting(
       rollback: flag('Plan a rollback instead of an apply. to implies this.'),
       ...rollingBack,
       ...writing,
+      ...previewing,
     },
     body: 'Declaration',
   },
@@ -125,6 +150,7 @@ export const plan = starting(
     if (!stray) return rollsBack ? goingBack('plan', call) : declaration('plan', call);
     throw new DavitError('InvalidRequest', `query.${stray}: needs delete=true. An apply has its options in the body.`);
   },
+  previewOf,
 );
 
 export const importObjects = starting(

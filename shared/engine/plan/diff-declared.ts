@@ -23,7 +23,7 @@ export async function diffDeclared(
 ): Promise<PlannedChange | NotYet> {
   const { id } = desired;
   const { type, operation, name } = session;
-  const { goal, options } = operation.request;
+  const { goal, options, member } = operation.request;
   const record = stored.value;
   const task = await unchangedTask(session, desired, stored, live, surroundings);
   const as = (action: Task['action'], more?: Partial<Task>): Task => ({ ...task, action, ...more });
@@ -80,9 +80,9 @@ export async function diffDeclared(
   const known = { ...ours, uid: exists ? live.uid : undefined };
   const proposal = { desired, known, changes, ...surroundings, forceReplace, pruneFirst: options.pruneFirst };
   const diff = await type.diff(client, proposal).catch((error): Diff => {
-    const isProvisional = operation.action === 'plan' && operation.request.member?.provisional;
+    const isProvisional = operation.action === 'plan' && (member ?? operation.policy.preview)?.provisional;
     if (!isProvisional || !hasCode(error, 'InvalidRequest')) throw error;
-    const unchecked = `another member changes first, and until then: ${error.message}`;
+    const unchecked = `another ${member ? 'member' : 'resource'} changes first, and until then: ${error.message}`;
     return { action: exists ? 'update' : 'create', fields: [], unchecked };
   });
   if ('state' in diff) return diff;

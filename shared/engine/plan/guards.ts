@@ -42,7 +42,7 @@ export async function readGuardState(session: Session, changes: PlannedChange[])
   const others = await session.services.store.resources.getMany(claimants);
   const { request, policy } = operation;
   const listed = request.member?.alsoDeleted;
-  const alsoDeleted = new Set(listed && (await session.services.store.blobs.get(listed)));
+  const alsoDeleted = new Set(listed ? await session.services.store.blobs.get(listed) : policy.preview?.alsoDeleted);
   const isProtected = (other: string) => !alsoDeleted.has(other) && safeguardsOf(others(other).value).protect === true;
   return { name, resource, reverting, request, policy, recordOf, isProtected, alsoDeleted };
 }

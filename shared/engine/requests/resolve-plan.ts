@@ -61,6 +61,7 @@ async function applicablePlan(context: Context, id: string, { kind }: Declare | 
   const { value: plan } = await store.operations.get(id);
   if (!plan) throw new DavitError('NotFound', `There is no plan ${id}. It may have expired long ago. Plan again.`);
   if (plan.action !== 'plan') throw invalid(`${id} is not a plan. Its action is ${plan.action}.`);
+  if (plan.policy.preview) throw invalid(`The plan ${id} previews a stack, so it cannot be applied. Deploy the stack.`);
   if (!isFinished(plan.status)) throw new DavitError('ResourceConflict', `The plan ${id} is still being made.`);
   if (plan.status !== 'succeeded') {
     throw invalid(`The plan ${id} ${plan.status === 'failed' ? 'failed' : 'was cancelled'}, so it cannot be applied.`);

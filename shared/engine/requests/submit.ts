@@ -15,6 +15,7 @@ import { type Catalog, type EntranceServices, timestamp } from '../services.ts';
 import { type Beginning, type Idempotency, identify, launch, pendingOperation } from './launch.ts';
 import { noRequest } from './request.ts';
 import { checkManager, checkNoMember, digestOfCommand, resolve } from './resolve.ts';
+import { resolvePreview } from './resolve-preview.ts';
 import { changeSuspension, heedSuspension } from './suspend.ts';
 
 export interface Submission {
@@ -63,7 +64,8 @@ async function plannedOperation(
   const { id, resource: name, action, policy } = beginning;
   if (locks(action)) checkManager(resource, policy);
   if (locks(action)) await checkFree(services, resource, id);
-  const resolved = await resolve(services, { name, id, digest }, resource, command);
+  const names = { name, id, digest };
+  const resolved = await (policy.preview ? resolvePreview : resolve)(services, names, resource, command);
   const { request, timeoutSeconds, nothingToDo, warning, shown } = heedSuspension(
     services,
     beginning,

@@ -71,12 +71,12 @@ export function heedSuspension(
   const suspension = suspensionOf(services, resource);
   if (!resource || !suspension || nothingToDo || request.options.ignoreSuspension) return resolved;
   const cause = describeSuspension(resource.name, suspension);
-  if (action === 'plan')
+  if (action === 'plan' && !policy.preview)
     return {
       ...resolved,
       warning: `${cause} Until it is resumed, applying this plan takes ignoreSuspension (--ignore-suspension).`,
     };
-  if (!locks(action)) return resolved;
+  if (!locks(action) && !policy.preview) return resolved;
 
   if (policy.whenGuarded === 'skip' && request.undoing) {
     return { ...resolved, nothingToDo: `${cause} The rollback changes nothing.` };

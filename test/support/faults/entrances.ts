@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { resourceName } from '../../../functions/custom-resource/request.ts';
+import { resourceName } from '../../../shared/custom-resource/name.ts';
 import type { Step } from './lives.ts';
 
 const stackOf = (life: string) => `arn:aws:cloudformation:us-east-1:000000000000:stack/${life}/1`;

@@ -1,7 +1,7 @@
 // The properties that point into S3.
 import * as z from 'zod';
-import { DavitError } from '../../shared/model/errors.ts';
-import { isObject, type Json } from '../../shared/model/json.ts';
+import { DavitError } from '../model/errors.ts';
+import { isObject, type Json } from '../model/json.ts';
 
 export type Download = (uri: string, property: string) => Promise<Uint8Array>;
 
@@ -12,6 +12,6 @@ export async function withChart(properties: Json, uri: string, download: Downloa
   if (!isObject(properties)) return properties;
   const source = Object.keys(properties).find((key) => /^(chart|archive|repository)$/i.test(key));
   if (source) throw new DavitError('InvalidRequest', `Properties.${source}: cannot be given with ChartS3Uri.`);
-  const { chartInAsset } = await import('../../shared/chart-assets.ts');
+  const { chartInAsset } = await import('../chart-assets.ts');
   return { ...properties, ...chartInAsset(await download(uri, 'ChartS3Uri'), uri) };
 }

@@ -1,15 +1,15 @@
 import * as z from 'zod';
-import type { Command } from '../../shared/model/command.ts';
-import { DavitError } from '../../shared/model/errors.ts';
-import { groupTypeName } from '../../shared/model/group/schema.ts';
-import { readDocuments } from '../../shared/model/input/documents.ts';
-import { filledText } from '../../shared/model/input/filled-text.ts';
-import { despiteProblems } from '../../shared/model/input/problems.ts';
-import { readInput, tryInput } from '../../shared/model/input/read-input.ts';
-import { decodeText } from '../../shared/model/input/text.ts';
-import { isObject, type Json, type JsonObject } from '../../shared/model/json.ts';
-import { forRemoval, optionsSchema } from '../../shared/model/options.ts';
-import type { RequestedOutputs } from '../../shared/model/policy.ts';
+import type { Command } from '../model/command.ts';
+import { DavitError } from '../model/errors.ts';
+import { groupTypeName } from '../model/group/schema.ts';
+import { readDocuments } from '../model/input/documents.ts';
+import { filledText } from '../model/input/filled-text.ts';
+import { despiteProblems } from '../model/input/problems.ts';
+import { readInput, tryInput } from '../model/input/read-input.ts';
+import { decodeText } from '../model/input/text.ts';
+import { isObject, type Json, type JsonObject } from '../model/json.ts';
+import { forRemoval, optionsSchema } from '../model/options.ts';
+import type { RequestedOutputs } from '../model/policy.ts';
 import { type Download, s3Uri, withChart } from './assets.ts';
 import { substitute } from './substitutions.ts';
 

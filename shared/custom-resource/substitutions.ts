@@ -1,6 +1,6 @@
-import { problemsError } from '../../shared/model/errors.ts';
-import type { Json } from '../../shared/model/json.ts';
-import { fillPlaceholders, placeholderStart } from '../../shared/model/placeholders.ts';
+import { problemsError } from '../model/errors.ts';
+import type { Json } from '../model/json.ts';
+import { fillPlaceholders, placeholderStart } from '../model/placeholders.ts';
 
 export type Substitutions = Record<string, string | string[]>;
 
