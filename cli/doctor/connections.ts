@@ -31,7 +31,8 @@ const probes: Record<string, (subject: Subject) => Declaration> = {
     return { type: 'rancher2_node_template', connection, properties, options };
   },
   scaleway: ({ connection }) => {
-    const properties = { name: unusedName(), clusterId: absentCluster, nodeType: 'DEV1-M', size: 1 };
+    // A key is valid in every region, and a connection need not have one.
+    const properties = { name: unusedName(), clusterId: `fr-par/${absentCluster}`, nodeType: 'DEV1-M', size: 1 };
     return { type: 'scaleway_k8s_pool', connection, properties, options };
   },
 };

@@ -6,7 +6,7 @@ import { fetchMemberOperations } from '../commands/member-operations.ts';
 import { type Contents, type Declared, declarationOf, missingAsset } from './declared.ts';
 import { type Item, notCheckable, type Outcome, withoutOperation } from './item.ts';
 import { holdsMarker, type LateValue, type Value, withValues } from './late-values.ts';
-import { commonOutcome, standIns } from './stand-ins.ts';
+import { commonOutcome, standIns, withoutSecretStandIns } from './stand-ins.ts';
 import { mappingOf } from './template.ts';
 
 /** A request that is refused fails its own resource. A server that cannot be used ends the whole preview. */
@@ -64,7 +64,7 @@ export async function planDeclared(
     const outcome = one as Outcome;
     const added = addedConnection(outcome.operation, connections);
     if (added) return notCheckable(name, `The deployment adds its connection, ${added}.`);
-    if (!other) return outcome;
+    if (!other) return withoutSecretStandIns(outcome);
 
     const failed = [outcome, other].find(({ operation }) => operation.status !== 'succeeded');
     if (failed && !byStandIn.includes(failed.operation.error?.code)) {

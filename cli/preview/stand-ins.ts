@@ -70,3 +70,7 @@ export function commonOutcome(one: Outcome, other: Outcome): Outcome | undefined
   const others = new Map(objectPlans(other).map((plan) => [plan.resource, plan]));
   return mapObjectPlans(one, (plan) => commonPlan(plan, others.get(plan.resource) ?? plan));
 }
+
+/** A chart that was rendered without a secret has the server's own stand-in for it, behind the mask. */
+export const withoutSecretStandIns = (outcome: Outcome): Outcome =>
+  mapObjectPlans(outcome, (plan) => (plan.approximate ? commonPlan(plan, plan) : plan));

@@ -6,6 +6,7 @@ import { startSimulatedRancher } from '../../infra/local/simulated/rancher/ranch
 import { cloudFormationFor, failingResource } from '../support/cloudformation/stack.ts';
 import { connectionTo, sharedCluster, temporaryFolder } from '../support/davit.ts';
 import { configMap, paths } from '../support/objects.ts';
+import { previewsOn } from '../support/previews.ts';
 import { secretKey, simulatedScaleway } from '../support/scaleway.ts';
 import { davitInSimulatedTime } from '../support/simulated-time.ts';
 
@@ -27,6 +28,7 @@ const davit = await davitInSimulatedTime({
 });
 const [namespace, clusterId] = [await cluster.namespace(), await scaleway.cluster('base')];
 const stack = (await cloudFormationFor(davit.stack))('shop', { Cluster: clusterId, Size: '2' });
+const { deployAsPreviewed } = previewsOn(davit, davit.stack, folder);
 
 function synthesize({ version, suffix = '', failing = false }) {
   const app = new App({ outdir: join(folder, 'out'), builtinCloudFormationValidation: false });
@@ -88,7 +90,13 @@ async function world() {
 }
 
 async function deploys(app, status: string, version: string) {
-  const { responses, ...outcome } = await stack.deploy(synthesize(app));
+  const template = synthesize(app);
+  const deploy = () => stack.deploy(template);
+  // Later previews find the parameters in what is deployed.
+  const parameters = status === 'CREATE_COMPLETE' ? ` --parameter Cluster=${clusterId} --parameter Size=2` : '';
+  const { responses, ...outcome } = await (app.failing
+    ? deploy()
+    : deployAsPreviewed(`--app out${parameters}`, deploy));
   expect([outcome.status, responses.filter(({ Status }) => Status !== 'SUCCESS')]).toEqual([status, []]);
   const after = await world();
   expect(after.versions).toEqual(Array(5).fill(version));
@@ -110,7 +118,8 @@ test('an app with all five constructs goes through create, update, rollback, ren
   for (const [app, status, requests] of steps)
     expect(await deploys(app, status, 'two')).toMatchObject({ keyed, requests });
 
-  expect((await stack.delete()).status).toBe('DELETE_COMPLETE');
+  writeFileSync(join(folder, 'empty.json'), '{ "Resources": {} }');
+  expect((await deployAsPreviewed('--template empty.json --stack shop', stack.delete)).status).toBe('DELETE_COMPLETE');
   expect(await world()).toMatchObject({ keyed: [], versions: [] });
   expect((await davit.request('GET', '/v1/resources')).body.items).toEqual([]);
 });

@@ -6,6 +6,7 @@ import { packChart, startRepository } from '../support/chart-servers.ts';
 import { cloudFormationFor, failingResource } from '../support/cloudformation/stack.ts';
 import { connectionTo, sharedCluster, startDavit, temporaryFolder } from '../support/davit.ts';
 import { configMap, paths, secret } from '../support/objects.ts';
+import { previewsOn } from '../support/previews.ts';
 import { hook, templated } from '../support/releases.ts';
 
 const require = createRequire(import.meta.url);
@@ -31,6 +32,7 @@ const davit = await startDavit({
 afterAll(() => Promise.all([davit.stop(), repository.stop()]));
 const namespace = await cluster.namespace();
 const stack = (await cloudFormationFor(davit.stack))('charts', { Text: 'a "b"', Size: '2' });
+const { deployAsPreviewed } = previewsOn(davit, davit.stack, folder);
 
 function synthesize({ step, id = 'Web', failing = false }) {
   const app = new App({ outdir: join(folder, 'out'), builtinCloudFormationValidation: false });
@@ -50,7 +52,9 @@ function synthesize({ step, id = 'Web', failing = false }) {
 }
 
 async function deploys(app, status: string, step: number) {
-  const { responses, ...outcome } = await stack.deploy(synthesize(app));
+  const template = synthesize(app);
+  const deploy = () => stack.deploy(template);
+  const { responses, ...outcome } = await (app.failing ? deploy() : deployAsPreviewed('--app out', deploy));
   expect([outcome.status, responses.filter(({ Status }) => Status !== 'SUCCESS')]).toEqual([status, []]);
   const values = JSON.parse((await cluster.get(paths.configMap(namespace, 'values'))).data.key);
   expect(values).toEqual({ step, on: false, name: 'web', text: 'a "b"', size: 2 });
@@ -68,7 +72,10 @@ test('a HelmChart goes through create, update, rollback, rename and delete', asy
   expect(await deploys({ step: 2, id: 'Renamed', failing: true }, 'UPDATE_ROLLBACK_COMPLETE', 2)).toEqual(before);
   expect(await deploys({ step: 2, id: 'Renamed' }, 'UPDATE_COMPLETE', 2)).toEqual(before);
 
-  expect((await stack.delete()).status).toBe('DELETE_COMPLETE');
+  writeFileSync(join(folder, 'empty.json'), '{ "Resources": {} }');
+  expect((await deployAsPreviewed('--template empty.json --stack charts', stack.delete)).status).toBe(
+    'DELETE_COMPLETE',
+  );
   expect(await cluster.get(paths.secret(namespace, 'db'))).toBeUndefined();
   expect(await cluster.get(paths.configMap(namespace, 'gone'))).toBeDefined();
   expect((await davit.request('GET', '/v1/resources')).body.items).toEqual([]);
