@@ -37,10 +37,11 @@ const probes: Record<string, (subject: Subject) => Declaration> = {
   },
 };
 
+const isMissing = ({ message }: Failure) => message.startsWith('connection: there is no');
+
 function adviceFor({ code, message }: Failure): string {
   if (message.includes('allow list')) return 'Pass --name with an unused name that the connection allows.';
   if (message.includes('execute-api')) return 'Pass --name with an unused name that your grant covers.';
-  if (message.startsWith('connection:')) return '"davit connections" lists the connections.';
   switch (code) {
     case 'NetworkFailure':
       return "Check the connection's address. On AWS, a private target needs Davit in a VPC with a route to it.";
@@ -71,8 +72,9 @@ export async function checkConnection(davit: DavitClient, subject: Subject): Pro
     if (!error || isAnswer) return { ...passed(check, 'It is reachable, and accepts the credential.'), provider };
     refusal = error.failure;
     // Only a connection of another provider is worth another probe.
-    if (!refusal.message.startsWith('connection: there is no')) break;
+    if (!isMissing(refusal)) break;
   }
+  if (refusal && isMissing(refusal)) return failed(check, 'There is no such connection.', 'See "davit connections".');
   if (refusal) return failed(check, refusal.message, adviceFor(refusal));
   const unknown = failed(check, `This command has no check for ${subject.provider}.`, 'Use a newer davit command.');
   return { ...unknown, status: 'warning' };

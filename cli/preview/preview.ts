@@ -2,6 +2,7 @@
 import pMap from 'p-map';
 import type { DavitClient } from '../../shared/client/index.ts';
 import { someOf } from '../../shared/model/errors.ts';
+import type { Change } from '../../shared/model/operation.ts';
 import type { StackSource } from './assembly.ts';
 import type { Declared } from './declared.ts';
 import { concurrency } from './deployed.ts';
@@ -16,21 +17,16 @@ export interface Preview {
   warnings: string[];
 }
 
-/** The other item that makes the Namespace or the CRD for lack of which this item's plan has failed. */
+/** The other item that changes a CRD of the group whose objects this item's plan has been refused for. */
 function prerequisiteOf(item: Item, items: Item[]): Item | undefined {
   const { code, message = '' } = item.operation.error ?? {};
-  if (code !== 'InvalidRequest' && code !== 'NotFound') return undefined;
-  const words = new Set(message.split(/[^\w.-]+/).map((word) => word.replace(/\.$/, '')));
+  if (code !== 'InvalidRequest') return undefined;
+  function definesRefused({ id, action }: Change): boolean {
+    const [, group] = /\/CustomResourceDefinition\/_\/[^.]+\.(.+)$/.exec(id) ?? [];
+    return group !== undefined && action !== 'unchanged' && message.includes(`${group}/`);
+  }
   return items.find(
-    (other) =>
-      other !== item &&
-      objectPlans(other)
-        .flatMap(({ changes }) => changes)
-        .some(({ id, action }) => {
-          const namespace = action === 'create' && /^_\/Namespace\/_\/(.+)$/.exec(id)?.[1];
-          const group = action !== 'unchanged' && /\/CustomResourceDefinition\/_\/[^.]+\.(.+)$/.exec(id)?.[1];
-          return words.has(namespace || group || '/');
-        }),
+    (other) => other !== item && objectPlans(other).some(({ changes }) => changes.some(definesRefused)),
   );
 }
 

@@ -10,7 +10,7 @@ export function takersAmong(items: Item[]): Takers {
   const takers = new Map<string, { item: Item; connection?: string }[]>();
   for (const item of items) {
     for (const plan of objectPlans(item)) {
-      for (const { id } of plan.changes.filter(({ action }) => action !== 'delete' && action !== 'release')) {
+      for (const { id } of plan.changes.filter(({ action }) => ['adopt', 'replace', 'create'].includes(action))) {
         const key = `${item.stackId} ${id}`;
         takers.set(key, [...(takers.get(key) ?? []), { item, connection: connectionOf(item, plan) }]);
       }
@@ -33,8 +33,9 @@ function afterTakeOvers(plan: Operation, takerOf: (id: string) => Item | undefin
   if (taken.length === 0) return plan;
   const changes = plan.changes.map((change) => released(change) ?? change);
   const warnings = plan.warnings.filter((warning) => !taken.some(({ id }) => warning.startsWith(`${id} is released`)));
-  // A release that another resource takes over goes on, so its delete hooks do not run.
-  return { ...withChanges(plan, changes), warnings, hooks: undefined };
+  // A chart's delete hooks run only if its own objects go. What it shares with other releases never does.
+  const hooks = taken.some(({ action }) => action === 'delete') ? undefined : plan.hooks;
+  return { ...withChanges(plan, changes), warnings, hooks };
 }
 
 /** Corrects the plan of a removed resource. */

@@ -80,6 +80,23 @@ describe.concurrent('a preview lists what the deployment then does', () => {
     ]);
   });
 
+  test('when one resource gives a CRD the field that another needs', async () => {
+    const [stack, namespace] = [stackFor('previewed-crd'), await cluster.namespace()];
+    const at = (field: string) => {
+      const openAPIV3Schema = { type: 'object', properties: { old: { type: 'string' }, [field]: { type: 'string' } } };
+      const versions = [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema } }];
+      const spec = { group: 'previewed.test', scope: 'Namespaced', names: { kind: 'Toy', plural: 'toys' }, versions };
+      const metadata = { name: 'toys.previewed.test' };
+      const crd = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', metadata, spec };
+      const toy = { apiVersion: 'previewed.test/v1', kind: 'Toy', metadata: { name: 'a' }, [field]: 'x' };
+      return { Crd: objects(undefined, [crd]), App: { ...objects(namespace, [toy]), DependsOn: 'Crd' } };
+    };
+    await stack.deploy({ Resources: at('old') });
+    const { code, items } = await stack.preview(at('added'));
+    expect([code, items[1].changes]).toMatchObject([0, [{ action: 'update', unchecked: expect.any(String) }]]);
+    expect((await stack.deploy({ Resources: at('added') })).status).toBe('UPDATE_COMPLETE');
+  });
+
   test('for a group that is changed and renamed', async () => {
     const [stack, namespace] = [stackFor('previewed-group'), await cluster.namespace()];
     const group = (key: string) => {
