@@ -1,15 +1,15 @@
 // `Custom::DavitConnection`, which needs no operation: it is one write to the table.
 import * as z from 'zod';
 import { configSchema } from '../../shared/config.ts';
+import { mappingIn, substitutionsSchema } from '../../shared/custom-resource/properties.ts';
+import { substitute } from '../../shared/custom-resource/substitutions.ts';
 import { declareConnection, removeConnection } from '../../shared/engine/connections.ts';
 import type { Services } from '../../shared/engine/services.ts';
 import { type Connections, credentialsOf } from '../../shared/model/connection.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
 import { namePattern, nameRule } from '../../shared/model/names.ts';
-import { mappingIn, substitutionsSchema } from './properties.ts';
 import type { StackRequest } from './request.ts';
-import { substitute } from './substitutions.ts';
 
 const propertiesSchema = z.strictObject({
   ServiceToken: z.unknown().optional(),
