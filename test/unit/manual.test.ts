@@ -140,6 +140,13 @@ describe('YAML', () => {
       const { ServiceToken, ...resource } = entry.Properties;
       return checkResource(resource);
     }
+    if (entry.Type === 'Custom::DavitConnection') {
+      return readInput(
+        configSchema,
+        { connections: { [entry.Properties.Name]: entry.Properties.Settings } },
+        'settings',
+      );
+    }
     if (value.connections || value.secrets || value.chartRepositories)
       return readInput(configSchema, value, 'settings');
     readInput(declarationSchema, { options: value }, 'resource');
