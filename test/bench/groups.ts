@@ -1,6 +1,7 @@
 // A group of independent members: how its time grows, and what running members side by side gains over a slow link.
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { limits } from '../../shared/model/limits.ts';
 import { configMap } from '../support/objects.ts';
 import { median, report, runs, seconds, versus, withServe } from './measuring.ts';
 import { slowLinkTo } from './slow-link.ts';
@@ -51,5 +52,31 @@ export const groups = () =>
         report(label, median(ours) / median(theirs), { most, detail: versus(median(ours), median(theirs)) });
       row('A group of 200 members / of 20', times.large, times.small, 12);
       row('A group of 20 / 20 applies in turn, distant', times.together, times.inTurn, 0.5);
+    }),
+  );
+
+/** A Task has five events in an execution's history, a Choice two, and a Wait two. */
+const eventsPerRound = 9;
+
+export const largestGroup = () =>
+  withServe((afresh) =>
+    afresh(async (davit, folder) => {
+      let answer: object;
+      const time = await seconds(async () => {
+        answer = await davit(applyingGroup(folder, 'largest', limits.members));
+      });
+      // A step's log line holds the facts that travel through the execution, and more.
+      const rounds = readFileSync(join(folder, '.davit/logs/group.log'), 'utf8')
+        .split('\n')
+        .filter((line) => line.includes('Step ended'));
+      const detail = `${limits.members} members in ${time.toFixed(0)} s`;
+      report('The largest group: history / its limit', ((rounds.length + 1) * eventsPerRound) / 25_000, {
+        most: 1,
+        detail,
+      });
+      report('Its largest state / the limit', Math.max(...rounds.map(({ length }) => length)) / 262_144, { most: 1 });
+      report("Its operation / the limit of Lambda's answer", JSON.stringify(answer).length / limits.answerBytes, {
+        most: 1,
+      });
     }),
   );

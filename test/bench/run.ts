@@ -4,7 +4,7 @@ import { charts } from './charts.ts';
 import { commands } from './commands.ts';
 import { cost } from './cost.ts';
 import { floor } from './floor.ts';
-import { groups } from './groups.ts';
+import { groups, largestGroup } from './groups.ts';
 import { loading } from './loading.ts';
 import { memory, objects, stored } from './scale.ts';
 
@@ -13,6 +13,7 @@ const parts = {
   kubectl: () => commands(false),
   charts,
   groups,
+  'largest-group': largestGroup,
   floor,
   objects,
   memory,

@@ -26,7 +26,7 @@ export interface ConnectionProps {
  * deletes anything, but deletes a new resource only after those that depend on it.
  */
 export class Connection extends Construct {
-  /** The role that the steps assume to read the connection's secrets, if it has any. */
+  /** The role that the steps assume to read the connection's secrets. Absent without secrets. */
   readonly role?: Role;
 
   /** `trusted` says that the role in the settings trusts the steps by name, which within one account needs no grant. */
