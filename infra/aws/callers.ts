@@ -76,7 +76,7 @@ export function grantRoutes(api: IHttpApi, grantee: IGrantable, level: Level, pa
       Token.isUnresolved(pattern) ? 128 * paths.length : 0,
     );
     return Grant.addToPrincipal({
-      grantee: policyWithRoom(grantee, size),
+      grantee: policyWithRoom(grantee, `${api.node.addr} ${level} ${pattern}`, size),
       actions: ['execute-api:Invoke'],
       resourceArns,
     });
@@ -89,17 +89,20 @@ const arnLength = 84;
 const managedPolicyLength = 6144 - 500;
 const managedPoliciesPerIdentity = 10;
 
-const policiesOf = new WeakMap<object, { policy: ManagedPolicy; size: number }[]>();
+const policiesOf = new WeakMap<object, { policy: ManagedPolicy; size: number; grants: Set<string> }[]>();
 
 /**
  * The inline policies of a role have room for about eight names, and those of a user for one. So the grants of an
  * identity that the app defines go into managed policies. Any other grantee is given back as it is.
  */
-function policyWithRoom(grantee: IGrantable, size: number): IGrantable {
+function policyWithRoom(grantee: IGrantable, grant: string, size: number): IGrantable {
   const identity = grantee.grantPrincipal;
   if (!(identity instanceof Role || identity instanceof User || identity instanceof Group)) return grantee;
   const policies = policiesOf.get(identity) ?? [];
   policiesOf.set(identity, policies);
+  // CDK drops a statement that its policy already has, so a repeated grant takes no room.
+  const repeated = policies.find(({ grants }) => grants.has(grant));
+  if (repeated) return repeated.policy;
   let last = policies.at(-1);
   if (!last || last.size + size > managedPolicyLength) {
     if (policies.length === managedPoliciesPerIdentity) {
@@ -107,7 +110,7 @@ function policyWithRoom(grantee: IGrantable, size: number): IGrantable {
         `${identity.node.path} is granted more names than IAM's ten policies hold. Grant a prefix, such as "shop.*".`,
       );
     }
-    last = { policy: new ManagedPolicy(identity, `DavitGrants${policies.length + 1}`), size: 0 };
+    last = { policy: new ManagedPolicy(identity, `DavitGrants${policies.length + 1}`), size: 0, grants: new Set() };
     if (identity instanceof Role) last.policy.attachToRole(identity);
     else if (identity instanceof User) last.policy.attachToUser(identity);
     else last.policy.attachToGroup(identity);
@@ -115,5 +118,6 @@ function policyWithRoom(grantee: IGrantable, size: number): IGrantable {
     policies.push(last);
   }
   last.size += size;
+  last.grants.add(grant);
   return last.policy;
 }

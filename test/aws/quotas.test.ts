@@ -134,6 +134,27 @@ it('connections can be in other stacks, of this app or of another', () => {
   ]);
 });
 
+it("two stacks' connections do not overwrite each other's policy on the step roles", () => {
+  const app = unstaged();
+  const stepRoleArns = ['arn:aws:iam::111122223333:role/plan'];
+  for (const name of ['One', 'Other']) {
+    const stack = new Stack(app, name, { env });
+    const davit = Davit.fromServiceToken(stack, 'Davit', 'arn:aws:lambda:::function:davit', { stepRoleArns });
+    new Connection(stack, 'Cluster', { davit, name, settings: { provider: 'kubernetes', eks: { clusterName: name } } });
+  }
+  const policies = app.synth().stacks.flatMap(({ template }) => resourcesOf(template, 'AWS::IAM::Policy'));
+  expect(new Set(policies.map(({ Properties }) => Properties.PolicyName)).size).toBe(2);
+});
+
+it('a grant that is repeated takes no more room', () => {
+  const stack = new Stack(unstaged(), 'Repeated', { env });
+  const davit = new Davit(stack, 'Davit');
+  const role = new Role(stack, 'Pipeline', { assumedBy: new AccountRootPrincipal() });
+  for (let time = 0; time < 100; time++) davit.grantApply(role, 'shop');
+  const [policy, another] = resourcesOf(stack.node.root.synth().stacks[0].template, 'AWS::IAM::ManagedPolicy');
+  expect([sizeOf(policy.Properties.PolicyDocument) < 6144, another]).toEqual([true, undefined]);
+});
+
 it('refuses at synthesis the connections and the names that IAM has no room for', () => {
   const stack = new Stack(unstaged(), 'Full', { env });
   const davit = new Davit(stack, 'Davit');

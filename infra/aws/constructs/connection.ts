@@ -1,4 +1,4 @@
-import { CustomResource, Stack } from 'aws-cdk-lib';
+import { CustomResource, Names, Stack } from 'aws-cdk-lib';
 import { ArnPrincipal, CompositePrincipal, type IRole, Policy, PolicyDocument, Role } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
 import { credentialSchema, credentialsOf, type Connection as Settings } from '../../../shared/model/connection.ts';
@@ -47,8 +47,12 @@ export class Connection extends Construct {
     }
     const others = credentialsOf(given).filter((source) => 'secret' in source && source.roleArn);
     const statements = trusted ? [] : [...readStatements(stack, others), ...eksStatements(stack, given)];
+    // Many stacks attach policies to the same roles, and CDK's default name is unique only within one stack.
+    const policyName = Names.uniqueResourceName(this, { maxLength: 128 });
     const policy =
-      statements.length > 0 ? new Policy(this, 'Policy', { statements, roles: this.#stepRolesOf(davit) }) : undefined;
+      statements.length > 0
+        ? new Policy(this, 'Policy', { policyName, statements, roles: this.#stepRolesOf(davit) })
+        : undefined;
 
     const substitutions = new Substitutions();
     const settings = wireText(substitutions.extract(this.#withRole(given), 'settings'));
