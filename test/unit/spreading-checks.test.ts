@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { checkDrift } from '../../shared/engine/sweep/drift.ts';
 import { checksPerMinute, startTimes } from '../../shared/engine/sweep/pace.ts';
 
 it.each([
@@ -34,4 +35,19 @@ it('a minute has at most 100 checks of one target and 400 in all, spaced out, an
   });
   fc.assert(holds, { seed: 16, numRuns: 50 });
   expect(startTimes(Array(167).fill('one'))).toHaveLength(100);
+});
+
+it('the checks slow down while many operations run, but the round goes on', async () => {
+  const names = Array.from({ length: 6000 }, (_, at) => `r${1000 + at}`);
+  let round = { startedAt: 0 };
+  const store = {
+    rounds: { get: async () => ({ value: round }), swap: async (_id, _seen, next) => (round = next) },
+    unfinishedOperations: async (_before, limit) => Array(limit).fill('running'),
+    resourceNames: async (after = '', limit = names.length) => names.filter((name) => name > after).slice(0, limit),
+    resources: { getMany: async () => () => ({}) },
+  };
+  for (const after of ['r1019', 'r1039']) {
+    await checkDrift({ store, clock: { now: () => 3600_000 } });
+    expect(round).toMatchObject({ after, perMinute: 100 });
+  }
 });

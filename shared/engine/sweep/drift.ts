@@ -8,12 +8,15 @@ import { removeVoidLock } from '../lock.ts';
 import { accept, enqueue } from '../requests/submit.ts';
 import { membersWithRecords } from '../revisions/members.ts';
 import type { Catalog, EntranceServices } from '../services.ts';
-import { checksPerMinute, startTimes } from './pace.ts';
+import { checksPerMinute, fewestPerMinute, startTimes } from './pace.ts';
 
 const caller = 'schedule';
 /** Drift is corrected whoever manages the resource. */
 const policy = { whenBusy: 'refuse', whenGuarded: 'refuse', force: true } as const;
-/** With this many operations under way, the checks wait a minute, so that they take no concurrency from people's applies. */
+/**
+ * With this many operations under way, the checks slow down, to leave Lambda's concurrency to people's applies. They do
+ * not stop, as a large deployment may never be less busy.
+ */
 const mostUnfinished = 200;
 
 /** Refreshes the next resources of the round, or begins a round if one is due. */
@@ -26,15 +29,15 @@ export async function checkDrift(services: EntranceServices & Catalog, intervalM
   // The schedule fires some seconds early or late, which must not cost a whole minute.
   if (round.after === undefined && now - round.startedAt < (intervalMinutes - 0.5) * 60_000) return;
 
-  if ((await store.unfinishedOperations(now, mostUnfinished)).length === mostUnfinished) return;
-
+  const isBusy = (await store.unfinishedOperations(now, mostUnfinished)).length === mostUnfinished;
   const isNew = round.after === undefined;
   const { perMinute = checksPerMinute((await store.resourceNames()).length, intervalMinutes) } = isNew ? {} : round;
-  const names = await store.resourceNames(round.after, perMinute);
+  const limit = isBusy ? fewestPerMinute : perMinute;
+  const names = await store.resourceNames(round.after, limit);
   const recordOf = await store.resources.getMany(names);
   const times = startTimes(names.map((name) => targetToCheck(recordOf(name).value)));
   const startedAt = isNew ? now : round.startedAt;
-  const after = times.length < names.length || names.length === perMinute ? names[times.length - 1] : undefined;
+  const after = times.length < names.length || names.length === limit ? names[times.length - 1] : undefined;
   if (!(await store.rounds.swap('drift', stored, { startedAt, perMinute, after }))) return;
 
   async function checkInTime(name: string, index: number): Promise<void> {

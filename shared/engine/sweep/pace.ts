@@ -1,7 +1,7 @@
 // How the scheduled checks are spread over time. Every function here is pure.
 
 /** With few resources there is nothing to spread, and with many, a minute has room for only so many starts. */
-const [fewestPerMinute, mostPerMinute] = [20, 400];
+export const [fewestPerMinute, mostPerMinute] = [20, 400];
 const msBetweenChecks = 100;
 const msBetweenChecksOfTarget = 400;
 /** The sweep has to end within its minute. */
