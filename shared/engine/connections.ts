@@ -21,8 +21,10 @@ export async function allConnections({ store }: Services, fromSettings: Connecti
 
 const claimsOn = (record: ConnectionsRecord = {}, name: string) => (Object.hasOwn(record, name) && record[name]) || [];
 
-const othersThan = ({ id, logicalId }: StackPlace, claims: ConnectionClaim[]) =>
-  claims.filter((claim) => claim.id !== id || claim.logicalId !== logicalId);
+const isAt = ({ id, logicalId }: StackPlace, claim: ConnectionClaim) =>
+  claim.id === id && claim.logicalId === logicalId;
+
+const othersThan = (place: StackPlace, claims: ConnectionClaim[]) => claims.filter((claim) => !isAt(place, claim));
 
 /** Another logical ID of the same stack takes a connection over, and another stack does so with `adopt`. */
 export async function declareConnection(
@@ -32,13 +34,19 @@ export async function declareConnection(
 ): Promise<void> {
   await store.connections.change(recordId, (record) => {
     const claims = claimsOn(record, name);
-    const others = othersThan(place, claims);
     const holder = claims.at(-1);
-    if (holder && !adopt && !claims.some(({ id }) => id === place.id)) {
+    const isUpdate = claims.some((claim) => isAt(place, claim));
+    if (holder && holder.id !== place.id && !adopt && !isUpdate) {
       const cause = `The connection ${name} is ${holder.logicalId} in the stack ${holder.id}.`;
       throw new DavitError('AlreadyExists', `${cause} Give this one another name, or set Adopt to move it here.`);
     }
-    const next = { ...record, [name]: [...others, { ...place, settings, since: timestamp(clock.now()) }] };
+    const own: ConnectionClaim = { ...place, settings, since: timestamp(clock.now()) };
+    // An update of the stack that the connection is moving out of must not take the connection back.
+    const updated =
+      holder?.id !== place.id && isUpdate && !adopt
+        ? claims.map((claim) => (isAt(place, claim) ? own : claim))
+        : [...othersThan(place, claims), own];
+    const next = { ...record, [name]: updated.filter(({ abandoned }) => !abandoned) };
     if (Buffer.byteLength(stringifyJson(next)) <= maxBytes) return next;
     const cause = `The settings of all connections together are over ${maxBytes / 1024} KB.`;
     throw new DavitError('ServiceLimitExceeded', `${cause} Keep caCerts in a secret, or shorten the allow lists.`);
@@ -54,6 +62,8 @@ export async function removeConnection(services: Services, place: StackPlace, na
   if (others.length === claims.length) return;
   const users = others.length > 0 || Object.hasOwn(fromSettings, name) ? [] : await resourcesOn(services, name);
   if (users.length > 0) {
+    const abandon = (claim: ConnectionClaim) => (isAt(place, claim) ? { ...claim, abandoned: true } : claim);
+    await connections.change(recordId, (record) => ({ ...record, [name]: claimsOn(record, name).map(abandon) }));
     const cause = `The connection ${name} is still used by ${count(users.length, 'resource')}: ${someOf(users)}.`;
     throw new DavitError(
       'ResourceConflict',

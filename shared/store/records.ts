@@ -275,6 +275,8 @@ export interface OrderRecord extends LastOrder {
 export interface ConnectionClaim extends StackPlace {
   settings: Connection;
   since: string;
+  /** Its removal was refused, and CloudFormation may never ask again. The next declaration of the name replaces it. */
+  abandoned?: boolean;
 }
 
 /**

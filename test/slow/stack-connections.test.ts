@@ -33,6 +33,8 @@ afterAll(davit.stop);
 const stackNamed = await cloudFormationFor(davit.stack);
 
 const connections = async () => (await davit.request('GET', '/v1/connections')).body.items.map(({ name }) => name);
+const describe = async (name) =>
+  (await davit.request('GET', '/v1/connections')).body.items.find((one) => one.name === name);
 const resources = async () => (await davit.request('GET', '/v1/resources')).body.items;
 
 /** The IAM and custom resources of Davit's own stack, with what `add` adds. The rest of it is the local runtime. */
@@ -56,6 +58,8 @@ const connection = (Name: string, more = {}) => ({
     ...more,
   },
 });
+
+const elsewhere = { provider: 'rancher', url: 'https://127.0.0.1:1', token: { secret: 'first' } };
 
 test('a stack that adds a connection and a resource on it, and then fails, rolls back with nothing left', async () => {
   const [stack, namespace] = [stackNamed('Davit'), await cluster.namespace()];
@@ -102,6 +106,12 @@ test('a stack that adds a connection and a resource on it, and then fails, rolls
     Reason: expect.stringContaining('still used by 1 resource: by-hand'),
   });
   expect(await connections()).toEqual(['fixed', 'new']);
+
+  // CloudFormation has abandoned that connection. Declared again under another logical ID, it can be removed for good.
+  await stack.deploy({ Resources: { ...before, Again: connection('new') } });
+  await succeeds(davit.delete('by-hand?retain=true'));
+  await stack.deploy({ Resources: before });
+  expect(await connections()).toEqual(['fixed']);
 });
 
 test("a Group comes after its rollout's connections, and its placeholders reach the group", async () => {
@@ -135,6 +145,8 @@ test('a connection moves to another logical ID by itself, and to another stack o
     expect.stringMatching(/^AlreadyExists: .* New in the stack/),
   ]);
   await other.deploy({ Resources: { Taken: connection('moving', { Adopt: true }) } });
+  await one.deploy({ Resources: { New: connection('moving', { Settings: elsewhere }) } });
+  expect(await describe('moving')).toMatchObject({ provider: 'kubernetes' });
   await one.delete();
   expect(await connections()).toContain('moving');
   await other.deploy({ Resources: { Taken: connection('renamed') } });
