@@ -85,6 +85,19 @@ describe.concurrent('a group', () => {
     expect(await cluster.get(paths.configMap('group-protects', 'app'))).toBeDefined();
   });
 
+  test('in a stack, a Create that fails is taken back, though the group is protected', async () => {
+    const { group, live } = await platformOn(cluster, ['kubernetes']);
+    const { properties } = group({
+      source: member([configMap('source', { key: 'not a name' })], { outputs }),
+      reader: member([configMap('{{davit:source.value}}')]),
+    });
+    const Group = custom({ Type: 'davit_group', Properties: JSON.stringify(properties), Options: { protect: true } });
+    const { status, responses } = await stackNamed('taken-back').deploy({ Resources: { Group } });
+    expect([status, responses[0].Reason]).toEqual(['ROLLBACK_COMPLETE', expect.stringContaining('not a name')]);
+    expect(responses[0].Reason).not.toContain('Nothing was written');
+    expect(await live('source')).toBeUndefined();
+  });
+
   test('is a custom resource, whose placeholders pass through, and that a stack renames and rolls back', async () => {
     const { group, live, find } = await platformOn(cluster, ['kubernetes']);
     const declaring = (Value: string) =>

@@ -116,14 +116,16 @@ async function applyOptions(rollout: Rollout, member: PlannedMember, declared: O
   };
 }
 
-function removalOptions({ operation: { request } }: Rollout, member: PlannedMember): Options {
+function removalOptions({ operation: { request, policy }, resource }: Rollout, member: PlannedMember): Options {
   const { allowDataLoss, skipHooks, timeouts } = request.options;
   const { protect, deletionPolicy } = withSafeguards(request.options, request.earlier);
+  // A stack deletes a group whose Create failed. That takes back what the Create made, the members that succeeded too.
+  const undoesCreate = policy.callerRollsBack && request.goal.kind === 'remove' && !resource?.lastGood;
   return {
     allowDataLoss,
     skipHooks,
     timeouts,
-    protect: Boolean(protect || member.protect),
+    protect: !undoesCreate && Boolean(protect || member.protect),
     ...(deletionPolicy === 'retain' && { deletionPolicy }),
   };
 }

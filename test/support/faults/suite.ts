@@ -20,19 +20,23 @@ export async function sweepOf(sweeps: (string | Sweep)[], options?) {
   const world = await wiredWorld(options);
   const rows = sweeps.map((row) => (typeof row === 'string' ? { title: row, kind: row, family: faultsOf } : row));
 
-  it.for(rows.map((row) => [row.title, row]))('%s: survives each fault', async ([, { kind, family, polls }], { task }) => {
-    // The calls that only a cold function makes are swept by themselves.
-    await rehearse(world, kind);
-    const rehearsed = await rehearse(world, kind);
-    for (const [verb, { calls }] of Object.entries(polls ? await rehearse(world, kind) : {})) {
-      rehearsed[verb].calls = rehearsed[verb].calls.filter(({ name }) => calls.some((call) => call.name === name));
-    }
-    const chosen = (faults, verb: string) => faults.filter((fault) => wanted.test(`${verb}: ${describeFault(fault)}`));
-    const { tally, violations } = await breakInTurn(world, kind, rehearsed, chosen, family);
-    task.meta.counts = { ...tally, violations: violations.length };
-    expect(violations).toEqual([]);
-    expect(tally.unreached).toBeLessThanOrEqual(tally.faults / 10);
-  });
+  it.for(rows.map((row) => [row.title, row]))(
+    '%s: survives each fault',
+    async ([, { kind, family, polls }], { task }) => {
+      // The calls that only a cold function makes are swept by themselves.
+      await rehearse(world, kind);
+      const rehearsed = await rehearse(world, kind);
+      for (const [verb, { calls }] of Object.entries(polls ? await rehearse(world, kind) : {})) {
+        rehearsed[verb].calls = rehearsed[verb].calls.filter(({ name }) => calls.some((call) => call.name === name));
+      }
+      const chosen = (faults, verb: string) =>
+        faults.filter((fault) => wanted.test(`${verb}: ${describeFault(fault)}`));
+      const { tally, violations } = await breakInTurn(world, kind, rehearsed, chosen, family);
+      task.meta.counts = { ...tally, violations: violations.length };
+      expect(violations).toEqual([]);
+      expect(tally.unreached).toBeLessThanOrEqual(tally.faults / 10);
+    },
+  );
 
   it('leaves no record behind, and has told how each operation ended', async () => {
     await world.sweep(2 * 24 * 3600);
