@@ -1,4 +1,5 @@
 import type { Filters, Suspending } from '../shared/client/index.ts';
+import type { DrainMode } from '../shared/model/options.ts';
 
 export interface GlobalFlags {
   json?: boolean;
@@ -27,6 +28,8 @@ export interface OptionFlags {
   only?: string[];
   /** False after `--no-hooks`. */
   hooks?: boolean;
+  drain?: DrainMode;
+  drainConnection?: string;
   /** A file. */
   options?: string;
 }
@@ -68,7 +71,9 @@ export interface ApplyFlags extends WriteFlags, OptionFlags, InputFlags {
   plan?: string;
 }
 
-export interface DeleteFlags extends WriteFlags, Pick<ApplyFlags, 'timeout' | 'allowDataLoss' | 'plan' | 'hooks'> {
+export interface DeleteFlags
+  extends WriteFlags,
+    Pick<ApplyFlags, 'timeout' | 'allowDataLoss' | 'plan' | 'hooks' | 'drain' | 'drainConnection'> {
   retain?: boolean;
   deleteAdopted?: boolean;
 }

@@ -16,6 +16,14 @@ export function withWriteFlags(command: Command): Command {
     .option('--timeout <duration>', 'give up after this long, such as 90s or 5m', duration)
     .option('--allow-data-loss', 'allow deleting objects that hold data')
     .option('--no-hooks', "run none of a chart's hooks")
+    .addOption(
+      new Option('--drain <mode>', "whether a pool's Nodes are drained before they go").choices([
+        'auto',
+        'required',
+        'off',
+      ]),
+    )
+    .option('--drain-connection <name>', "the kubernetes connection that reaches a pool's cluster")
     .option('--force', forceHelp)
     .option('--ignore-suspension', 'write even though the resource is suspended')
     .addOption(detachOption())

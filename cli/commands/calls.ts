@@ -72,9 +72,10 @@ export async function rollbackCalls(name: string, flags: RollbackFlags): Promise
 }
 
 export function deleteCalls(name: string, flags: DeleteFlags): Calls {
-  const { retain, allowDataLoss, deleteAdopted, timeout } = flags;
+  const { retain, allowDataLoss, deleteAdopted, timeout, drain, drainConnection } = flags;
   const writing = writingFrom(flags);
-  const removal = { ...writing, retain, allowDataLoss, deleteAdopted, timeout, skipHooks: flags.hooks === false };
+  const skipHooks = flags.hooks === false;
+  const removal = { ...writing, retain, allowDataLoss, deleteAdopted, timeout, skipHooks, drain, drainConnection };
   return {
     run: (davit, how) => davit.delete(name, { ...how, ...removal, plan: flags.plan }),
     plan: (davit, how) => davit.planDelete(name, { ...how, ...removal }),

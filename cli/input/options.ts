@@ -19,6 +19,8 @@ export async function optionsFrom(flags: OptionFlags): Promise<JsonObject | unde
     rerender,
     only,
     skipHooks: hooks === false || undefined,
+    drain: flags.drain,
+    drainConnection: flags.drainConnection,
     onFailure: rollback ? 'rollback' : undefined,
   };
   const filed = flags.options ? await (await import('./parse.ts')).readMapping(flags.options, 'protect: true') : {};

@@ -49,8 +49,8 @@ export function importRequest(name: string, objects: object, how: Writing, dryRu
 }
 
 export function deleteRequest(name: string, how: Removal & Approving): Request {
-  const { retain, allowDataLoss, deleteAdopted, skipHooks, timeout } = how;
-  const query = { retain, allowDataLoss, deleteAdopted, skipHooks, timeout, ...writing(how) };
+  const { retain, allowDataLoss, deleteAdopted, skipHooks, timeout, drain, drainConnection } = how;
+  const query = { retain, allowDataLoss, deleteAdopted, skipHooks, timeout, drain, drainConnection, ...writing(how) };
   return { method: 'DELETE', path: resourcePath(name), query };
 }
 

@@ -108,6 +108,9 @@ export interface Removal extends Writing {
   deleteAdopted?: boolean;
   /** Run none of a chart's hooks. */
   skipHooks?: boolean;
+  /** For a pool, in place of the stored options of these names. */
+  drain?: 'auto' | 'required' | 'off';
+  drainConnection?: string;
   /** Such as `90s` or `5m`. */
   timeout?: string;
 }

@@ -80,5 +80,8 @@ export async function removeConnection(services: Services, place: StackPlace, na
 async function resourcesOn({ store }: Services, connection: string): Promise<string[]> {
   const names = await store.resourceNames();
   const recordOf = await store.resources.getMany(names);
-  return names.filter((name) => recordOf(name).value?.connection === connection);
+  return names.filter((name) => {
+    const resource = recordOf(name).value;
+    return resource?.connection === connection || resource?.options.drainConnection === connection;
+  });
 }

@@ -19,6 +19,9 @@ const ignoreRuleSchema = z.strictObject({
 
 export const defaultKeepRevisions = 20;
 
+export const drainModes = ['auto', 'required', 'off'] as const;
+export type DrainMode = (typeof drainModes)[number];
+
 export const optionsSchema = z.strictObject({
   wait: z.boolean().optional().describe('Succeed only when every object is ready. Default: true.'),
   waitFor: z
@@ -99,6 +102,19 @@ export const optionsSchema = z.strictObject({
     .boolean()
     .optional()
     .describe("Refuse to delete, prune or replace the resource's objects. Default: false."),
+  drain: z
+    .enum(drainModes)
+    .optional()
+    .describe(
+      "Whether a pool's Nodes are drained before they are removed. Where that cannot be done, auto warns and goes on, and required fails. Default: auto.",
+    ),
+  drainConnection: z
+    .string()
+    .max(128)
+    .optional()
+    .describe(
+      "The kubernetes connection that reaches a pool's cluster. Default, and with an empty name: the kubeconfig that Scaleway gives.",
+    ),
   keepRevisions: z
     .int()
     .min(1)
@@ -143,8 +159,8 @@ export function storable(options: Options): StoredOptions {
 
 /** The stored options that are kept when bare manifests are applied. */
 export function lasting(options: StoredOptions): StoredOptions {
-  const { protect, ignore, drift, deletionPolicy, waitFor, keepRevisions } = options;
-  return { protect, ignore, drift, deletionPolicy, waitFor, keepRevisions };
+  const { protect, ignore, drift, deletionPolicy, waitFor, keepRevisions, drain, drainConnection } = options;
+  return { protect, ignore, drift, deletionPolicy, waitFor, keepRevisions, drain, drainConnection };
 }
 
 const lastingDefaults: StoredOptions = {
@@ -153,6 +169,8 @@ const lastingDefaults: StoredOptions = {
   drift: 'report',
   waitFor: [],
   keepRevisions: defaultKeepRevisions,
+  drain: 'auto',
+  drainConnection: '',
 };
 
 /** The lasting options that differ in effect. To spell out a default is no change. */
@@ -162,14 +180,17 @@ export function changesToLasting(from: StoredOptions, to: StoredOptions): FieldC
     .map((name) => ({ path: `/${name}`, before: from[name] as Json, after: to[name] as Json }));
 }
 
-/** The options that matter to a deletion: those for one operation, the timeout, and the two that keep objects. */
+/** The options that matter to a deletion: those for one operation, the timeout, the drain's, and the two that keep objects. */
 export function forRemoval(options: Options = {}): Options {
-  const { allowDataLoss, ignoreSuspension, skipHooks, timeouts, protect, deletionPolicy } = options;
+  const { allowDataLoss, ignoreSuspension, skipHooks, timeouts, drain, drainConnection, protect, deletionPolicy } =
+    options;
   return {
     allowDataLoss,
     ignoreSuspension,
     skipHooks,
     timeouts,
+    drain,
+    drainConnection,
     ...(protect && { protect }),
     ...(deletionPolicy === 'retain' && { deletionPolicy }),
   };

@@ -265,6 +265,10 @@ export interface ResourceOptions {
   deletionPolicy?: 'delete' | 'retain';
   /** Refuse to delete, prune or replace the resource's objects. Default: false. */
   protect?: boolean;
+  /** Whether a pool's Nodes are drained before they are removed. Where that cannot be done, auto warns and goes on, and required fails. Default: auto. */
+  drain?: 'auto' | 'required' | 'off';
+  /** The kubernetes connection that reaches a pool's cluster. Default, and with an empty name: the kubeconfig that Scaleway gives. */
+  drainConnection?: string;
   /** How many revisions to keep. The last good one is always kept too. Default: 20. */
   keepRevisions?: number;
   /**
@@ -1057,6 +1061,10 @@ export interface GroupProperties {
         deletionPolicy?: 'delete' | 'retain';
         /** Refuse to delete, prune or replace the resource's objects. Default: false. */
         protect?: boolean;
+        /** Whether a pool's Nodes are drained before they are removed. Where that cannot be done, auto warns and goes on, and required fails. Default: auto. */
+        drain?: 'auto' | 'required' | 'off';
+        /** The kubernetes connection that reaches a pool's cluster. Default, and with an empty name: the kubeconfig that Scaleway gives. */
+        drainConnection?: string;
         /** How many revisions to keep. The last good one is always kept too. Default: 20. */
         keepRevisions?: number;
         /**

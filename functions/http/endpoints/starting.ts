@@ -9,7 +9,7 @@ import {
   suspensionTimeSchema,
 } from '../../../shared/model/command.ts';
 import { DavitError } from '../../../shared/model/errors.ts';
-import { durationSchema } from '../../../shared/model/options.ts';
+import { durationSchema, optionsSchema } from '../../../shared/model/options.ts';
 import { previewPolicy } from '../../../shared/model/stack.ts';
 import type { Call, Query } from '../endpoint.ts';
 import { starting } from '../starting-endpoint.ts';
@@ -36,6 +36,10 @@ const removing = {
   allowDataLoss: flag('Allow deleting objects that hold data.'),
   deleteAdopted: flag('Also delete the objects that were adopted from outside Davit, unless deletionPolicy is retain.'),
   timeout: durationSchema.optional().describe('Give up after this long, such as 90s or 5m.'),
+  drain: optionsSchema.shape.drain.describe('For a pool, in place of the stored option drain.'),
+  drainConnection: optionsSchema.shape.drainConnection.describe(
+    'For a pool, in place of the stored option drainConnection.',
+  ),
 };
 
 const rollingBack = {
@@ -80,8 +84,14 @@ function declaration(action: Declare['action'], { body, query }: CallWith<typeof
 }
 
 function removal(action: Remove['action'], { query }: CallWith<typeof removing>): Remove {
-  const { retain = false, allowDataLoss, deleteAdopted, skipHooks, timeout, plan } = query;
-  const options = { allowDataLoss, skipHooks, ...(timeout && { timeouts: { delete: timeout } }) };
+  const { retain = false, allowDataLoss, deleteAdopted, skipHooks, timeout, drain, drainConnection, plan } = query;
+  const options = {
+    allowDataLoss,
+    skipHooks,
+    drain,
+    drainConnection,
+    ...(timeout && { timeouts: { delete: timeout } }),
+  };
   return { kind: 'remove', action, retain, options, deleteAdopted, plan, ...remarksOf(query) };
 }
 

@@ -113,7 +113,11 @@ export abstract class DavitResource extends Construct {
     // The service token depends on one function only. A deletion also needs the steps, their policies and access to the
     // cluster.
     this.#resource.node.addDependency(
-      prerequisites(davit, this, [...(connection ? [connection] : []), ...moreConnections]),
+      prerequisites(
+        davit,
+        this,
+        [connection, options?.drainConnection, ...moreConnections].flatMap((name) => name || []),
+      ),
     );
     this.node.addValidation({ validate: () => substitutions.problems(Stack.of(this)) });
   }

@@ -117,14 +117,18 @@ async function applyOptions(rollout: Rollout, member: PlannedMember, declared: O
 }
 
 function removalOptions({ operation: { request, policy }, resource }: Rollout, member: PlannedMember): Options {
-  const { allowDataLoss, skipHooks, timeouts } = request.options;
+  const { allowDataLoss, skipHooks, timeouts, drain, drainConnection } = request.options;
   const { protect, deletionPolicy } = withSafeguards(request.options, request.earlier);
+  const handedDown = resource?.lastGood?.options;
   // A stack deletes a group whose Create failed. That takes back what the Create made, the members that succeeded too.
   const undoesCreate = policy.callerRollsBack && request.goal.kind === 'remove' && !resource?.lastGood;
   return {
     allowDataLoss,
     skipHooks,
     timeouts,
+    // A member has stored what the group's last apply handed down, or else its own choice.
+    ...(drain !== handedDown?.drain && { drain }),
+    ...(drainConnection !== handedDown?.drainConnection && { drainConnection }),
     protect: !undoesCreate && Boolean(protect || member.protect),
     ...(deletionPolicy === 'retain' && { deletionPolicy }),
   };

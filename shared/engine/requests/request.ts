@@ -80,5 +80,6 @@ export function resolved(
 }
 
 export function overlay(base: Options, top: Options = {}): Options {
-  return { ...base, ...top, timeouts: (base.timeouts ?? top.timeouts) && { ...base.timeouts, ...top.timeouts } };
+  const given = Object.fromEntries(Object.entries(top).filter(([, value]) => value !== undefined));
+  return { ...base, ...given, timeouts: (base.timeouts ?? top.timeouts) && { ...base.timeouts, ...top.timeouts } };
 }
