@@ -27,7 +27,13 @@ export function createThenPoll(states: States): IChainable {
     { when: isLeft('toRunHooks'), run: states.task('Run Hooks', 'create'), wait: 'Wait for Hook' },
   ]);
 
+  // After a failure or a cancel during a pool's drain, Finish first has the Nodes uncordoned.
   // With onFailure: rollback, Finish turns a failed apply towards the last good revision, and the same steps run again.
-  states.finish.next(states.ending('Roll Back?').when(outcomeIs('rolling back'), plan));
+  states.finish.next(
+    states
+      .ending('Roll Back?')
+      .when(outcomeIs('uncordoning'), states.uncordon('delete'))
+      .when(outcomeIs('rolling back'), plan),
+  );
   return plan;
 }

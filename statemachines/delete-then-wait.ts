@@ -1,5 +1,5 @@
 import type { IChainable } from 'aws-cdk-lib/aws-stepfunctions';
-import { isLeft, isUnplanned, type States } from './states.ts';
+import { isLeft, isUnplanned, outcomeIs, type States } from './states.ts';
 
 /**
  * A delete, which is a run towards no revision. Plan stores the stages in the reverse of the order in which they were
@@ -16,6 +16,7 @@ export function deleteThenWait(states: States): IChainable {
     { when: isLeft('toRunHooks'), run: states.task('Run Hooks', 'create'), wait: 'Wait for Hook' },
   ]);
 
-  states.finish.next(states.ending('Outcome?'));
+  // After a failure or a cancel during a pool's drain, Finish first has the Nodes uncordoned.
+  states.finish.next(states.ending('Outcome?').when(outcomeIs('uncordoning'), states.uncordon('delete')));
   return plan;
 }

@@ -57,6 +57,16 @@ export class States<Name extends string = StepName> {
     return task;
   }
 
+  /**
+   * Takes back a drain, when Finish asks for that. Its result and its errors are dropped, so that Finish gets the facts of
+   * the failure or the cancel again.
+   */
+  uncordon(step: Name): LambdaInvoke {
+    const task = this.#invoke('Uncordon', step, 5, sfn.JsonPath.DISCARD);
+    task.addCatch(this.finish, { resultPath: sfn.JsonPath.DISCARD }).next(this.finish);
+    return task;
+  }
+
   /** The Choice that follows each of these tasks. The first rule that holds decides, and if none does, Finish is next. */
   whatIsLeft(rules: Rule[]): void {
     const choice = new sfn.Choice(this.#scope, 'What Is Left?');
@@ -76,10 +86,11 @@ export class States<Name extends string = StepName> {
       .otherwise(failed);
   }
 
-  #invoke(name: string, step: Name | 'finish', retries: number): LambdaInvoke {
+  #invoke(name: string, step: Name | 'finish', retries: number, resultPath?: string): LambdaInvoke {
     const task = new LambdaInvoke(this.#scope, name, {
       lambdaFunction: this.#functions[step],
       payloadResponseOnly: true,
+      resultPath,
       retryOnServiceExceptions: false,
       // The task outlasts its function, so that a retry never runs beside the attempt before it.
       taskTimeout: sfn.Timeout.duration(Duration.seconds(limits.functionSeconds + 30)),

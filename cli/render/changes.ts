@@ -39,13 +39,14 @@ function renderDetails(change: Change, own: FieldChange[], view: View, palette: 
 }
 
 function renderObject(change: Change, own: FieldChange[], view: View, palette: Palette): string[] {
-  const { id, action, cascade, note } = change;
+  const { id, action, cascade, note, drain } = change;
   const { sign, colour, drift } = looks[action];
   const along = cascade?.length ? `, along with ${count(cascade.length, 'other object')}` : '';
   return [
     `${palette[colour](`${sign} ${objectName(id)}`)} (${view === 'drift' ? drift : action})${along}`,
     ...indented(view === 'brief' ? [] : renderDetails(change, own, view, palette)),
     ...indented(note ? [palette.dim(printable(note))] : []),
+    ...indented(drain ? [`A drain moves ${count(drain.pods, 'pod')} off ${count(drain.nodes, 'Node')}.`] : []),
   ];
 }
 

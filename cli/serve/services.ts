@@ -61,7 +61,7 @@ export async function withServices(setup: Setup, use: (services: Services) => Pr
   let simulated: SimulatedServices | undefined;
   try {
     signal.throwIfAborted();
-    simulated = sandbox && (await startSimulatedServices(dataDir, setup.connections));
+    simulated = sandbox && (await startSimulatedServices(dataDir, setup.connections, [...sandbox.byName.values()][0]));
     const connections = { ...simulated?.connections, ...setup.connections };
     const stack = await startStackFor({ ...setup, connections });
     try {

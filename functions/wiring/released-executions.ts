@@ -44,7 +44,9 @@ export async function withReleasedDefinitions(
   if (!('next' in input)) return run(input);
   const before = await progressOf(services, step, input);
   const passesThrough = step !== 'finish' && nextStep(before) !== step;
-  const after = passesThrough ? { ...before, waitSeconds: 0 } : await run(before);
+  let after = passesThrough ? { ...before, waitSeconds: 0 } : await run(before);
+  // Those definitions have no task Uncordon, so Finish goes on at once, and warns.
+  if (after.outcome === 'uncordoning') after = await run(after);
   const next = nextStep(after);
   const cursor: Cursor = { ...after, next: detours[step]?.[next] ?? next, wait: after.waitSeconds };
   return cursor as Progress;

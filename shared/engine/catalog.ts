@@ -29,11 +29,19 @@ export function importingOf({
   throw new DavitError('InvalidRequest', `A ${name} cannot be imported. Declare it, and apply with adopt (--adopt).`);
 }
 
+type OfProvider = Pick<DeclaredType, 'provider'>;
+
 /** The named connection, provided that it suits the type and that the resource may use it. */
-export function connectionNamed(catalog: Catalog, name: string, type: DeclaredType, resource: string): Connection {
+export function connectionNamed(
+  catalog: Catalog,
+  name: string,
+  type: OfProvider,
+  resource: string,
+  field = 'connection',
+): Connection {
   const connection = Object.hasOwn(catalog.connections, name) ? catalog.connections[name] : undefined;
   if (connection?.provider !== type.provider.name) {
-    const missing = `connection: there is no ${type.provider.name} connection called ${JSON.stringify(name)}.`;
+    const missing = `${field}: there is no ${type.provider.name} connection called ${JSON.stringify(name)}.`;
     throw new DavitError('InvalidRequest', `${missing} ${offer(fitting(catalog, type, resource))}`);
   }
   if (!allows(connection, resource)) {
@@ -49,7 +57,7 @@ export function onlyConnection(catalog: Catalog, type: DeclaredType, resource: s
   throw new DavitError('InvalidRequest', `connection: ${resource} needs a ${type.provider.name} one. ${offer(names)}`);
 }
 
-function fitting({ connections }: Catalog, type: DeclaredType, resource: string): string[] {
+function fitting({ connections }: Catalog, type: OfProvider, resource: string): string[] {
   return Object.entries(connections)
     .filter(([, connection]) => connection.provider === type.provider.name && allows(connection, resource))
     .map(([name]) => name);

@@ -26,6 +26,12 @@ export interface FieldChange {
 /** Stands in for a secret value wherever one would be shown. */
 export const masked = '(sensitive)';
 
+/** The Nodes that a change drains, and the pods that run on them when it is planned. */
+export interface DrainSummary {
+  nodes: number;
+  pods: number;
+}
+
 export interface Change {
   /** The provider ID, or in a group's operation a member's name. */
   id: string;
@@ -41,6 +47,7 @@ export interface Change {
   content?: JsonObject;
   /** For a deletion or a replacement: the provider IDs of the other objects that go along. */
   cascade?: string[];
+  drain?: DrainSummary;
   /** For a member: its own plan, refresh, apply or delete, which has the changes to its objects. */
   operation?: string;
   /** For a member: how far it has got. A member is `skipped` if the group's operation ends before it starts. */

@@ -83,6 +83,6 @@ export interface Task extends Position {
   keep?: boolean;
   /** The member of the same group that now declares the object. The claim stays until that member takes it. */
   movesTo?: string;
-  /** The guards allowed the deletion only because other objects stay. At least one key from each list must stay. */
-  reliesOn?: string[][];
+  /** The guards allowed the deletion only because other objects stay. */
+  reliesOnOthers?: boolean;
 }

@@ -29,7 +29,7 @@ export interface Facts {
   /** How long to wait before the work is tried again. */
   waitSeconds: number;
   /** Reported by Finish. */
-  outcome?: 'succeeded' | 'failed' | 'rolling back';
+  outcome?: 'succeeded' | 'failed' | 'uncordoning' | 'rolling back';
 }
 
 /** All that travels through a state machine: facts, keys and positions, never content. */

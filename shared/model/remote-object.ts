@@ -123,6 +123,8 @@ export interface Diff {
   unchecked?: string;
   /** With `unchecked`: the objects whose change in the same operation may make the server accept this one. */
   enabledBy?: string[];
+  /** With `unchecked`: asking again later would be no use. */
+  uncheckable?: boolean;
   /** With `unchanged`: the live version that was proven equal to the declaration. */
   version?: string;
 }
@@ -131,6 +133,8 @@ export interface Diff {
 export interface Removal<Body = unknown> extends Surroundings<Body> {
   /** With `replace`, an object is made again under the same key. */
   purpose: 'remove' | 'replace';
+  /** The object is deleted before those in `staying` are written. */
+  pruneFirst?: boolean;
 }
 
 /** An object that a deletion would cascade to, or the deleted object itself. */
@@ -146,7 +150,7 @@ export interface Loss {
   onlyIfProtected?: boolean;
   /** What would be lost, in words, where the ID does not say. */
   loss?: string;
-  /** The keys of other objects, any one of which prevents the loss by staying. That is checked again at the deletion. */
+  /** The keys of other objects, any one of which prevents the loss by staying. The type is asked again at the deletion. */
   sparedBy?: string[];
 }
 

@@ -1,5 +1,6 @@
 import type { ZodType } from 'zod';
 import type { Connection } from './connection.ts';
+import type { Draining } from './drain.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { IgnoreRule, Options } from './options.ts';
 import type { Provider } from './provider.ts';
@@ -97,6 +98,9 @@ export interface Capabilities<Properties, Client, Body> {
    * lists at least itself, and is then checked again just before it is deleted.
    */
   deletionCheck(client: Client, known: StoredReference, removal: Removal<Body>): Promise<Loss[]>;
+
+  /** For an object with Nodes, whose pods are evicted before the Nodes are removed. */
+  draining: Draining<Client, Body>;
 
   importing: {
     /** The provider ID for whatever a user may pass to `import`. */

@@ -1,5 +1,6 @@
 import type { Command } from '../model/command.ts';
 import type { Connection } from '../model/connection.ts';
+import type { DrainState } from '../model/drain.ts';
 import type { Failure } from '../model/errors.ts';
 import type { Member, Moves } from '../model/group/members.ts';
 import type { Health, HealthState } from '../model/health.ts';
@@ -140,6 +141,8 @@ export interface ObjectRecord {
   assigned?: boolean;
   /** The old object's deletion was accepted, and the new object is not made yet. */
   deletedForReplacement?: boolean;
+  /** A drain has begun, so some of the object's Nodes may be cordoned. */
+  cordoned?: boolean;
   /** A self-deleting object was seen to do its work. */
   completed?: boolean;
   /** When a create was sent whose outcome is unknown. */
@@ -232,6 +235,8 @@ export interface OperationRecord
   rendered?: boolean;
   /** How far each group of hooks has got. */
   hookStates?: Record<string, JsonObject>;
+  /** How far the drain of each object has got, by its UID. `id` is the object's key. */
+  drains?: Record<string, DrainState & { id: string }>;
   /** For a group: the connections on which what is applied has stayed healthy for the soak time. */
   soaked?: string[];
   /** Of `approvedPlan`, only the deletions and replacements bind. */

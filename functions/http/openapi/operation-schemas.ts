@@ -50,6 +50,10 @@ export const change = z.object({
     .array(z.string())
     .optional()
     .describe('For a deletion or a replacement in a plan: the provider IDs of the other objects that go along.'),
+  drain: z
+    .object({ nodes: z.number(), pods: z.number() })
+    .optional()
+    .describe('For a pool: how many Nodes are drained, and how many pods run on them when the change is planned.'),
   operation: z.string().optional().describe('For a member: its own operation, which has the changes to its objects.'),
   status: z
     .enum([...operationStatuses, 'skipped'])

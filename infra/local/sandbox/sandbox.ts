@@ -1,5 +1,6 @@
 import { chmod, mkdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import type { AxiosInstance } from 'axios';
 import { type Binaries, findBinaries } from './binaries.ts';
 import { type ControlPlane, prepareState, previousPort, recordStart, startControlPlane } from './control-plane.ts';
 import { loadCredentials } from './credentials.ts';
@@ -12,6 +13,8 @@ export interface Sandbox {
   /** An absolute path. Its contexts are `admin`, the current one, and `limited`, which has no rights. */
   kubeconfig: string;
   bin: Binaries;
+  /** Requests as the administrator. */
+  http: AxiosInstance;
   /** Resolves only if a process dies by itself, once the others have been stopped. */
   stopped: Promise<Error>;
   stop(): Promise<void>;
@@ -51,7 +54,7 @@ export async function startSandbox({ dataDir, log, signal, programs }: SandboxOp
     stopping ??= Promise.all([standIn.stop(), plane.stop()]).then(unlock);
     return stopping;
   }
-  return { kubeconfig, bin, stop, stopped: plane.died.then((error) => stop().then(() => error)) };
+  return { kubeconfig, bin, http: plane.api.http, stop, stopped: plane.died.then((error) => stop().then(() => error)) };
 }
 
 async function startOnFreePorts(

@@ -1,10 +1,14 @@
 import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Connections } from '../../../shared/model/connection.ts';
 import { privateFolder, writeAtomically } from '../data-folder.ts';
 import type { Listening } from '../loopback.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { startScheduler } from '../sandbox/scheduler.ts';
 import { startSimulatedRancher } from './rancher/rancher.ts';
-import { startSimulatedScaleway } from './scaleway/scaleway.ts';
+import { showNodes } from './scaleway/nodes.ts';
+import { simulatedClusterId, startSimulatedScaleway } from './scaleway/scaleway.ts';
 
 export interface SimulatedServices {
   connections: Connections;
@@ -14,7 +18,11 @@ export interface SimulatedServices {
 /**
  * Simulates each service that has no connection yet. With a real connection too, every request would have to name one.
  */
-export async function startSimulatedServices(dataDir: string, given: Connections): Promise<SimulatedServices> {
+export async function startSimulatedServices(
+  dataDir: string,
+  given: Connections,
+  sandbox?: Sandbox,
+): Promise<SimulatedServices> {
   const folder = privateFolder(dataDir, 'simulated');
   const token = `simulated:${randomUUID()}`;
   const credential = { file: join(folder, 'token') };
@@ -32,7 +40,7 @@ export async function startSimulatedServices(dataDir: string, given: Connections
 
   try {
     await simulate('rancher', (stateFile) => startSimulatedRancher({ token, stateFile }), { token: credential });
-    await simulate('scaleway', (stateFile) => startSimulatedScaleway({ secretKey: token, stateFile }), {
+    await simulate('scaleway', (stateFile) => startScaleway(token, stateFile, sandbox), {
       secretKey: credential,
       region: 'fr-par',
     });
@@ -41,4 +49,19 @@ export async function startSimulatedServices(dataDir: string, given: Connections
     throw error;
   }
   return { connections, stop };
+}
+
+/** The sandbox stands for the simulated cluster, so that its pools have Nodes to drain. */
+async function startScaleway(secretKey: string, stateFile: string, sandbox?: Sandbox): Promise<Listening> {
+  const scaleway = await startSimulatedScaleway({ secretKey, stateFile });
+  if (!sandbox) return scaleway;
+  scaleway.behaviour.kubeconfigs[simulatedClusterId] = readFileSync(sandbox.kubeconfig, 'utf8');
+  const parts = [
+    showNodes(scaleway.state, (id) => id === simulatedClusterId, sandbox.http),
+    startScheduler(sandbox.http),
+  ];
+  return {
+    ...scaleway,
+    close: async () => void (await Promise.all([scaleway.close(), ...parts.map((part) => part.stop())])),
+  };
 }

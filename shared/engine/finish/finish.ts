@@ -5,9 +5,9 @@ import type { Stored } from '../../store/collection.ts';
 import type { OperationRecord, ResourceRecord, Result } from '../../store/records.ts';
 import { type FinishServices, timestamp } from '../services.ts';
 import { notify } from './notify.ts';
-import { settle } from './settle.ts';
+import { leftCordoned, settle } from './settle.ts';
 
-/** The last step of every state machine. It ends the operation, unless a rollback comes first. */
+/** The last step of every state machine. It ends the operation, unless uncordoning or a rollback comes first. */
 export async function finishStep(services: FinishServices, progress: Progress): Promise<Progress> {
   const { store, clock } = services;
   const stored = await store.operations.get(progress.operation);
@@ -23,6 +23,8 @@ export async function finishStep(services: FinishServices, progress: Progress): 
   if (operation.rollback === 'running' && !operation.result && !progress.rollback) return rollingBack;
 
   const result = resultOf(progress);
+  const mustUncordon = result.status !== 'succeeded' && !operation.result && leftCordoned(operation).length > 0;
+  if (mustUncordon && progress.outcome !== 'uncordoning') return { ...progress, outcome: 'uncordoning' };
   if (result.status === 'failed' && wantsRollback(operation)) {
     const { value: resource } = await store.resources.get(operation.resource);
     const good = lastGoodOf(operation, resource);

@@ -34,7 +34,11 @@ export async function settle(
 
   const { action, result } = operation;
   const missing = result.status === 'succeeded' ? undefined : await describeMissing(services, operation);
-  const ending = endingOf(operation, withTarget(operation, result), missing);
+  const warnings = [
+    ...operation.warnings,
+    ...(result.status === 'succeeded' ? [] : leftCordoned(operation).map(stillCordoned)),
+  ];
+  const ending = { warnings, ...endingOf({ ...operation, warnings }, withTarget(operation, result), missing) };
   let resource: ResourceRecord | undefined;
   if (locks(action)) resource = await unlock(services, { ...operation, result }, ending.error ?? undefined);
   else if (action === 'refresh') resource = await saveCheck(services, { ...operation, result });
@@ -43,6 +47,13 @@ export async function settle(
   const end = (current?: OperationRecord) => (current && !current.finishedAt ? { ...current, ...ended } : current);
   return store.operations.change(id, end, decided);
 }
+
+/** The provider IDs of the objects whose Nodes the operation may have cordoned, and has not uncordoned. */
+export const leftCordoned = ({ drains = {} }: OperationRecord): string[] =>
+  Object.entries(drains).flatMap(([uid, { cordoned }]) => (cordoned ? uid : []));
+
+const stillCordoned = (id: string) =>
+  `Nodes of ${id} may still be cordoned. Send the request again to carry on, or roll back to uncordon them.`;
 
 /** A rollback that fails may have made its revision. Sent again with no target, it would then undo itself. */
 function withTarget({ action, restores }: OperationRecord, result: Result): Result {

@@ -83,10 +83,10 @@ export function withClaim(
   const heldBy = (claim: Claim) => [...others, { ...claim, shared }];
 
   if (record && live.state === 'present' && isRecorded(record, live)) {
-    const { mark, outputs, providerState } = record;
+    const { mark, outputs, providerState, cordoned } = record;
     const origin = shared ? 'built-in' : importing && record.origin === 'adopted' ? 'imported' : record.origin;
     const claims = heldBy(claimOf(record, resource) ?? { resource, sharesWith });
-    return { claims, origin, mark, uid: live.uid, outputs, providerState };
+    return { claims, origin, mark, uid: live.uid, outputs, providerState, cordoned };
   }
   if (live.state === 'present') {
     const origin = builtIn ? 'built-in' : importing ? 'imported' : 'adopted';
@@ -114,7 +114,7 @@ export function withContent(
   digest?: string,
 ): ObjectRecord {
   const { uid, version, outputs = record.outputs, providerState } = written;
-  const settled = { attemptedAt: undefined, deletedForReplacement: undefined, busy: undefined };
+  const settled = { attemptedAt: undefined, deletedForReplacement: undefined, cordoned: undefined, busy: undefined };
   return { ...record, ...settled, uid, digest, version, outputs, providerState };
 }
 

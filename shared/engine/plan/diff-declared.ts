@@ -107,9 +107,13 @@ export async function diffDeclared(
       unchecked,
       note: forceReplace ? 'It is replaced on request.' : undefined,
     };
-    return planned(as('replace', { recheck: unchecked !== undefined, forceReplace, enabledBy }), details, losses);
+    const recheck = unchecked !== undefined && !diff.uncheckable;
+    return planned(as('replace', { recheck, forceReplace, enabledBy }), details, losses);
   }
   if (owns === 'takes' && exists) return planned(as('adopt', { enabledBy }), { fields, unchecked });
+  if (diff.action === 'unchanged' && record?.cordoned) {
+    return planned(as('update'), { note: 'An unfinished drain has left Nodes cordoned, which an apply uncordons.' });
+  }
   if (diff.action === 'unchanged' && applies(operation.action) && record && !(await session.blocked(record))) {
     // This is only a shortcut for the next plan, so losing the swap costs nothing.
     await session.objects.swap(id, stored, withContent(record, { ...known, version: diff.version }, task.digest));

@@ -68,9 +68,9 @@ export async function diffRemoved(
   if (live.terminating) return planned({ ...release, action: 'delete', live });
 
   const known = { ...storedReference(id, record), uid: live.uid };
-  const losses =
-    (await type.deletionCheck?.(await session.client(), known, { ...surroundings, purpose: 'remove' })) ?? [];
-  const reliesOn = losses.flatMap(({ sparedBy }) => (sparedBy?.length ? [sparedBy] : []));
+  const removal = { ...surroundings, purpose: 'remove' as const, pruneFirst: options.pruneFirst };
+  const losses = (await type.deletionCheck?.(await session.client(), known, removal)) ?? [];
+  const reliesOnOthers = losses.some(({ sparedBy }) => sparedBy?.length) || undefined;
   const recheck = losses.some(({ sparedBy }) => !sparedBy);
-  return planned({ ...release, action: 'delete', live, reliesOn, recheck }, {}, losses);
+  return planned({ ...release, action: 'delete', live, reliesOnOthers, recheck }, {}, losses);
 }

@@ -13,6 +13,7 @@ import { Approval } from './approval.ts';
 import { outageBehind, withCascades } from './cascades.ts';
 import { commit } from './commit.ts';
 import { diffAll } from './diff-all.ts';
+import { withDrains } from './drains.ts';
 import { checkGuards, type Guarded, readGuardState, refuse } from './guards.ts';
 import { planHooks } from './hooks.ts';
 import { Neighbours } from './neighbours.ts';
@@ -80,6 +81,7 @@ async function plan(session: Session, progress: Progress): Promise<Progress> {
   for (const warning of warnings) session.warn(warning);
 
   changes = withRequestedOutputs(withCascadedCreates(passed), request.requestedOutputs);
+  if (objections.length === 0) changes = await withDrains(session, changes, expanded.objects);
   if (action === 'plan' || approval) changes = await withListedCascades(session, changes);
   if (action === 'plan') changes = withContents(session, changes, expanded.objects);
   const hooks = await planHooks(session, neighbours, release, changes);

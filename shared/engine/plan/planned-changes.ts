@@ -42,11 +42,12 @@ export function withCreateBeforeDelete(changes: PlannedChange[], objects: Desire
 
   return changes.map((one) => {
     const { task, change, losses = [] } = one;
-    const superseded = successors.find(({ supersedes }) => supersedes?.id === task.id)?.supersedes;
-    if (superseded) {
-      const { fields, forcedBy } = superseded;
+    const successor = successors.find(({ supersedes }) => supersedes?.id === task.id);
+    if (successor?.supersedes) {
+      const { fields, forcedBy } = successor.supersedes;
+      const unchecked = changes.find((other) => other.task.id === successor.id)?.change.unchecked;
       const note = `The new one is made first, and this one is then ${task.action === 'delete' ? 'deleted' : 'released'}.`;
-      return { task, change: { id: change.id, action: 'replace', fields, forcedBy, note }, losses };
+      return { task, change: { id: change.id, action: 'replace', fields, forcedBy, unchecked, note }, losses };
     }
     const hidden = one.hidden || successors.some(({ id }) => id === task.id);
     return { ...one, hidden, task: task.awaited && prunes ? { ...task, awaited: 'ready' } : task };

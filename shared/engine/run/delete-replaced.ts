@@ -1,9 +1,10 @@
-import type { Task } from '../../model/plan.ts';
+import type { Plan, Task } from '../../model/plan.ts';
 import type { Present, StoredReference } from '../../model/remote-object.ts';
 import type { ObjectRecord } from '../../store/records.ts';
 import type { Outcome } from '../step/batch.ts';
 import { raced, readLive, storedReference } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
+import { drain } from './drain.ts';
 import { saveIntent, saveWait } from './intent.ts';
 import { isDeletionUnderWay, isOldObject } from './replacements.ts';
 import type { Job, JobOutcome, Worker } from './stage.ts';
@@ -11,13 +12,13 @@ import type { Job, JobOutcome, Worker } from './stage.ts';
 export const deletingReplaced: Worker = {
   work: 'toDeleteReplaced',
   activity: 'Replacing',
-  prepare: async (session) => (job) => deleteReplaced(session, job),
+  prepare: async (session, _tasks, plan) => (job) => deleteReplaced(session, job, plan),
 };
 
 const deleted: JobOutcome = { state: 'left', work: 'toCreate' };
 
 /** Deletes the old object of a replacement, and keeps its claims and its flag for the new one. */
-async function deleteReplaced(session: Session, job: Job): Promise<JobOutcome> {
+async function deleteReplaced(session: Session, job: Job, plan: Plan): Promise<JobOutcome> {
   const { task } = job;
   let { stored } = job;
   if (!isDeletionUnderWay(task, stored.value, session.operation.id)) {
@@ -26,6 +27,9 @@ async function deleteReplaced(session: Session, job: Job): Promise<JobOutcome> {
     if (live.state === 'absent' || !isOldObject(task, live)) return deleted;
     const unproven = task.recheck && (await checkSuccessor(session, job, live));
     if (unproven) return unproven;
+    // The drain comes before the intent to delete, so that a cancel during it leaves the old object.
+    const draining = await drain(session, plan, { id: task.id, uid: live.uid });
+    if (draining) return draining;
     const intent = await saveIntent(session, job, live);
     if (intent.state !== 'saved') return intent;
     stored = intent.stored;
@@ -47,7 +51,7 @@ async function checkSuccessor(session: Session, job: Job, { uid }: Present): Pro
   const proposal = { desired, known, changes: async () => false, staying: [desired], toBeRemoved: [], forceReplace };
   const diff = await session.type.diff(await session.client(), proposal);
   if ('state' in diff) return diff;
-  if (diff.unchecked) return { state: 'not-yet', reason: diff.unchecked };
+  if (diff.unchecked && !diff.uncheckable) return { state: 'not-yet', reason: diff.unchecked };
   return diff.action === 'replace' ? undefined : { state: 'replan' };
 }
 

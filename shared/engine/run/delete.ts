@@ -1,6 +1,6 @@
 import { DavitError } from '../../model/errors.ts';
 import type { Plan, Task } from '../../model/plan.ts';
-import type { NotYet, Replan } from '../../model/remote-object.ts';
+import type { Loss, NotYet, Replan } from '../../model/remote-object.ts';
 import type { Stored } from '../../store/collection.ts';
 import { providerIdOf } from '../../store/objects.ts';
 import type { ObjectRecord } from '../../store/records.ts';
@@ -15,14 +15,17 @@ import type { Session } from '../step/session.ts';
 import type { Step } from '../step/step.ts';
 import { checkCascadeApproved } from './approved.ts';
 import { deletingReplaced, referenceForDeletion } from './delete-replaced.ts';
+import { drain, uncordonAll } from './drain.ts';
 import { HandBack } from './hand-back.ts';
 import { saveWait } from './intent.ts';
 import { type Job, type JobOutcome, runStage, type Worker } from './stage.ts';
 
 export const deleteStep: Step = {
   name: 'delete',
-  run: (session, progress) =>
-    runStage(session, progress, progress.left.toDeleteReplaced > 0 ? deletingReplaced : deleting),
+  run(session, progress) {
+    if (progress.outcome === 'uncordoning') return uncordonAll(session, progress);
+    return runStage(session, progress, progress.left.toDeleteReplaced > 0 ? deletingReplaced : deleting);
+  },
 };
 
 /** What the deletions of one pass share. */
@@ -89,16 +92,25 @@ async function remove(session: Session, job: Job, pass: Pass): Promise<JobOutcom
   const flagged = await session.objects.swap(task.id, stored, doomed);
   if (!flagged) return raced;
   // This is asked after the flag is set, so that of two operations that each rely on the other's object, one sees a flag.
-  for (const keys of task.reliesOn ?? []) {
-    const obstacle = await unlessOneStays(session, keys);
-    if (!obstacle) continue;
+  const obstacle =
+    task.reliesOnOthers && (await unlessOneStays(session, await lossesNow(session, pass, task.id, doomed)));
+  if (obstacle) {
     await session.objects.swap(task.id, flagged, { ...record, busy: undefined });
     return obstacle;
   }
+  const draining = await drain(session, pass.plan, { id: task.id, uid });
+  if (draining) return draining;
 
   const result = await session.type.delete(client, referenceForDeletion(task, doomed), 'remove');
   if (result.state === 'not-yet') return saveWait(session, task.id, result, flagged);
   return result.state === 'gone' ? dropClaim(flagged) : { state: 'left', work: 'notGone' };
+}
+
+/** Nothing counts as staying merely because it is declared: by now it has to exist. */
+async function lossesNow(session: Session, { plan }: Pass, id: string, record: ObjectRecord): Promise<Loss[]> {
+  const toBeRemoved = plan.tasks.flatMap((task) => (task.action === 'delete' ? task.id : []));
+  const removal = { purpose: 'remove' as const, staying: [], toBeRemoved };
+  return (await session.type.deletionCheck?.(await session.client(), storedReference(id, record), removal)) ?? [];
 }
 
 /** A deletion may come long after its plan, and what would go along with the object may have changed since. */
@@ -109,10 +121,7 @@ async function recheckGuards(
   record: ObjectRecord,
 ): Promise<NotYet | Replan | undefined> {
   const { tasks } = pass.plan;
-  const toBeRemoved = tasks.filter(({ action }) => action === 'delete').map(({ id }) => id);
-  const removal = { purpose: 'remove' as const, staying: [], toBeRemoved };
-  const own =
-    (await session.type.deletionCheck?.(await session.client(), storedReference(task.id, record), removal)) ?? [];
+  const own = await lossesNow(session, pass, task.id, record);
   const cascade = (await pass.cascades()).find((one) => one.task.id === task.id)?.losses ?? [];
   // The guards accepted the plan's releases already, and those records may be gone by now, so they count as deletions.
   const asPassed = (other: Task) => planned(other.action === 'release' ? { ...other, action: 'delete' } : other);
@@ -128,10 +137,10 @@ async function recheckGuards(
   return void refuse(objections);
 }
 
-/** A deletion may need at least one of these objects to stay. If none stays, says whether to wait or to plan again. */
-async function unlessOneStays(session: Session, keys: string[]): Promise<NotYet | Replan | undefined> {
+/** The type says which objects prevent the loss. If none is there to stay, this says whether to wait or to plan again. */
+async function unlessOneStays(session: Session, losses: Loss[]): Promise<NotYet | Replan | undefined> {
   let obstacle: NotYet | Replan = { state: 'replan' };
-  for (const key of keys) {
+  for (const key of losses.flatMap(({ sparedBy = [] }) => sparedBy)) {
     // The record is read first, as it is flagged before the object starts to terminate, and dropped after.
     const { value: record } = await session.objects.get(key);
     const live = await readLive(session, key, record);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { connectionKeys, credentialSchema } from '../../model/connection.ts';
-import type { Provider } from '../../model/provider.ts';
+import type { Access, Provider } from '../../model/provider.ts';
 import { tokenFrom, urlSchema } from '../http/settings.ts';
 import { Kapsule } from './api/kapsule.ts';
 import { regionPattern, zonePattern } from './ids.ts';
@@ -30,6 +30,8 @@ export interface Account {
   region?: string;
   zone?: string;
   warn(warning: string): void;
+  /** For connecting to a pool's cluster. */
+  access: Access;
 }
 
 export const scaleway: Provider<ScalewayConnection, Account> = {
@@ -42,7 +44,7 @@ export const scaleway: Provider<ScalewayConnection, Account> = {
     const headers = { 'X-Auth-Token': await tokenFrom(access, secretKey) };
     const address = url.replace(/\/+$/, '');
     const json = new JsonApi({ name: 'Scaleway', baseUrl: address, headers }, access);
-    return { api: new Kapsule(json, access.connection), address, region, zone, warn: access.warn };
+    return { api: new Kapsule(json, access.connection), address, region, zone, warn: access.warn, access };
   },
   // The API's address identifies the target, because Scaleway's IDs are unique across accounts.
   target: async ({ address }) => ({ id: address, address }),

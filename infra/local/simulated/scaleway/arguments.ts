@@ -14,13 +14,31 @@ const taints = z
   // The real service answers in an order of its own.
   .transform((given) => given.toReversed());
 
-const families = /^(?:(?:dev1|gp1|pro2|play2|pop2|ent1|basic2|copArm1|l4|l40s|h100|gpu|render)_\w+|external)$/i;
+const sizes = {
+  DEV1: ['S', 'M', 'L', 'XL'],
+  GP1: ['XS', 'S', 'M', 'L', 'XL'],
+  PRO2: ['XXS', 'XS', 'S', 'M', 'L'],
+  PLAY2: ['PICO', 'NANO', 'MICRO'],
+  ENT1: ['XXS', 'XS', 'S', 'M', 'L', 'XL', '2XL'],
+  POP2: ['2C-8G', '4C-16G', '8C-32G', '16C-64G', '32C-128G', '64C-256G'],
+  BASIC2: ['A2C-4G', 'A2C-8G', 'A4C-8G', 'A4C-16G', 'A8C-16G', 'A8C-32G'],
+  COPARM1: ['2C-8G', '4C-16G', '8C-32G'],
+  L4: ['1-24G'],
+  L40S: ['1-48G'],
+  H100: ['1-80G'],
+  RENDER: ['S'],
+};
+
+/** Some of Scaleway's server types, as the Instance API spells them. */
+export const serverTypes = Object.entries(sizes).flatMap(([family, names]) => names.map((name) => `${family}-${name}`));
 
 const nodeType = z
   .string()
   .transform((given) => given.toLowerCase().replaceAll('-', '_'))
   .refine(
-    (type) => families.test(type) && !['dev1_s', 'play2_pico'].includes(type),
+    (type) =>
+      [...serverTypes, 'EXTERNAL'].includes(type.toUpperCase().replaceAll('_', '-')) &&
+      !['dev1_s', 'play2_pico'].includes(type),
     'commercial type is not available',
   );
 
@@ -68,6 +86,8 @@ export const patch = z
     security_group_id: z.guid(),
   })
   .partial();
+
+export const upgrade = z.object({ version: z.string() });
 
 export const setters = {
   'set-labels': z.object({ labels: map.default({}) }),

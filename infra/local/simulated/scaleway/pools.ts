@@ -1,13 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { creation, type PoolFields, patch, readArguments, setters } from './arguments.ts';
+import { creation, type PoolFields, patch, readArguments, setters, upgrade } from './arguments.ts';
 import { invalid, locked, transient } from './refusal.ts';
 import {
   after,
   type Behaviour,
   clusterStatus,
+  firstVersion,
+  nodeStatus,
   poolStatus,
   type State,
   type StoredCluster,
+  type StoredNode,
   type StoredPool,
 } from './state.ts';
 
@@ -31,6 +34,7 @@ export function createPool(state: State, behaviour: Behaviour, cluster: StoredCl
     ...place,
     fields,
     nodes: [],
+    version: cluster.version,
     createdAt: now,
     updatedAt: now,
     settlesAt: after(behaviour.scalingSeconds),
@@ -55,6 +59,25 @@ export function patchPool(pool: StoredPool, behaviour: Behaviour, body: unknown)
 export function setOnPool(pool: StoredPool, setter: keyof typeof setters, body: unknown): StoredPool {
   change(pool, readArguments<Partial<PoolFields>>(setters[setter], body));
   return pool;
+}
+
+export function upgradePool(
+  pool: StoredPool,
+  cluster: StoredCluster | undefined,
+  { scalingSeconds }: Behaviour,
+  body: unknown,
+): StoredPool {
+  const { version } = readArguments(upgrade, body);
+  if (version !== (cluster?.version ?? firstVersion)) throw invalid(['version', "version must be the cluster's"]);
+  change(pool, {});
+  return Object.assign(pool, { version, upgradedAt: after(scalingSeconds) });
+}
+
+export function deleteNode(pool: StoredPool, node: StoredNode, { deletingSeconds }: Behaviour): StoredNode {
+  if (nodeStatus(node) === 'deleting') throw transient('node', node.id, 'deleting');
+  if (pool.fields.size <= pool.fields.min_size) throw invalid(['node_id', 'the pool is at its min_size']);
+  change(pool, { size: pool.fields.size - 1 });
+  return Object.assign(node, { goneAt: after(deletingSeconds) });
 }
 
 export function deletePool(pool: StoredPool, { deletingSeconds }: Behaviour): StoredPool {

@@ -1,5 +1,5 @@
 import type { Call } from '../simulation.ts';
-import { createPool, deletePool, patchPool, setOnPool } from './pools.ts';
+import { createPool, deleteNode, deletePool, patchPool, setOnPool, upgradePool } from './pools.ts';
 import { notFound } from './refusal.ts';
 import type { Behaviour, State } from './state.ts';
 import { clusterView, nodeView, pageView, poolView, versionsView } from './views.ts';
@@ -31,6 +31,15 @@ export function route(state: State, behaviour: Behaviour, { method, url, body }:
       return pageView('pools', pools().map(poolView), url);
     case 'GET clusters ID nodes':
       return pageView('nodes', nodes(), url);
+    case 'GET clusters ID kubeconfig': {
+      const text = behaviour.kubeconfigs[cluster().id];
+      if (text === undefined) throw notFound('kubeconfig', id);
+      return {
+        name: 'kubeconfig',
+        content_type: 'application/octet-stream',
+        content: Buffer.from(text).toString('base64'),
+      };
+    }
     case 'POST clusters ID pools':
       return poolView(createPool(state, behaviour, cluster(), body));
     case 'GET pools ID':
@@ -43,6 +52,22 @@ export function route(state: State, behaviour: Behaviour, { method, url, body }:
       return poolView(setOnPool(pool(), 'set-taints', body));
     case 'PUT pools ID set-startup-taints':
       return poolView(setOnPool(pool(), 'set-startup-taints', body));
+    case 'POST pools ID upgrade':
+      return poolView(
+        upgradePool(
+          pool(),
+          state.clusters.find((owner) => owner.id === pool().clusterId),
+          behaviour,
+          body,
+        ),
+      );
+    case 'DELETE nodes ID': {
+      const all = state.pools.flatMap((owner) =>
+        owner.nodes.map((node) => ({ id: node.id, region: owner.region, owner, node })),
+      );
+      const { owner, node } = named('node', all);
+      return nodeView(owner, deleteNode(owner, node, behaviour));
+    }
     case 'DELETE pools ID':
       return poolView(deletePool(pool(), behaviour));
     default:

@@ -1,4 +1,5 @@
 import { type Call, type Reply, type Simulated, serveSimulation } from '../simulation.ts';
+import { routeOtherProducts } from './other-products.ts';
 import { createPool } from './pools.ts';
 import { Refusal } from './refusal.ts';
 import { route } from './routes.ts';
@@ -24,12 +25,14 @@ const usual: Behaviour = {
   deletingSeconds: 3,
   requestsPerSecond: 500,
   failingTypes: [],
+  shortages: [],
+  kubeconfigs: {},
 };
 
 /** The part of Scaleway's Kubernetes API that concerns pools, on loopback. */
 export async function startSimulatedScaleway(settings: ScalewaySettings): Promise<SimulatedScaleway> {
   const { secretKey, stateFile, ...chosen } = settings;
-  const behaviour = { ...usual, ...chosen };
+  const behaviour = { ...structuredClone(usual), ...chosen };
   const state = initialState();
   let window = { second: 0, requests: 0 };
 
@@ -45,7 +48,7 @@ export async function startSimulatedScaleway(settings: ScalewaySettings): Promis
     }
     dropWhatIsGone(state);
     try {
-      const body = route(state, behaviour, call);
+      const body = route(state, behaviour, call) ?? routeOtherProducts(state, behaviour, call);
       return body ? { status: 200, body } : { status: 404, body: { message: 'Not Found' } };
     } catch (error) {
       if (error instanceof Refusal) return error.reply;

@@ -10,6 +10,10 @@ export interface Behaviour {
   requestsPerSecond: number;
   /** Node types whose nodes end in `creation_error`, and their pool in `warning`. */
   failingTypes: string[];
+  /** Node types that the Instance API says are out of stock. */
+  shortages: string[];
+  /** The text of each cluster's kubeconfig, by its ID. A cluster that has none here has no API to reach. */
+  kubeconfigs: Record<string, string>;
 }
 
 // Moments are in milliseconds, as `Date.now` gives them.
@@ -20,6 +24,8 @@ export interface StoredCluster {
   type: string;
   createdAt: number;
   settlesAt: number;
+  /** Default: `firstVersion`, as for a pool. */
+  version?: string;
   /** A status that stays whatever happens, such as `locked`. */
   held?: string;
 }
@@ -41,6 +47,8 @@ export interface StoredPool {
   createdAt: number;
   updatedAt: number;
   settlesAt: number;
+  version?: string;
+  upgradedAt?: number;
   goneAt?: number;
   held?: string;
 }
@@ -49,6 +57,8 @@ export interface State {
   clusters: StoredCluster[];
   pools: StoredPool[];
 }
+
+export const firstVersion = '1.36.1';
 
 export const after = (seconds: number): number => Date.now() + seconds * 1000;
 
@@ -69,9 +79,10 @@ export function clusterStatus({ pools }: State, { id, held, settlesAt }: StoredC
   return pools.some(({ clusterId }) => clusterId === id) ? 'ready' : 'pool_required';
 }
 
-export function poolStatus({ held, goneAt, settlesAt, nodes }: StoredPool): string {
+export function poolStatus({ held, goneAt, upgradedAt = 0, settlesAt, nodes }: StoredPool): string {
   if (goneAt !== undefined) return 'deleting';
   if (held) return held;
+  if (Date.now() < upgradedAt) return 'upgrading';
   if (Date.now() < settlesAt) return 'scaling';
   return nodes.some((node) => nodeStatus(node) === 'creation_error') ? 'warning' : 'ready';
 }

@@ -1,6 +1,7 @@
 import { listing, readArguments } from './arguments.ts';
 import {
   clusterStatus,
+  firstVersion,
   nodeStatus,
   poolStatus,
   type State,
@@ -9,13 +10,14 @@ import {
   type StoredPool,
 } from './state.ts';
 
-const version = '1.36.1';
 const project = '11111111-1111-4111-8111-111111111111';
 
 const time = (moment: number) => new Date(moment).toISOString().replace('Z', '000Z');
 
 export const versionsView = (region: string) => ({
-  versions: [{ region, name: version, label: `Kubernetes ${version}`, available_container_runtimes: ['containerd'] }],
+  versions: [
+    { region, name: firstVersion, label: `Kubernetes ${firstVersion}`, available_container_runtimes: ['containerd'] },
+  ],
 });
 
 export function clusterView(state: State, cluster: StoredCluster) {
@@ -30,7 +32,8 @@ export function clusterView(state: State, cluster: StoredCluster) {
     type,
     name: 'simulated',
     status: clusterStatus(state, cluster),
-    version,
+    version: cluster.version ?? firstVersion,
+    private_network_id: id,
     cni: 'cilium',
     tags: [],
   };
@@ -44,7 +47,8 @@ export function poolView(pool: StoredPool) {
     created_at: time(pool.createdAt),
     updated_at: time(pool.updatedAt),
     status: poolStatus(pool),
-    version,
+    version: pool.version ?? firstVersion,
+    srn: `srn://k8s.scw.eu/regions/${pool.region}/pools/${pool.id}`,
     ...pool.fields,
     error_message: null,
   };
@@ -58,11 +62,15 @@ export function nodeView({ id, region, clusterId, fields }: StoredPool, node: St
     id: node.id,
     cluster_id: clusterId,
     pool_id: id,
+    srn: `srn://k8s.scw.eu/regions/${region}/nodes/${node.id}`,
     created_at: time(node.createdAt),
     updated_at: time(node.createdAt),
     status,
     conditions: status === 'ready' ? { Ready: 'True' } : {},
-    name: `scw-simulated-${fields.name.slice(0, 17)}-${node.id.slice(0, 6)}`,
+    name: `scw-simulated-${fields.name
+      .toLowerCase()
+      .replace(/[^a-z\d]/g, '-')
+      .slice(0, 17)}-${node.id.slice(0, 6)}`,
     public_ip_v4: addressed ? `203.0.113.${(Number.parseInt(node.id.slice(0, 2), 16) % 254) + 1}` : '',
     public_ip_v6: null,
     provider_id: `scaleway://instance/${fields.zone}/${node.id}`,

@@ -19,8 +19,12 @@ const maxWaitSeconds = 35;
  */
 const limits = new LRUCache<string, ConcurrencyLimit>({ max: 50, ttl: 5 * 60_000 });
 
+/** A disruption budget, or a webhook in its place, also answers 429. That is the answer itself, and no throttling. */
+const isRefusedEviction = ({ body }: Response) => /disruption budget|denied the request/.test(String(body?.message));
+
 /** The seconds to wait before a retry, or undefined if the response is final. */
 function pauseAfter(response: Response, retries: number): number | undefined {
+  if (response.status === 429 && isRefusedEviction(response)) return undefined;
   if (response.status === 429) return retryAfter(response) ?? Math.min(0.25 * 2 ** retries, 2);
   return response.status >= 500 ? retryAfter(response) : undefined;
 }

@@ -10,7 +10,15 @@ const count = or(z.number(), 0);
 const map = or(z.record(z.string(), z.string()), {});
 const taints = or(z.array(z.object({ key: z.string(), value: text, effect: z.string() })), []);
 
-export const clusterAnswer = z.object({ id: z.string(), status: z.string(), type: text, version: text });
+export const clusterAnswer = z.object({
+  id: z.string(),
+  status: z.string(),
+  type: text,
+  version: text,
+  private_network_id: text,
+});
+
+export const kubeconfigAnswer = z.object({ content: z.string() });
 
 export const poolAnswer = z.object({
   id: z.string(),
@@ -19,6 +27,7 @@ export const poolAnswer = z.object({
   name: z.string(),
   status: z.string(),
   node_type: z.string(),
+  srn: text,
   version: text,
   created_at: text,
   updated_at: text,
@@ -43,7 +52,12 @@ export const poolAnswer = z.object({
   startup_taints: taints,
 });
 
-const nodeAnswer = z.object({
+export const nodeAnswer = z.object({
+  id: text,
+  pool_id: text,
+  provider_id: text,
+  srn: text,
+  created_at: text,
   name: z.string(),
   status: z.string(),
   error_message: text,
@@ -59,10 +73,23 @@ export const nodePage = z
   .object({ total_count: z.number(), nodes: z.array(nodeAnswer) })
   .transform(({ total_count, nodes }) => ({ total: total_count, items: nodes }));
 
+const ipAnswer = z.object({ id: z.string(), address: z.string(), resource: z.object({ name: text }).nullish() });
+
+export const ipPage = z
+  .object({ total_count: z.number(), ips: z.array(ipAnswer) })
+  .transform(({ total_count, ips }) => ({ total: total_count, items: ips }));
+
+/** A page of the Instance API's server types, or of their availability. */
+export const serversPage = z.object({
+  servers: z.record(z.string(), z.object({ availability: text, end_of_service: flag })),
+});
+
 export const versionsAnswer = z.object({
   versions: z.array(z.object({ name: z.string(), available_container_runtimes: or(z.array(z.string()), []) })),
 });
 
 export type Cluster = z.infer<typeof clusterAnswer>;
 export type Pool = z.infer<typeof poolAnswer>;
+export type PrivateIp = z.infer<typeof ipAnswer>;
+export type ServerTypes = z.infer<typeof serversPage>['servers'];
 export type PoolNode = z.infer<typeof nodeAnswer>;

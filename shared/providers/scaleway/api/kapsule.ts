@@ -6,11 +6,17 @@ import { formatId, type Regional } from '../ids.ts';
 import {
   type Cluster,
   clusterAnswer,
+  ipPage,
+  kubeconfigAnswer,
+  nodeAnswer,
   nodePage,
   type Pool,
   type PoolNode,
+  type PrivateIp,
   poolAnswer,
   poolPage,
+  type ServerTypes,
+  serversPage,
   versionsAnswer,
 } from './answers.ts';
 import { refusalOf } from './refusals.ts';
@@ -21,7 +27,7 @@ const poolPath = ({ region, id }: Regional) => `${regionPath(region)}/pools/${en
 
 export const clusterOf = ({ region, cluster_id }: Pool): Regional => ({ region, id: cluster_id });
 
-/** Scaleway's Kubernetes API. A read returns undefined only if the object certainly does not exist. */
+/** Scaleway's Kubernetes API, and the little that a pool needs of two others. A read returns undefined only if the object certainly does not exist. */
 export class Kapsule {
   readonly #json: JsonApi;
   readonly #peer: string;
@@ -51,6 +57,40 @@ export class Kapsule {
     return this.#list(`list the nodes of pool ${formatId(pool)}`, nodePage, path, { pool_id: pool.id });
   }
 
+  nodesOfCluster(cluster: Regional): Promise<PoolNode[]> {
+    return this.#list(`list the nodes of cluster ${formatId(cluster)}`, nodePage, `${clusterPath(cluster)}/nodes`, {});
+  }
+
+  /** The text holds a credential, so it must be neither stored nor shown. */
+  async kubeconfig(cluster: Regional): Promise<string> {
+    const doing = `give the kubeconfig of cluster ${formatId(cluster)}`;
+    const { content } = await this.#ask(doing, kubeconfigAnswer, 'GET', `${clusterPath(cluster)}/kubeconfig`);
+    return Buffer.from(content, 'base64').toString();
+  }
+
+  privateIps(region: string, network: string): Promise<PrivateIp[]> {
+    const path = `/ipam/v1/regions/${encodeURIComponent(region)}/ips`;
+    return this.#list(`list the addresses in Private Network ${network}`, ipPage, path, {
+      private_network_id: network,
+    });
+  }
+
+  /** A zone's server types by name, with their properties or with their availability. */
+  async serverTypes(zone: string, part: '' | '/availability' = ''): Promise<ServerTypes> {
+    const path = `/instance/v1/zones/${encodeURIComponent(zone)}/products/servers${part}`;
+    const all: ServerTypes = {};
+    for (let page = 1; ; page++) {
+      const { servers } = await this.#ask(
+        `list the node types of ${zone}`,
+        serversPage,
+        'GET',
+        `${path}?page=${page}&per_page=100`,
+      );
+      if (Object.keys(servers).every((name) => Object.hasOwn(all, name))) return all;
+      Object.assign(all, servers);
+    }
+  }
+
   /** The container runtimes of a Kubernetes version. Undefined if Scaleway no longer offers that version. */
   async runtimes(region: string, version: string): Promise<string[] | undefined> {
     const { versions } = await this.#ask('list its versions', versionsAnswer, 'GET', `${regionPath(region)}/versions`);
@@ -70,6 +110,16 @@ export class Kapsule {
   setOnPool(pool: Regional, field: string, value: JsonObject[string]): Promise<Pool> {
     const path = `${poolPath(pool)}/set-${field.replace('_', '-')}`;
     return this.#ask(`set the ${field} of pool ${formatId(pool)}`, poolAnswer, 'PUT', path, { [field]: value });
+  }
+
+  upgradePool(pool: Regional, version: string): Promise<Pool> {
+    return this.#ask(`upgrade pool ${formatId(pool)}`, poolAnswer, 'POST', `${poolPath(pool)}/upgrade`, { version });
+  }
+
+  /** Deletes one node, which lowers its pool's size by one. */
+  deleteNode(node: Regional): Promise<PoolNode | undefined> {
+    const path = `${regionPath(node.region)}/nodes/${encodeURIComponent(node.id)}`;
+    return ifThere(this.#ask(`delete node ${formatId(node)}`, nodeAnswer, 'DELETE', path));
   }
 
   deletePool(pool: Regional): Promise<Pool | undefined> {

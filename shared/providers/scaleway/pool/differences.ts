@@ -24,9 +24,13 @@ function isLeftToScaleway(wanted: Spec, field: Field): boolean {
   return wanted[field] === undefined;
 }
 
+/** A declared version such as 1.34 stands for any of its patch releases. */
+export const isVersion = (live = '', wanted = ''): boolean => `${live}.`.startsWith(`${wanted}.`);
+
 export function differing(wanted: Spec, live: Spec): Field[] {
-  const fields = Object.keys(wanted) as Field[];
-  return fields.filter((field) => !isLeftToScaleway(wanted, field) && !isDeepStrictEqual(wanted[field], live[field]));
+  const isSame = (field: Field) =>
+    field === 'version' ? isVersion(live.version, wanted.version) : isDeepStrictEqual(wanted[field], live[field]);
+  return (Object.keys(wanted) as Field[]).filter((field) => !isLeftToScaleway(wanted, field) && !isSame(field));
 }
 
 /** `forcedBy` is empty if the live pool can become the wanted one. */

@@ -96,7 +96,8 @@ function generatedName(cluster: Regional, lives: Spec[], { existing, seed }: Exp
 
 /**
  * In a replacement, omitted properties keep the old pool's values where those still fit. The zone is kept within a
- * region, the placement group within a zone, and the security group within a zone and cluster.
+ * region, the placement group within a zone, and the security group within a zone and cluster. An autoscaled pool
+ * starts at the size that the load needs now.
  */
 function inheriting(wanted: Spec, old: Spec): Spec {
   const sameRegion = parseId(wanted.clusterId).region === parseId(old.clusterId).region;
@@ -106,6 +107,10 @@ function inheriting(wanted: Spec, old: Spec): Spec {
   const volume = old.rootVolumeType === 'l_ssd' && wanted.nodeType !== old.nodeType ? undefined : old;
   return {
     ...wanted,
+    size:
+      wanted.autoscaling && old.autoscaling
+        ? Math.min(Math.max(old.size, wanted.minSize), wanted.maxSize)
+        : wanted.size,
     zone,
     containerRuntime: wanted.containerRuntime ?? old.containerRuntime,
     rootVolumeType: wanted.rootVolumeType ?? volume?.rootVolumeType,

@@ -16,9 +16,10 @@ export function identify(text: string): string {
 
 export const poolsInTerraform: TerraformReader = {
   read([attributes = {}]) {
-    // Terraform has 0 for a size that the node type decides.
+    // Terraform has 0 for a size that the node type decides, and has a version even if none was declared.
     const properties = propertiesIn(poolSchema, {
       ...attributes,
+      version: null,
       root_volume_size_in_gb: attributes.root_volume_size_in_gb || null,
     });
     return { objects: [{ id: identify(idIn(attributes)) }], properties };
@@ -36,6 +37,8 @@ export async function declare({ api }: Account, [id = '']: string[]): Promise<Po
   return Object.fromEntries(
     Object.entries({
       ...live,
+      // A declared version would be refused once the cluster has moved on.
+      version: undefined,
       size,
       minSize: Math.min(live.minSize, size),
       maxSize: Math.max(live.maxSize, size),

@@ -1,9 +1,10 @@
 import { DavitError, problemsError } from '../../../model/errors.ts';
-import type { Diff, Loss, Proposal, Removal, StoredReference } from '../../../model/remote-object.ts';
+import type { Diff, Proposal } from '../../../model/remote-object.ts';
 import type { Cluster } from '../api/answers.ts';
-import { formatId, formatKey, parseId, parseKey, regionOfZone } from '../ids.ts';
+import { parseId, regionOfZone } from '../ids.ts';
 import type { Account } from '../provider.ts';
-import { compared, versionOf } from './differences.ts';
+import { compared, isVersion, versionOf } from './differences.ts';
+import { checkNodeType } from './node-type.ts';
 import { liveSpec, type Spec } from './spec.ts';
 
 const tooSmall = /^(?:dev1_s|play2_pico|stardust.*)$/;
@@ -13,18 +14,22 @@ export async function diff(
   { desired: { body }, known: reference, forceReplace }: Proposal<Spec>,
 ): Promise<Diff> {
   const pool = reference.uid === undefined ? undefined : await account.api.pool(parseId(reference.uid));
-  if (!pool) {
-    await checkCreate(account, body);
-    return { action: 'create', fields: [] };
-  }
+  if (!pool) return { action: 'create', fields: [], ...(await checkCreate(account, body)) };
   const live = liveSpec(pool);
   const { fields, forcedBy } = compared(body, live);
   if (forcedBy.length > 0 || forceReplace) {
-    await checkCreate(account, body);
+    const checked = await checkCreate(account, body);
     account.warn(
       `Pool ${body.name} has to be deleted before Scaleway can say whether it accepts the new one. Change or leave out its name, and the new one is made first.`,
     );
-    return { action: 'replace', fields, forcedBy };
+    return { action: 'replace', fields, forcedBy, ...checked };
+  }
+  if (fields.some(({ path }) => path === '/version')) {
+    const problems = versionProblems(body, await hostCluster(account, body));
+    if (problems.length > 0) throw problemsError(problems);
+    account.warn(
+      `Scaleway upgrades pool ${body.name} by replacing its nodes, as upgradePolicy allows, and drains them itself.`,
+    );
   }
   return fields.length > 0 ? { action: 'update', fields } : { action: 'unchanged', fields, version: versionOf(live) };
 }
@@ -42,11 +47,12 @@ export async function hostCluster({ api }: Account, { clusterId }: Spec): Promis
 }
 
 /** Validates a new pool as far as is possible without creating it, since Scaleway has no dry run. */
-async function checkCreate(account: Account, spec: Spec): Promise<void> {
-  const { type, version } = await hostCluster(account, spec);
+async function checkCreate(account: Account, spec: Spec): Promise<Pick<Diff, 'unchecked' | 'uncheckable'>> {
+  const cluster = await hostCluster(account, spec);
+  const { type, version } = cluster;
   const { region } = parseId(spec.clusterId);
   const { zone, nodeType, containerRuntime = 'containerd' } = spec;
-  const problems: string[] = [];
+  const problems = versionProblems(spec, cluster);
   if (zone && regionOfZone(zone) !== region && !type.startsWith('multicloud')) {
     problems.push(`properties.zone: ${zone} is outside ${region}, which only a multicloud cluster allows`);
   }
@@ -59,26 +65,12 @@ async function checkCreate(account: Account, spec: Spec): Promise<void> {
     problems.push(`properties.containerRuntime: Kubernetes ${version} does not offer ${containerRuntime}; ${choice}`);
   }
   if (problems.length > 0) throw problemsError(problems);
+  const unchecked = await checkNodeType(account, spec);
+  return unchecked ? { unchecked, uncheckable: true } : {};
 }
 
-export async function deletionCheck(
-  { api }: Account,
-  { id }: StoredReference,
-  removal: Removal<Spec>,
-): Promise<Loss[]> {
-  const { cluster } = parseKey(id);
-  const clusterId = formatId(cluster);
-  const replacing = removal.purpose === 'replace';
-  if (!replacing && removal.staying.some(({ body }) => body.clusterId === clusterId)) return [];
-
-  const others = (await api.pools(cluster))
-    .filter(({ status }) => !['deleting', 'warning', 'locked'].includes(status))
-    .map(({ name }) => formatKey({ cluster, name }))
-    .filter((key) => key !== id && !removal.toBeRemoved.includes(key));
-  if (replacing) {
-    const outage = others.length === 0 ? `, and shut down cluster ${clusterId} meanwhile` : '';
-    return [{ id, holdsData: true, loss: `its nodes before there are new ones, as its name is fixed${outage}` }];
-  }
-  const loss = `the last pool of cluster ${clusterId}, which shuts the cluster down`;
-  return [{ id: clusterId, holdsData: true, loss, sparedBy: others }];
+/** Scaleway makes a pool at its cluster's version, and upgrades it to no other. */
+function versionProblems({ version: wanted }: Spec, { version }: Cluster): string[] {
+  if (wanted === undefined || isVersion(version, wanted)) return [];
+  return [`properties.version: is ${wanted}, but a pool can only be given its cluster's version, which is ${version}`];
 }

@@ -1,6 +1,7 @@
+import { DavitError } from '../../../model/errors.ts';
 import type { JsonObject } from '../../../model/json.ts';
 import type { Absent, ObjectReference, Present, Status } from '../../../model/remote-object.ts';
-import type { Pool, PoolNode } from '../api/answers.ts';
+import type { Cluster, Pool, PoolNode, PrivateIp } from '../api/answers.ts';
 import { clusterOf } from '../api/kapsule.ts';
 import { formatId, parseId, parseKey } from '../ids.ts';
 import type { Account } from '../provider.ts';
@@ -25,7 +26,17 @@ export async function readStatus(account: Account, reference: ObjectReference): 
   const pool = await findPool(account, reference);
   if (!pool) return { state: 'absent' };
   const [cluster, nodes] = await Promise.all([account.api.cluster(clusterOf(pool)), account.api.nodes(pool)]);
-  return { ...presenceOf(pool), readiness: readinessOf(pool, nodes, cluster), outputs: outputsOf(pool, nodes) };
+  const outputs = outputsOf(pool, nodes, await privateIpsOf(account, pool, cluster));
+  return { ...presenceOf(pool), readiness: readinessOf(pool, nodes, cluster), outputs };
+}
+
+/** They come from another API, with rights of its own. Only an output depends on them, so nothing fails without them. */
+async function privateIpsOf({ api }: Account, pool: Pool, cluster: Cluster | undefined): Promise<PrivateIp[]> {
+  if (pool.status !== 'ready' || !cluster?.private_network_id) return [];
+  return api.privateIps(pool.region, cluster.private_network_id).catch((error) => {
+    if (error instanceof DavitError) return [];
+    throw error;
+  });
 }
 
 function presenceOf(pool: Pool): Present {
@@ -38,20 +49,26 @@ function presenceOf(pool: Pool): Present {
   };
 }
 
-export function outputsOf(pool: Pool, nodes: PoolNode[]): JsonObject {
+export function outputsOf(pool: Pool, nodes: PoolNode[], ips: PrivateIp[] = []): JsonObject {
   return {
     id: formatId(pool),
+    srn: pool.srn,
     name: pool.name,
     status: pool.status,
     version: pool.version,
     currentSize: pool.size,
     createdAt: pool.created_at,
     updatedAt: pool.updated_at,
-    nodes: nodes.map(({ name, status, public_ip_v4, public_ip_v6 }) => ({
+    nodes: nodes.map(({ id, srn, name, status, public_ip_v4, public_ip_v6 }) => ({
+      id,
+      srn,
       name,
       status,
       publicIp: public_ip_v4,
       publicIpV6: public_ip_v6,
+      privateIps: ips
+        .filter(({ resource }) => resource?.name === name)
+        .map((ip) => ({ id: `${pool.region}/${ip.id}`, address: ip.address.replace(/\/\d+$/, '') })),
     })),
   };
 }

@@ -22,14 +22,19 @@ function settings(spec: Spec, mark: string) {
   };
 }
 
+/** The zone in which a new pool is made. `defaultZone` is the connection's. */
+export function zoneFor({ zone, clusterId }: Spec, defaultZone: string | undefined): string {
+  const { region } = parseId(clusterId);
+  return zone ?? (defaultZone && regionOfZone(defaultZone) === region ? defaultZone : `${region}-1`);
+}
+
 export function creationOf(spec: Spec, mark: string, defaultZone: string | undefined): JsonObject {
-  const { region } = parseId(spec.clusterId);
   return {
     name: spec.name,
     node_type: spec.nodeType,
     container_runtime: spec.containerRuntime ?? 'containerd',
     placement_group_id: spec.placementGroupId || undefined,
-    zone: spec.zone ?? (defaultZone && regionOfZone(defaultZone) === region ? defaultZone : `${region}-1`),
+    zone: zoneFor(spec, defaultZone),
     root_volume_type: spec.rootVolumeType ?? 'default_volume_type',
     root_volume_size: spec.rootVolumeSizeInGb && Math.round(spec.rootVolumeSizeInGb * gigabyte),
     public_ip_disabled: spec.publicIpDisabled ?? false,

@@ -4,7 +4,7 @@ import { despiteProblems } from '../../../model/input/problems.ts';
 import { isPrintable, unprintable } from '../../../model/names.ts';
 import { waitProperty } from '../../terraform-attributes.ts';
 import { regionPattern, splitId, uuidPattern, zonePattern } from '../ids.ts';
-import { markPrefix } from './spec.ts';
+import { isMark } from './spec.ts';
 
 const matching = (pattern: string, form: string) => text.regex(new RegExp(`^(?:${pattern})$`), `must be ${form}`);
 const zonalId = `(?:${zonePattern}/)?${uuidPattern}`;
@@ -18,9 +18,7 @@ const map = z.record(text.min(1), text);
 
 const name = text.min(1).max(100).refine(isPrintable, unprintable);
 
-const tag = text
-  .min(1)
-  .refine((value) => !value.startsWith(markPrefix), `cannot start with ${markPrefix}, Davit's own`);
+const tag = text.min(1).refine((value) => !isMark(value), "cannot start with davit/mark= or davit-mark=, Davit's own");
 
 const taints = z.array(
   z.strictObject({
@@ -43,7 +41,7 @@ const fields = z.strictObject({
     'Such as DEV1-M; case and "-" or "_" do not matter. Forces replacement.',
   ),
   size: count.describe(
-    'The number of nodes, from minSize to maxSize, and 0 is allowed. With autoscaling, it is sent at creation only and is never drift.',
+    'The number of nodes, from minSize to maxSize, and 0 is allowed. With autoscaling, it is only the first size and is never drift: a replacement starts at the live size.',
   ),
   minSize: count.optional().describe('The fewest nodes. Default: 1, or 0 when size is 0.'),
   maxSize: count.optional().describe('The most nodes. Default: size.'),
@@ -54,7 +52,7 @@ const fields = z.strictObject({
       'Whether Scaleway resizes the pool. Turning this off resets the pool to the declared size. Default: false.',
     ),
   autohealing: z.boolean().optional().describe('Whether Scaleway repairs failing nodes. Default: false.'),
-  tags: z.array(tag).optional().describe('Davit adds a tag davit-mark=..., which only Scaleway shows.'),
+  tags: z.array(tag).optional().describe('Davit adds a tag davit/mark=..., and leaves it out of plans.'),
   containerRuntime: z
     .enum(['containerd', 'docker', 'crio'])
     .optional()
@@ -98,6 +96,11 @@ const fields = z.strictObject({
   labels: map.optional().describe('For every node.'),
   taints: taints.optional().meta({ aliases: ['taint'], description: 'For every node, in any order.' }),
   startupTaints: taints.optional().meta({ aliases: ['startupTaint'], description: 'For a node as it starts.' }),
+  version: matching('\\d+\\.\\d+(?:\\.\\d+)?', 'a version such as "1.34" or "1.34.2", in quotes')
+    .optional()
+    .describe(
+      "Set it to the cluster's version to upgrade a pool that lags. Without it, the live version is left alone.",
+    ),
   ...waitProperty,
   waitForPoolReady: z.boolean().optional().describe('The same as wait.'),
 });

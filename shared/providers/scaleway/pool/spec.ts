@@ -30,6 +30,7 @@ export type Spec = {
   labels: Record<string, string>;
   taints: Taint[];
   startupTaints: Taint[];
+  version?: string;
 };
 
 export const gigabyte = 1e9;
@@ -63,6 +64,7 @@ export function declaredSpec(given: PoolProperties, { cluster, name }: PoolKey):
     labels: byKey(given.labels),
     taints: inOrder(given.taints),
     startupTaints: inOrder(given.startupTaints),
+    version: given.version,
   };
 }
 
@@ -90,10 +92,11 @@ export function liveSpec(pool: Pool): Spec {
     labels: byKey(pool.labels),
     taints: inOrder(pool.taints),
     startupTaints: inOrder(pool.startup_taints),
+    version: pool.version || undefined,
   };
 }
 
-const respelled = (nodeType: string) => nodeType.toLowerCase().replaceAll('-', '_');
+export const respelled = (nodeType: string): string => nodeType.toLowerCase().replaceAll('-', '_');
 
 const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
 
@@ -108,12 +111,20 @@ function inOrder(taints: { key: string; value?: string; effect: string }[] = [])
     .sort((a, b) => compare(JSON.stringify(a), JSON.stringify(b)));
 }
 
-/** Davit's mark is a tag, because a pool has no annotations. */
-export const markPrefix = 'davit-mark=';
+/**
+ * Davit's mark is a tag, because a pool has no annotations. The slash keeps the tag from becoming a label of the Nodes,
+ * which would differ from pool to pool, and so stop the autoscaler from balancing them.
+ */
+const markPrefix = 'davit/mark=';
 
-const isMark = (tag: string) => tag.startsWith(markPrefix);
+/** The first release wrote `davit-mark=`. */
+const anyMark = /^davit[/-]mark=/;
 
-export const markOf = ({ tags }: Pool): string | undefined => tags.find(isMark)?.slice(markPrefix.length);
+export const isMark = (tag: string): boolean => anyMark.test(tag);
+
+export const markOf = ({ tags }: Pool): string | undefined => tags.find(isMark)?.replace(anyMark, '');
+
+export const hasMark = ({ tags }: Pool, mark: string): boolean => tags.includes(markPrefix + mark);
 
 export const withoutMark = (tags: string[]): string[] => tags.filter((tag) => !isMark(tag));
 

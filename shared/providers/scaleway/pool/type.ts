@@ -1,9 +1,12 @@
 import type { ResourceType } from '../../../model/resource-type.ts';
 import { waitOption } from '../../terraform-attributes.ts';
 import { type Account, scaleway } from '../provider.ts';
+import { drainPool, uncordonPool } from './drain/drain.ts';
+import { preview } from './drain/preview.ts';
 import { expand } from './expand.ts';
 import { declare, identify, poolsInTerraform } from './import.ts';
-import { deletionCheck, diff } from './plan.ts';
+import { deletionCheck } from './last-pool.ts';
+import { diff } from './plan.ts';
 import { read, readStatus } from './read.ts';
 import { type PoolProperties, poolSchema } from './schema.ts';
 import type { Spec } from './spec.ts';
@@ -31,6 +34,7 @@ export const poolType: ResourceType<PoolProperties, Account, Spec> = {
   readiness: { read: readStatus, pollSeconds: 5 },
   serverAssignedIds: { settleSeconds: 30 },
   deletionCheck,
+  draining: { preview, drain: drainPool, uncordon: uncordonPool },
   importing: { identify, declare, import: importPool },
   terraform: poolsInTerraform,
 };

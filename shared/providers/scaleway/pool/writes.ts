@@ -7,7 +7,7 @@ import { compared, differing, versionOf } from './differences.ts';
 import { hostCluster } from './plan.ts';
 import { outputsOf } from './read.ts';
 import { changesOf, creationOf } from './requests.ts';
-import { liveSpec, markOf, type Spec, withMark } from './spec.ts';
+import { hasMark, liveSpec, type Spec, withMark } from './spec.ts';
 
 type Outcome = Promise<Written | NotYet | Mismatch>;
 
@@ -34,7 +34,7 @@ export function update(account: Account, { body }: Desired<Spec>, reference: Sto
       throw new DavitError('NotUpdatable', `${cause} Apply again to plan its replacement.`);
     }
     const fields = differing(body, live);
-    if (markOf(pool) !== reference.mark) fields.push('tags');
+    if (!hasMark(pool, reference.mark)) fields.push('tags');
     // The autoscaler may move the size until the moment that it is turned off.
     if (live.autoscaling && !body.autoscaling) fields.push('size');
 
@@ -43,7 +43,10 @@ export function update(account: Account, { body }: Desired<Spec>, reference: Sto
     for (const [field, value] of Object.entries(separate)) {
       if (value !== undefined) result = await account.api.setOnPool(pool, field, value);
     }
-    const ignored = differing(body, liveSpec(result));
+    // The upgrade comes last, as an upgrading pool takes no other change. Its version may show only at the end.
+    if (fields.includes('version'))
+      result = await account.api.upgradePool(pool, (await hostCluster(account, body)).version);
+    const ignored = differing(body, liveSpec(result)).filter((field) => field !== 'version');
     if (ignored.length === 0) return result;
     const cause = `Scaleway did not keep ${ignored.join(', ')} of ${formatId(pool)} as declared.`;
     throw new DavitError('NotUpdatable', `${cause} Refresh to see what it has instead.`);
@@ -89,7 +92,7 @@ function written(spec: Spec, pool: Pool, nodes: PoolNode[]): Written {
 }
 
 /** Scaleway refuses some writes while a pool or its cluster is between two states. */
-function waitIfTransient(error: unknown): NotYet {
+export function waitIfTransient(error: unknown): NotYet {
   if (hasCode(error, 'ResourceConflict')) return { state: 'not-yet', reason: error.message };
   throw error;
 }

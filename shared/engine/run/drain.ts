@@ -1,0 +1,64 @@
+// The drain before Nodes are removed, and what takes it back.
+import type { DrainState } from '../../model/drain.ts';
+import { DavitError, isTransient } from '../../model/errors.ts';
+import type { Plan } from '../../model/plan.ts';
+import type { Progress } from '../../model/progress.ts';
+import type { NotYet } from '../../model/remote-object.ts';
+import type { ObjectRecord } from '../../store/records.ts';
+import { drainingOf, drainOptions } from '../step/drain-options.ts';
+import type { Session } from '../step/session.ts';
+
+interface Drained {
+  id: string;
+  uid: string;
+}
+
+/** Gives the wait, until the object can be deleted, or be updated to `desired`. */
+export async function drain(
+  session: Session,
+  { tasks }: Plan,
+  object: Drained,
+  desired?: unknown,
+): Promise<NotYet | undefined> {
+  const { id, uid } = object;
+  const staying = tasks.flatMap((task) => (task.digest === undefined || task.id === id ? [] : task.id));
+  const state = session.operation.drains?.[uid] ?? {};
+  async function save(next: DrainState): Promise<void> {
+    if (next.cordoned) await recordCordoned(session, object, true);
+    await saveState(session, object, next);
+  }
+  const run = { staying, state, save };
+  return drainingOf(session)?.drain(await session.client(), { ...drainOptions(session), uid, desired }, run);
+}
+
+export async function uncordon(session: Session, object: Drained): Promise<void> {
+  const draining = drainingOf(session);
+  if (!draining) return session.warn(`${object.uid} may have cordoned Nodes. With drain: off, Davit leaves them so.`);
+  await draining.uncordon(await session.client(), { ...drainOptions(session), uid: object.uid });
+  await recordCordoned(session, object, undefined);
+  await saveState(session, object, {});
+}
+
+/** The task Uncordon, after a failure or a cancel. */
+export async function uncordonAll(session: Session, progress: Progress): Promise<Progress> {
+  for (const [uid, { id, cordoned }] of Object.entries(session.operation.drains ?? {})) {
+    if (!cordoned) continue;
+    await uncordon(session, { id, uid }).catch((error) => {
+      // The operation's time may be up, so this task has no Wait state. Its machine retries a crash instead.
+      if (isTransient(error)) throw new Error('Uncordoning met a transient error.');
+      if (!(error instanceof DavitError)) throw error;
+      session.warn(error.message);
+    });
+  }
+  return progress;
+}
+
+function saveState(session: Session, { id, uid }: Drained, state: DrainState): Promise<void> {
+  return session.save(({ drains }) => ({ drains: { ...drains, [uid]: { ...state, id } } }));
+}
+
+/** The object's record has the fact too, so that a later apply uncordons the Nodes if this operation cannot. */
+async function recordCordoned({ objects }: Session, { id, uid }: Drained, cordoned: true | undefined): Promise<void> {
+  const edit = (record?: ObjectRecord) => (record?.uid === uid ? { ...record, cordoned, digest: undefined } : record);
+  await objects.change(id, edit);
+}
