@@ -382,8 +382,8 @@ describe.concurrent('a change to the group itself', () => {
 
   test("keeps a CRD that moves into a chart's folder crds", async () => {
     const { group } = await platformOn(cluster);
-    const definition = widgetDefinition('moved.test');
-    const uid = async () => (await cluster.get(paths.definition('moved.test')))?.metadata.uid;
+    const definition = widgetDefinition('regrouped.test');
+    const uid = async () => (await cluster.get(paths.definition('regrouped.test')))?.metadata.uid;
     await succeeds(davit.apply('bundled', group({ crd: member([definition]) })));
     const before = await uid();
     const bundling = release(chart([configMap('app')], { 'crds/widget.yaml': definition }));

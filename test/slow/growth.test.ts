@@ -43,8 +43,8 @@ it('gives back the space of unkept revisions after a day, and of operations and 
 
   davit.skip(2 * day);
   await deliver('sweep', {});
-  // Each operation's plan stays, with the current revision and inventory.
-  await expect.poll(() => stored('blob')).toBe(applies + 2);
+  // Each operation's plan stays. So do the inventory, the current revision, the good one before it, and the list of that one.
+  await expect.poll(() => stored('blob')).toBe(applies + 4);
   await expect.poll(kilobytes).toBeLessThan(grown * 0.75);
   expect([await stored('operation'), await stored('request')]).toEqual([applies, applies]);
 
