@@ -833,7 +833,7 @@ export interface PoolProperties {
   name?: string;
   /** Such as DEV1-M; case and "-" or "_" do not matter. Forces replacement. */
   nodeType: string;
-  /** The number of nodes, from minSize to maxSize, and 0 is allowed. With autoscaling, it is sent at creation only and is never drift. */
+  /** The number of nodes, from minSize to maxSize, and 0 is allowed. With autoscaling, it is only the first size and is never drift: a replacement starts at the live size. */
   size: number;
   /** The fewest nodes. Default: 1, or 0 when size is 0. */
   minSize?: number;
@@ -843,7 +843,7 @@ export interface PoolProperties {
   autoscaling?: boolean;
   /** Whether Scaleway repairs failing nodes. Default: false. */
   autohealing?: boolean;
-  /** Davit adds a tag davit-mark=..., which only Scaleway shows. */
+  /** Davit adds a tag davit/mark=..., and leaves it out of plans. */
   tags?: string[];
   /** The cluster's version must offer it. Forces replacement. Default: containerd. */
   containerRuntime?: 'containerd' | 'docker' | 'crio';
@@ -888,6 +888,8 @@ export interface PoolProperties {
     value?: string;
     effect: 'NoSchedule' | 'PreferNoSchedule' | 'NoExecute';
   }[];
+  /** Set it to the cluster's version to upgrade a pool that lags. Without it, the live version is left alone. */
+  version?: string;
   /** The same as the option wait. */
   wait?: boolean;
   /** The same as wait. */

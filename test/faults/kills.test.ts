@@ -12,7 +12,7 @@ import { beginTrial } from '../support/faults/trial.ts';
 import { wiredServices } from '../support/faults/world.ts';
 import { succeeds } from '../support/outcomes.ts';
 
-const services = await wiredServices();
+const services = await wiredServices({ withNodes: true });
 const { wire, settings, scaleway } = services;
 Object.assign(scaleway.behaviour, { scalingSeconds: 0, deletingSeconds: 0 });
 const folder = temporaryFolder();
@@ -72,10 +72,20 @@ const history = async (name: string) => (await davit.request('GET', `/v1/resourc
 it('kill -9: each accepted operation finishes by itself after a restart', async ({ task }) => {
   await start();
   for (let round = 0; round < 4; round++) {
-    const kinds = ['manifest', 'ClusterRole', 'CSIDriver', 'node template', 'pool', 'manifest', 'group'];
+    const kinds = [
+      'manifest',
+      'ClusterRole',
+      'CSIDriver',
+      'node template',
+      'pool',
+      'manifest',
+      'group',
+      'drained pool',
+    ];
     const trials = await Promise.all(kinds.map((kind) => beginTrial({ ...services, davit }, kind)));
 
     for (let index = 0; index < 4; index++) {
+      for (const { steps } of trials) await steps[index].byHand?.();
       const sends = trials.map(({ life, steps }, position) => request(life, steps[index].body, position === 5));
       const accepted = Promise.all(sends.map((send) => send()));
       await killDuring(accepted);
@@ -91,6 +101,7 @@ it('kill -9: each accepted operation finishes by itself after a restart', async 
         await succeeds(davit.follow((await history(life))[0]));
         expect(await history(life)).toHaveLength(index + 1);
         await checkDone(steps[index]);
+        await steps[index].check?.();
         counts.operations++;
       }
     }

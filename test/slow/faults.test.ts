@@ -8,7 +8,7 @@ import { breakInTurn, rehearse } from '../support/faults/sweep.ts';
 import { beginTrial } from '../support/faults/trial.ts';
 import { wiredWorld } from '../support/faults/world.ts';
 
-const world = await wiredWorld();
+const world = await wiredWorld({ withNodes: true });
 const draw = seeded();
 
 function oneOfWrites(faults) {
@@ -16,7 +16,7 @@ function oneOfWrites(faults) {
   return ofWrites.length > 0 ? [ofWrites[draw(ofWrites.length)]] : [];
 }
 
-it.each(['manifest', 'ClusterRole', 'CSIDriver', 'node template', 'pool', 'chart', 'group'])(
+it.each(['manifest', 'ClusterRole', 'CSIDriver', 'node template', 'pool', 'drained pool', 'chart', 'group'])(
   'a %s survives a fault in each step of its life',
   async (kind) => {
     const { tally, violations } = await breakInTurn(world, kind, await rehearse(world, kind), oneOfWrites);

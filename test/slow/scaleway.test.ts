@@ -19,9 +19,16 @@ describe('a pool', () => {
     expect(actionsOf(operation)).toEqual({ [id]: 'create' });
 
     const resource = await davit.get('example');
-    const node = { status: 'ready', publicIp: expect.stringMatching(/^203\./), publicIpV6: '' };
+    const node = {
+      status: 'ready',
+      publicIp: expect.stringMatching(/^203\./),
+      publicIpV6: '',
+      id: expect.any(String),
+      srn: expect.stringContaining('/nodes/'),
+      privateIps: [{ address: expect.stringMatching(/^172(\.\d+){3}$/) }],
+    };
     expect(resource.outputs).toMatchObject({ id, status: 'ready', currentSize: 2, nodes: [node, node] });
-    expect(JSON.stringify([resource, operation])).not.toContain('davit-mark');
+    expect(JSON.stringify([resource, operation])).not.toContain('mark=');
     const object = () => davit.request('GET', `/v1/objects?connection=scaleway&id=${id}`);
     expect((await object()).body).toMatchObject({ id, origin: 'created', claims: [{ resource: 'example' }] });
     expect(actionsOf(await succeeds(davit.plan('example', example)))).toEqual({ [id]: 'unchanged' });
@@ -144,6 +151,22 @@ describe('an unreliable account', () => {
   });
 });
 
+test.for([undefined, 'fixed'])(
+  'without the right to list node types, a pool named %s is made and replaced unchecked',
+  async (name) => {
+    const cluster = await scaleway.cluster('base');
+    const denied = { status: 403, body: { type: 'permissions_denied', message: 'insufficient permissions' } };
+    scaleway.interference = ({ url }, answer) => (url.pathname.startsWith('/k8s') ? answer() : denied);
+    for (const nodeType of ['DEV1-M', 'GP1-XS']) {
+      const { changes } = await succeeds(
+        davit.apply(`blind-${name}`, pool(cluster, { name, nodeType }, { allowDataLoss: true })),
+      );
+      expect(changes).toMatchObject([{ unchecked: expect.stringContaining('may not list the node types') }]);
+    }
+    expect((await davit.get(`blind-${name}`)).outputs.nodes).toMatchObject([{ privateIps: [] }]);
+  },
+);
+
 describe('a replacement that creates first', () => {
   const bigger = { nodeType: 'GP1-XS' };
 
@@ -241,6 +264,30 @@ describe("a cluster's last pool", () => {
     expect(await clusterStatus(cluster)).toBe('pool_required');
   });
 
+  test('with working nodes is not made up for by an empty pool, or by one whose nodes have failed', async () => {
+    const cluster = await scaleway.cluster();
+    await succeeds(davit.apply('working', pool(cluster)));
+    await succeeds(davit.apply('empty', pool(cluster, { size: 0 })));
+    await scaleway.addPool(cluster, { name: 'broken', node_type: 'GP1-XL' });
+    expect(await fails(davit.delete('working'), 'DataLoss')).toContain('that has working nodes');
+    await fails(davit.apply('working', pool(cluster, { nodeType: 'GP1-XS', size: 0 })), 'DataLoss');
+    await fails(davit.apply('working', pool(cluster, { nodeType: 'GP1-XS' }, { pruneFirst: true })), 'DataLoss');
+    await succeeds(davit.delete('empty'));
+  });
+
+  test('stays if the other pool loses its nodes after the plan', async () => {
+    const { cluster } = await applied('relying');
+    const [{ id: base }] = await scaleway.pools(cluster);
+    let listings = 0;
+    scaleway.interference = ({ url }, answer) => {
+      if (url.pathname.endsWith('/nodes') && !url.searchParams.has('pool_id') && ++listings === 2)
+        scaleway.stored(base).nodes = [];
+      return answer();
+    };
+    await fails(davit.delete('relying'), 'DataLoss');
+    expect([listings > 1, await ours(cluster)]).toMatchObject([true, [{ status: 'ready' }]]);
+  });
+
   test('stays when two resources delete the last two at once', async () => {
     const cluster = await scaleway.cluster();
     const names = ['left', 'right'];
@@ -287,7 +334,7 @@ describe('a pool that exists already', () => {
     const writes = scaleway.writes();
     const request = { type: 'scaleway_k8s_pool_beta', ids: [id] };
     expect(actionsOf(await succeeds(davit.import('imported', request)))).toEqual({ [id]: 'adopt' });
-    expect(writes).toMatchObject([{ body: { tags: ['kept', expect.stringMatching(/^davit-mark=/)] } }]);
+    expect(writes).toMatchObject([{ body: { tags: ['kept', expect.stringMatching(/^davit\/mark=/)] } }]);
     await fails(davit.import('twice', request), 'AlreadyExists');
 
     const { type, properties } = await davit.get('imported');

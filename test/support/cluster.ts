@@ -77,6 +77,7 @@ export async function startCluster() {
   const sandbox = await startSandbox({ dataDir, log: () => {}, signal: new AbortController().signal });
   return {
     ...clusterAt(sandbox),
+    http: sandbox.http,
     async stop() {
       await sandbox.stop();
       rmSync(dataDir, { recursive: true, force: true });

@@ -13,13 +13,14 @@ export const pool = (clusterId: string, properties = {}, options = {}) => ({
 });
 
 /** For a test file's top level: a stack in simulated time, connected to a simulated Scaleway. */
-export async function davitOnScaleway() {
-  const usual = { clusterSeconds: 4, scalingSeconds: 4, deletingSeconds: 4, failingTypes: ['gp1_xl'] };
+export async function davitOnScaleway(connections = {}) {
+  const usual = { clusterSeconds: 4, scalingSeconds: 4, deletingSeconds: 4, failingTypes: ['gp1_xl'], shortages: [] };
   const scaleway = await simulatedScaleway(usual);
   const file = join(temporaryFolder(), 'secret-key');
   writeFileSync(file, `${secretKey}\n`);
   const davit = await davitInSimulatedTime({
     scaleway: { provider: 'scaleway', url: scaleway.url, secretKey: { file }, region: 'fr-par' },
+    ...connections,
   });
 
   afterEach(() => {

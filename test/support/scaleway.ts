@@ -25,8 +25,9 @@ export async function simulatedScaleway(behaviour = {}) {
     async cluster(...names: string[]): Promise<string> {
       const cluster = scaleway.addCluster({ settlesAt: 0 });
       for (const name of names) {
-        await addPool(cluster.id, { name });
-        cluster.settlesAt = 0;
+        const { id } = await addPool(cluster.id, { name });
+        const pool = scaleway.state.pools.find((stored) => stored.id === id);
+        for (const settled of [cluster, pool, ...pool.nodes]) settled.settlesAt = 0;
       }
       return cluster.id;
     },

@@ -4,8 +4,13 @@ import { poolType } from '../../shared/providers/scaleway/pool/type.ts';
 import { poolsAt } from '../support/pool-type.ts';
 import { simulatedScaleway } from '../support/scaleway.ts';
 
-const scaleway = await simulatedScaleway({ scalingSeconds: 0, deletingSeconds: 3600, failingTypes: ['gp1_xl'] });
-const { client, expand, create, check, update } = await poolsAt(scaleway.url);
+const scaleway = await simulatedScaleway({
+  scalingSeconds: 0,
+  deletingSeconds: 3600,
+  failingTypes: ['gp1_xl'],
+  shortages: ['PRO2-L'],
+});
+const { client, warnings, expand, create, check, update } = await poolsAt(scaleway.url);
 
 afterEach(() => {
   scaleway.interference = undefined;
@@ -50,7 +55,7 @@ describe('a create', () => {
       max_size: 4,
       autoscaling: false,
       autohealing: true,
-      tags: ['b', 'a', 'davit-mark=ours'],
+      tags: ['b', 'a', 'davit/mark=ours'],
       container_runtime: 'containerd',
       placement_group_id: everything.placementGroupId.split('/')[1],
       zone: 'fr-par-2',
@@ -171,7 +176,7 @@ describe('an update', () => {
     const cleared = { ...given, tags: undefined, kubeletArgs: undefined, labels: undefined, startupTaints: undefined };
     expect(await update(cleared, known)).toMatchObject({ state: 'written', version: expect.any(String) });
     expect(writes.map(({ body }) => body)).toEqual([
-      { tags: ['davit-mark=ours'], kubelet_args: {} },
+      { tags: ['davit/mark=ours'], kubelet_args: {} },
       { labels: {} },
       { startup_taints: [] },
     ]);
@@ -187,6 +192,69 @@ describe('an update', () => {
     stored.goneAt = 0;
     expect(await poolType.delete(client, known, 'remove')).toEqual({ state: 'gone' });
   });
+});
+
+describe('a node type', () => {
+  const planning = async (properties) => check({ clusterId: await scaleway.cluster(), ...properties });
+
+  it('must exist and be in stock, unless the pool starts empty', async () => {
+    await expect(planning({ nodeType: 'GP1-XZ' })).rejects.toThrow(
+      /fr-par-1 does not offer gp1_xz. Did you mean GP1-X/,
+    );
+    await expect(planning({ nodeType: 'pro2_l' })).rejects.toMatchObject({ code: 'ServiceLimitExceeded' });
+    for (const fine of [{ nodeType: 'PRO2-L', size: 0 }, { nodeType: 'external' }, { nodeType: 'pop2_2c_8g' }]) {
+      expect(await planning(fine)).toEqual({ action: 'create', fields: [] });
+    }
+  });
+
+  it('is found on a later page', async () => {
+    const pages = [{ 'A-1': {} }, { 'DEV1-M': { availability: 'scarce' } }, {}];
+    scaleway.interference = ({ url }, answer) =>
+      url.pathname.startsWith('/instance')
+        ? { status: 200, body: { servers: pages[url.searchParams.get('page') - 1] } }
+        : answer();
+    expect(await planning({})).toEqual({ action: 'create', fields: [] });
+    expect(warnings.at(-1)).toContain('DEV1-M is scarce');
+  });
+});
+
+describe('a version', () => {
+  it("upgrades a pool that lags to its cluster's version, and to no other", async () => {
+    const { given, known, stored } = await made({ version: '1.36' });
+    scaleway.state.clusters.find(({ id }) => id === given.clusterId).version = '1.37.2';
+    for (const version of [undefined, '1.36', '1.36.1']) {
+      expect(await check({ ...given, version }, known)).toMatchObject({ action: 'unchanged' });
+    }
+    for (const version of ['1.3', '1.38', '1.37.1']) {
+      await expect(check({ ...given, version }, known)).rejects.toThrow("cluster's version, which is 1.37.2");
+    }
+    await expect(check({ ...given, name: 'new' })).rejects.toThrow('properties.version: is 1.36');
+    const newer = { ...given, version: '1.37' };
+    expect(await check(newer, known)).toMatchObject({ action: 'update', fields: [{ path: '/version' }] });
+    await update(newer, known);
+    expect(stored.version).toBe('1.37.2');
+    expect(await poolType.importing.declare(client, [known.uid])).not.toHaveProperty('version');
+  });
+});
+
+it("the first release's mark is read, is no change, and gives way at the next update", async () => {
+  const { given, known, stored } = await made();
+  stored.fields.tags = ['davit-mark=ours'];
+  expect(await poolType.read(client, { id: known.id })).toMatchObject({ mark: 'ours' });
+  expect(await check(given, known)).toMatchObject({ action: 'unchanged' });
+  await update({ ...given, autohealing: true }, known);
+  expect(stored.fields.tags).toEqual(['davit/mark=ours']);
+});
+
+it.each([
+  [{}, 4],
+  [{ maxSize: 3 }, 3],
+  [{ name: 'scaled' }, 4],
+  [{ autoscaling: false }, 1],
+])('the replacement of an autoscaled pool of 4 with %j starts at %i', async (change, size) => {
+  const { given, known, stored } = await made({ autoscaling: true, maxSize: 5, name: change.name });
+  stored.fields.size = 4;
+  expect((await expand({ ...given, nodeType: 'GP1-XS', ...change }, [known])).body.size).toBe(size);
 });
 
 describe('a look at a pool', () => {

@@ -12,6 +12,7 @@ const state = z.discriminatedUnion('Type', [
     Type: z.literal('Task'),
     Resource: z.string().startsWith('arn:aws:lambda:'),
     TimeoutSeconds: z.int(),
+    ResultPath: z.null().optional(),
     Retry: z.array(z.unknown()).optional(),
     Catch: z.array(z.unknown()).optional(),
     ...transition,

@@ -16,6 +16,8 @@ export interface Step {
   byHand?(): Promise<unknown>;
   /** What else must hold afterwards. */
   check?(): Promise<unknown>;
+  /** What must hold if the step fails or is cancelled, unless Davit could reach nothing any more. */
+  checkStopped?(): Promise<unknown>;
   /** With none, the resource is deleted. */
   body?: object;
   /** Each object that exists afterwards, and its value. */

@@ -18,7 +18,8 @@ export const aws = (caller: string, url: () => string): Peer => ({
 });
 
 /** Whatever differs from one run to the next. */
-const varying = /life-[a-z\d]+|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|(?<=nodetemplates\/).+/g;
+const varying =
+  /life-[a-z\d]+|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|(?<=nodetemplates\/).+|(?<=\/nodes\/).+|[^/]+\/pods\/.+(?=\/eviction)/g;
 
 export const service = (name: string, url: string, ca?: Buffer): Peer => ({
   url: () => url,

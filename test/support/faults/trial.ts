@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { expect } from 'vitest';
 import { chartLives } from './chart-lives.ts';
+import { drainLives } from './drain-lives.ts';
 import { entrances } from './entrances.ts';
 import { groupLives } from './group-lives.ts';
 import { lives, type Step } from './lives.ts';
@@ -30,7 +31,7 @@ export async function beginTrial(world, kind: string) {
     live,
     only,
     entrance = 'api',
-  } = await { ...lives, ...reviewLives, ...chartLives, ...groupLives }[kind](world, life);
+  } = await { ...lives, ...reviewLives, ...chartLives, ...groupLives, ...drainLives }[kind](world, life);
   const { nameOf, request } = entrances[entrance];
   const resourceOf = (step: Step) => nameOf(life) + (step.resource ?? '');
   const known = new Set<string>();
@@ -174,6 +175,7 @@ export async function beginTrial(world, kind: string) {
       expect(outcome.broken, `faults behind "${outcome.operation?.message}"`).toBeGreaterThan(0);
       const { now, resource } = await checkSafe(step, kept);
       if (resource) checkHealth(world, resource);
+      if (!lasting.includes(fault.way)) await step.checkStopped?.();
       if (fault.givesUp) return { ...outcome, remedy: 'delete' };
       // What the interrupted attempt made is found, and not made again.
       kept.push(...now.filter(({ key, value }) => step.leaves[key] === value));

@@ -10,8 +10,10 @@ import { startSimulatedRancher } from '../../../infra/local/simulated/rancher/ra
 import { editedAssembly, resourcesOf } from '../assembly.ts';
 import { clientsFor, localNames } from '../aws.ts';
 import { busOf } from '../bus.ts';
+import { startCluster } from '../cluster.ts';
 import { sharedCluster, temporaryFolder } from '../davit.ts';
 import { token } from '../node-templates.ts';
+import { nodesIn } from '../pool-nodes.ts';
 import { chartsOn } from '../releases.ts';
 import { secretKey, simulatedScaleway } from '../scaleway.ts';
 import { davitInSimulatedTime } from '../simulated-time.ts';
@@ -20,9 +22,10 @@ import { Wire } from './wire.ts';
 
 /**
  * For a test file's top level: the three providers and CloudFormation's bucket, and a stack's way to them and to AWS.
- * With `sweepToo`, the sweep's calls pass the wire as well, and it runs only when a test says so.
+ * With `sweepToo`, the sweep's calls pass the wire as well, and it runs only when a test says so. With
+ * `withNodes`, pools can have Nodes, in a control plane of their own.
  */
-export async function wiredServices({ sweepToo = false } = {}) {
+export async function wiredServices({ sweepToo = false, withNodes = false } = {}) {
   const [wire, folder, cluster] = [new Wire(), temporaryFolder(), sharedCluster()];
   const rancher = await startSimulatedRancher({ token, seconds: 0 });
   const timing = { clusterSeconds: 0, scalingSeconds: 4, deletingSeconds: 4 };
@@ -43,14 +46,20 @@ export async function wiredServices({ sweepToo = false } = {}) {
     writeFileSync(join(folder, name), text);
     return { file: join(folder, name) };
   }
-  const { server, 'certificate-authority-data': ca } = cluster.config.clusters[0].cluster;
-  const tapped = await wire.tap(service('Kubernetes', server, Buffer.from(ca, 'base64')));
-  const clusters = [{ name: 'sandbox', cluster: { server: tapped, 'insecure-skip-tls-verify': true } }];
+  async function wiredConfig({ config }) {
+    const { server, 'certificate-authority-data': ca } = config.clusters[0].cluster;
+    const tapped = await wire.tap(service('Kubernetes', server, Buffer.from(ca, 'base64')));
+    return {
+      ...config,
+      clusters: [{ name: 'sandbox', cluster: { server: tapped, 'insecure-skip-tls-verify': true } }],
+    };
+  }
+  const plane = withNodes && (await startCluster());
   const through = async (provider: string, url: string) => ({ provider, url: await wire.tap(service(provider, url)) });
   const connections = {
     kubernetes: {
       provider: 'kubernetes',
-      kubeconfig: written('config', JSON.stringify({ ...cluster.config, clusters })),
+      kubeconfig: written('config', JSON.stringify(await wiredConfig(cluster))),
     },
     rancher: { ...(await through('rancher', rancher.url)), token: written('token', token) },
     scaleway: { ...(await through('scaleway', scaleway.url)), secretKey: written('key', secretKey), region: 'fr-par' },
@@ -80,6 +89,7 @@ export async function wiredServices({ sweepToo = false } = {}) {
     namespace: await cluster.namespace(),
     rancher,
     scaleway,
+    nodes: plane && nodesIn(plane, scaleway, await wiredConfig(plane)),
     answers,
     charts: chartsOn(cluster),
   };

@@ -87,7 +87,7 @@ async function pools({ scaleway }, _name: string, draw): Promise<Subject> {
       (await scaleway.pools(cluster))
         .filter(({ name }) => name !== 'base')
         .map(({ id, name, node_type, size, min_size, max_size, tags, upgrade_policy, updated_at }) => {
-          const own = tags.filter((tag) => !tag.startsWith('davit-mark='));
+          const own = tags.filter((tag) => !tag.startsWith('davit/mark='));
           const fields = { name, nodeType: node_type, size, minSize: min_size, maxSize: max_size, tags: own };
           return { id: `fr-par/${id}`, uid: id, version: updated_at, fields: { ...fields, upgrade_policy } };
         }),

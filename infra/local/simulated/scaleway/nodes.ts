@@ -21,7 +21,8 @@ export function showNodes(
 
   async function send(request: AxiosRequestConfig) {
     const { status, data } = await http.request({ ...request, signal });
-    if (status >= 400 && status !== 404) throw new Error(`${request.url} answered ${status}`);
+    // A 422 is for a pool's label that Kubernetes refuses, and asking again would not help.
+    if (status >= 400 && status !== 404 && status !== 422) throw new Error(`${request.url} answered ${status}`);
     return data;
   }
 
@@ -98,6 +99,7 @@ function needsHeartbeat({ metadata, status }: V1Node): boolean {
 function nodeObject(pool: StoredPool, node: StoredNode): V1Node {
   const { name, provider_id } = nodeView(pool, node);
   const labels = {
+    ...pool.fields.labels,
     [simulatedNodeLabel]: 'true',
     'k8s.scaleway.com/pool': pool.id,
     'kubernetes.io/hostname': name,
