@@ -48,6 +48,27 @@ test('a faulty test stops no install, and any other faulty object is refused wit
   }
 });
 
+test('a file in crds/ that cannot be parsed fails the plan with its name', async () => {
+  const namespace = await cluster.namespace();
+  const subchart = { 'charts/sub/Chart.yaml': { apiVersion: 'v2', name: 'sub', version: '1.0.0' } };
+  const widget = { apiVersion: 'unparsed.example.com/v1', kind: 'Widget', metadata: { name: 'a' } };
+  for (const [path, text, templates] of [
+    ['crds/a.yaml', 'kind: [unclosed\n', [configMap('app')]],
+    ['crds/a.json', '{"kind": ', [configMap('app')]],
+    ['crds/a.yaml', 'only words', [configMap('app')]],
+    ['charts/sub/crds/a.yaml', 'a: b\n\tc: d\n', [configMap('app')]],
+    ['crds/a.yaml', 'kind: [unclosed\n', [widget]],
+    [
+      'crds/a.yaml',
+      'kind: [unclosed\n',
+      ['{{ if not (.Capabilities.APIVersions.Has "unparsed.example.com/v1") }}{{ fail "no CRD" }}{{ end }}'],
+    ],
+  ]) {
+    const { release } = chart(templates, { ...subchart, [path]: text });
+    expect(await fails(davit.plan(namespace, release(namespace)), 'InvalidRequest')).toContain(`demo/${path}:`);
+  }
+});
+
 test('createNamespace gives the Namespace the label that Helm gives it', async () => {
   const { folder, release } = chart([configMap('app')]);
   await helm('labelled-by-helm', 'install', 'demo', folder, '--create-namespace');

@@ -1,3 +1,4 @@
+import { DavitError, hasCode } from '../../../model/errors.ts';
 import { readDocuments } from '../../../model/input/documents.ts';
 import { childOf, isObject, type Json } from '../../../model/json.ts';
 import type { ChartFiles } from './archive.ts';
@@ -31,6 +32,23 @@ function documentsIn(text: string, path: string): Json[] {
   } catch {
     return [];
   }
+}
+
+/**
+ * Adds the first file that cannot be parsed to the error of a failed render. Helm did not see that file's kinds, which
+ * may be why it failed. Helm's own error stays, because the file may belong to a disabled subchart.
+ */
+export function withUnparsedCrd(error: DavitError, crds: CrdFile[]): DavitError {
+  for (const { text, path } of error.code === 'InvalidRequest' ? crds : []) {
+    try {
+      readDocuments(text, path);
+    } catch (problem) {
+      if (!hasCode(problem, 'InvalidRequest')) throw problem;
+      const cause = `The cause may be a file in crds/ that cannot be parsed: ${problem.message}`;
+      return new DavitError(error.code, `${error.message}\n${cause}`);
+    }
+  }
+  return error;
 }
 
 function kindsIn(document: Json): DefinedKind[] {

@@ -3,7 +3,7 @@ import { DavitError } from '../../../model/errors.ts';
 import { childOf, isObject, type JsonObject, parseObject } from '../../../model/json.ts';
 import { unpackChart } from './archive.ts';
 import { helmArguments, valuesText } from './arguments.ts';
-import { type CrdFile, crdFilesOf, type DefinedKind } from './crds.ts';
+import { type CrdFile, crdFilesOf, type DefinedKind, withUnparsedCrd } from './crds.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { withFolder } from './folder.ts';
 import { addMarkers } from './markers.ts';
@@ -49,7 +49,7 @@ export async function render(request: RenderRequest, options: RenderOptions): Pr
       ending = await dryRun(request, view, run);
     }
 
-    if (!ending.succeeded) throw helmError(ending.stderr, folder, view.lookups.refusedWith);
+    if (!ending.succeeded) throw withUnparsedCrd(helmError(ending.stderr, folder, view.lookups.refusedWith), crds);
     return {
       ...releaseIn(ending.stdout),
       crds: enabled.map(({ path, text }) => ({ path, text })),
