@@ -23,6 +23,8 @@ export interface Desired<Body = unknown> {
    * a resource that declares it in the ordinary way. With `renew`, this content replaces that of another sharer.
    */
   shared?: 'follow' | 'renew';
+  /** The type generated the name. Another's object of that name is not the one meant, so even `adopt` leaves it alone. */
+  generated?: boolean;
   /** Writing the object may change which other objects the target accepts, as a CRD does. */
   definesKinds?: boolean;
   /** The object deletes itself when its work is done, so its absence is no error and no reason to create it again. */

@@ -294,7 +294,9 @@ export interface ManifestProperties {
 export interface ClusterRoleProperties {
   metadata: {
     /** The role's name. */
-    name: string;
+    name?: string;
+    /** In place of name: a prefix, to which five characters are added once. */
+    generateName?: string;
     /** The object's labels. */
     labels?: {
       [k: string]: string;
@@ -388,6 +390,12 @@ export interface CsiDriverProperties {
     }[];
     /** Whether the driver can mount with an SELinux context. */
     seLinuxMount?: boolean;
+    /** How often a node's limit of volumes is read again; at least 10. Needs Kubernetes 1.33 or later with the feature gate MutableCSINodeAllocatableCount (on by default from 1.35). */
+    nodeAllocatableUpdatePeriodSeconds?: number;
+    /** Whether the tokens of tokenRequests reach the driver as secrets, and not in the volume's context. Needs Kubernetes 1.35 or later with the feature gate CSIServiceAccountTokenSecrets (on by default from 1.35). */
+    serviceAccountTokenInSecrets?: boolean;
+    /** Whether pods with the driver's volumes stay off nodes that lack the driver. Needs Kubernetes 1.36 or later with the feature gate VolumeLimitScaling. */
+    preventPodSchedulingIfMissing?: boolean;
   };
   /** The same as the option wait. */
   wait?: boolean;

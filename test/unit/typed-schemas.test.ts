@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { readInput, tryInput } from '../../shared/model/input/read-input.ts';
 import { clusterRoleType } from '../../shared/providers/kubernetes/cluster-role/type.ts';
-import { generatedName } from '../../shared/providers/kubernetes/csi-driver/schema.ts';
 import { csiDriverType } from '../../shared/providers/kubernetes/csi-driver/type.ts';
+import { generatedName } from '../../shared/providers/kubernetes/typed/generated-name.ts';
 
 const problemsOf = (type, properties) => tryInput(type.schema, properties).problems ?? [];
 const pathsOf = (type, properties) => problemsOf(type, properties).map((problem) => problem.split(': ')[0]);
@@ -65,7 +65,7 @@ describe('kubernetes_cluster_role', () => {
   });
 
   test.each([
-    [{ metadata: {} }, 'metadata.name: is required'],
+    [{ metadata: {} }, 'metadata: needs name or generateName'],
     [{ metadata, rules: [] }, 'rules: must not be empty'],
     [{ metadata, rules: [{ ...reading, verbs: [] }] }, 'rules[0].verbs: must not be empty'],
     [{ metadata, rules: ['get'] }, 'rules[0]: must be a mapping'],
@@ -136,23 +136,58 @@ describe('kubernetes_csi_driver', () => {
     });
   });
 
-  describe('a generated name', () => {
-    const first = generatedName('disk-', { existing: [], seed: 'one' });
-    const existing = [{ id: `storage.k8s.io/CSIDriver/_/${first}` }];
+  test('reads the newer fields from a Terraform state, and imports them', async () => {
+    const spec = {
+      attachRequired: true,
+      tokenRequests: [{ audience: 'vault' }],
+      nodeAllocatableUpdatePeriodSeconds: 10,
+      serviceAccountTokenInSecrets: false,
+      preventPodSchedulingIfMissing: true,
+    };
+    const recorded = {
+      attach_required: true,
+      token_requests: [{ audience: 'vault' }],
+      node_allocatable_update_period_seconds: 10,
+      service_account_token_in_secrets: false,
+      prevent_pod_scheduling_if_missing: true,
+    };
+    const { properties } = csiDriverType.terraform.read([{ id: 'it', metadata: [metadata], spec: [recorded] }]);
+    expect(properties).toEqual({ metadata, spec });
+    const live = { apiVersion: 'storage.k8s.io/v1', kind: 'CSIDriver', metadata, spec };
+    const ids = ['storage.k8s.io/CSIDriver/_/it'];
+    expect(await csiDriverType.importing.declare({ get: async () => live }, ids)).toEqual({ metadata, spec });
+  });
 
-    test('follows from the seed', () => {
-      expect(first).toMatch(/^disk-[a-z\d]{5}$/);
-      expect(generatedName('disk-', { existing: [], seed: 'one' })).toBe(first);
-      expect(generatedName('disk-', { existing: [], seed: 'two' })).not.toBe(first);
-    });
+  test.for([undefined, []])('refuses a short period, and tokens as secrets with the requests %j', (tokenRequests) => {
+    const newer = { nodeAllocatableUpdatePeriodSeconds: 9, serviceAccountTokenInSecrets: false };
+    const spec = { attachRequired: true, ...(tokenRequests && { tokenRequests }), ...newer };
+    expect(pathsOf(csiDriverType, { metadata, spec })).toEqual(Object.keys(newer).map((key) => `spec.${key}`));
+  });
+});
 
-    test('stays once the resource has it', () => {
-      expect(generatedName('disk-', { existing, seed: 'two' })).toBe(first);
-    });
+describe('a generated name', async () => {
+  const generated = (prefix: string, seed: string, existing = [], taken = []) =>
+    generatedName(prefix, { existing, seed }, async (name) => taken.includes(name));
+  const first = await generated('disk-', 'one');
+  const existing = [{ id: `storage.k8s.io/CSIDriver/_/${first}` }];
 
-    test('is made anew for another prefix, even one that the old name starts with', () => {
-      expect(generatedName('disk', { existing, seed: 'two' })).toMatch(/^disk[a-z\d]{5}$/);
-    });
+  test('follows from the seed', async () => {
+    expect(first).toMatch(/^disk-[a-z\d]{5}$/);
+    expect(await generated('disk-', 'one')).toBe(first);
+    expect(await generated('disk-', 'two')).not.toBe(first);
+  });
+
+  test('stays once the resource has it', async () => {
+    expect(await generated('disk-', 'two', existing, [first])).toBe(first);
+  });
+
+  test('is made anew for another prefix, even one that the old name starts with', async () => {
+    expect(await generated('disk', 'two', existing)).toMatch(/^disk[a-z\d]{5}$/);
+  });
+
+  test('is never one that is taken', async () => {
+    const second = await generated('disk-', 'one', [], [first]);
+    expect(new Set([first, second, await generated('disk-', 'one', [], [first, second])]).size).toBe(3);
   });
 });
 
@@ -169,6 +204,22 @@ describe.each([
 
   test.each(['_/ConfigMap/shop/a', '', '..', `${prefix}a/b`])('does not take %j for an ID', (id) => {
     expect(() => type.importing.identify(id)).toThrow(expect.objectContaining({ code: 'InvalidRequest' }));
+  });
+
+  test('needs exactly one of name and generateName', () => {
+    expect(problemsOf(type, { metadata: [{ generate_name: 'a-' }] })).toEqual([]);
+    expect(problemsOf(type, { metadata: {} })).toEqual(['metadata: needs name or generateName']);
+    expect(pathsOf(type, { metadata: { name: 'a', generateName: 'b' } })).toEqual(['metadata']);
+  });
+
+  test.each(['', 'a/', '50%', 'a\n', 'a'.repeat(59)])('refuses the prefix %j', (generateName) => {
+    expect(pathsOf(type, { metadata: { generateName } })).toEqual(['metadata.generateName']);
+  });
+
+  test('keeps the name from a Terraform state that has a prefix too', () => {
+    const attributes = { id: 'a-x7k2p', metadata: [{ name: 'a-x7k2p', generate_name: 'a-', uid: 'u' }] };
+    const { objects, properties } = type.terraform.read([attributes]);
+    expect([objects, properties.metadata]).toEqual([[{ id: `${prefix}a-x7k2p`, uid: 'u' }], { name: 'a-x7k2p' }]);
   });
 
   test('refuses a secret reference', () => {

@@ -37,6 +37,7 @@ export interface Claimant {
   importing?: boolean;
   builtIn?: boolean;
   shared?: Desired['shared'];
+  generated?: boolean;
   /** The resource's last successful operation. */
   lastGood?: string;
 }
@@ -52,6 +53,12 @@ export function ownership(id: string, record: MaybeRecord, live: Absent | Presen
   const refuse = (cause: string) =>
     new DavitError('AlreadyExists', `${cause} Set adopt (--adopt) to take it over, or leave it out.`);
   const holder = holderOf(record);
+  const isStranger = live.state === 'present' && !live.terminating && !isRecorded(record, live);
+  if (claimant.generated && (isStranger || (holder !== undefined && !claimOf(record, resource)))) {
+    const advice =
+      'Change generateName to get a new name, or declare this name and set adopt (--adopt) to take it over.';
+    throw new DavitError('AlreadyExists', `${id} has the generated name, but ${resource} did not make it. ${advice}`);
+  }
   if (holder !== undefined && holder !== resource) {
     const isFree = claimOf(record, holder)?.shared;
     if (shared && holder === claimant.succeeds) return 'takes';

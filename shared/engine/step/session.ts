@@ -70,7 +70,7 @@ export class Session extends Reporter<StepServices> {
     return this.#client;
   }
 
-  claimant({ id, builtIn, shared }: Desired): Claimant {
+  claimant({ id, builtIn, shared, generated }: Desired): Claimant {
     const { request, policy } = this.operation;
     return {
       resource: this.name,
@@ -80,6 +80,7 @@ export class Session extends Reporter<StepServices> {
       importing: request.goal.kind === 'import',
       builtIn,
       shared,
+      generated,
       lastGood: this.resource?.lastGood?.operation,
     };
   }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { expect } from 'vitest';
 import { chartLives } from './chart-lives.ts';
 import { entrances } from './entrances.ts';
+import { generatedLives } from './generated-lives.ts';
 import { groupLives } from './group-lives.ts';
 import { lives, type Step } from './lives.ts';
 import { checkHealth, checkRevisions, checkSuspension } from './record-checks.ts';
@@ -30,7 +31,7 @@ export async function beginTrial(world, kind: string) {
     live,
     only,
     entrance = 'api',
-  } = await { ...lives, ...reviewLives, ...chartLives, ...groupLives }[kind](world, life);
+  } = await { ...lives, ...reviewLives, ...chartLives, ...groupLives, ...generatedLives }[kind](world, life);
   const { nameOf, request } = entrances[entrance];
   const resourceOf = (step: Step) => nameOf(life) + (step.resource ?? '');
   const known = new Set<string>();

@@ -5,11 +5,25 @@ import { isPrintable, unprintable } from '../../../model/names.ts';
 import { waitProperty } from '../../terraform-attributes.ts';
 import { fitsKey, tooLongName } from '../manifest/identity-problems.ts';
 import { labelMap, labelValue, metadataMaps, qualifiedName } from '../typed/fields.ts';
+import { checkNaming, longestPrefix } from '../typed/generated-name.ts';
 
 const name = text
   .regex(/^(?!\.\.?$)[^/%]+$/, 'cannot be empty, "." or "..", nor hold "/" or "%"')
   .refine(isPrintable, unprintable)
   .refine(fitsKey, tooLongName);
+
+const prefix = text
+  .max(longestPrefix)
+  .regex(/^[^/%]+$/, 'cannot be empty, nor hold "/" or "%"')
+  .refine(isPrintable, unprintable);
+
+const metadata = z
+  .strictObject({
+    name: name.optional().describe("The role's name."),
+    generateName: prefix.optional().describe('In place of name: a prefix, to which five characters are added once.'),
+    ...metadataMaps,
+  })
+  .superRefine(checkNaming, despiteProblems);
 
 const isGiven = (list: unknown) => list !== undefined && !(Array.isArray(list) && list.length === 0);
 
@@ -49,7 +63,7 @@ const selector = z.strictObject({
 });
 
 export const clusterRoleSchema = z.strictObject({
-  metadata: z.strictObject({ name: name.describe("The role's name."), ...metadataMaps }),
+  metadata,
   rules: z
     .array(rule)
     .min(1)

@@ -10,9 +10,10 @@ export const clusterRoleType = typedKind({
   apiVersion: 'rbac.authorization.k8s.io/v1',
   kind: 'ClusterRole',
   schema: clusterRoleSchema,
+  adoptsOnlyByName: true,
 
-  contentOf({ metadata: { name, ...maps }, rules, aggregationRule }, _expansion, warn) {
-    const metadata = { name, ...withoutEmpties(maps) };
+  contentOf({ rules, aggregationRule }, metadata, warn) {
+    const { name } = metadata;
     if (aggregationRule) {
       if (rules) warn(`The ClusterRole ${name} has an aggregation rule, so its declared rules are not sent.`);
       const clusterRoleSelectors = aggregationRule.clusterRoleSelectors.map(withoutEmpties);

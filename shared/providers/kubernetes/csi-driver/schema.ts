@@ -1,28 +1,23 @@
-import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { text } from '../../../model/command.ts';
 import { despiteProblems } from '../../../model/input/problems.ts';
-import type { Expansion } from '../../../model/resource-type.ts';
 import { waitProperty } from '../../terraform-attributes.ts';
-import { parseId } from '../object-id.ts';
 import { metadataMaps } from '../typed/fields.ts';
+import { checkNaming, longestPrefix } from '../typed/generated-name.ts';
 
-/**
- * The suffix has the form that the API server uses for `generateName`, so that an imported object's name is recognized
- * too.
- */
-const alphabet = 'bcdfghjklmnpqrstvwxz2456789';
-const suffixLength = 5;
-const suffix = new RegExp(`^[${alphabet}]{${suffixLength}}$`);
+/** The release of Kubernetes that brought each field, its feature gate, and the release that turned the gate on. */
+export const newerFields = {
+  nodeAllocatableUpdatePeriodSeconds: { since: '1.33', gate: 'MutableCSINodeAllocatableCount', onSince: '1.35' },
+  serviceAccountTokenInSecrets: { since: '1.35', gate: 'CSIServiceAccountTokenSecrets', onSince: '1.35' },
+  preventPodSchedulingIfMissing: { since: '1.36', gate: 'VolumeLimitScaling', onSince: undefined },
+};
 
-export const longestPrefix = 63 - suffixLength;
+export type NewerField = keyof typeof newerFields;
 
-/** Davit generates the name itself, because the name must be stored before the object is created. */
-export function generatedName(prefix: string, { existing, seed }: Expansion): string {
-  const names = existing.map(({ id }) => parseId(id).name);
-  const kept = names.find((name) => name.startsWith(prefix) && suffix.test(name.slice(prefix.length)));
-  const bytes = createHash('sha256').update(seed).digest().subarray(0, suffixLength);
-  return kept ?? prefix + [...bytes].map((byte) => alphabet[byte % alphabet.length]).join('');
+export function needsOf(field: NewerField): string {
+  const { since, gate, onSince } = newerFields[field];
+  const byDefault = onSince ? ` (on by default from ${onSince})` : '';
+  return `Kubernetes ${since} or later with the feature gate ${gate}${byDefault}`;
 }
 
 const metadata = z
@@ -41,11 +36,7 @@ const metadata = z
       .describe('In place of name: a prefix, to which five characters are added once.'),
     ...metadataMaps,
   })
-  .superRefine(({ name, generateName }, context) => {
-    if ((name === undefined) !== (generateName === undefined)) return;
-    const message = name === undefined ? 'needs name or generateName' : 'has both name and generateName; keep one';
-    context.addIssue({ code: 'custom', message });
-  }, despiteProblems);
+  .superRefine(checkNaming, despiteProblems);
 
 const tokenRequest = z.strictObject({
   audience: text.describe('"" is the audience of the API server.'),
@@ -57,22 +48,47 @@ const tokenRequest = z.strictObject({
     .describe('How long a token lasts; at least 600.'),
 });
 
-const spec = z.strictObject({
-  attachRequired: z.boolean().describe('Whether volumes are attached before they are mounted. Forces replacement.'),
-  podInfoOnMount: z.boolean().optional().describe('Whether the driver is told which pod a mount is for.'),
-  volumeLifecycleModes: z
-    .array(z.enum(['Persistent', 'Ephemeral']))
-    .optional()
-    .describe('Forces replacement. Default: Persistent.'),
-  fsGroupPolicy: z
-    .enum(['ReadWriteOnceWithFSType', 'File', 'None'])
-    .optional()
-    .describe("When a volume's files are given to the pod's fsGroup."),
-  storageCapacity: z.boolean().optional().describe('Whether scheduling heeds the capacity that the driver reports.'),
-  requiresRepublish: z.boolean().optional().describe('Whether mounted volumes are published again periodically.'),
-  tokenRequests: z.array(tokenRequest).optional().describe("The pod's service account tokens that the driver gets."),
-  seLinuxMount: z.boolean().optional().describe('Whether the driver can mount with an SELinux context.'),
-});
+const spec = z
+  .strictObject({
+    attachRequired: z.boolean().describe('Whether volumes are attached before they are mounted. Forces replacement.'),
+    podInfoOnMount: z.boolean().optional().describe('Whether the driver is told which pod a mount is for.'),
+    volumeLifecycleModes: z
+      .array(z.enum(['Persistent', 'Ephemeral']))
+      .optional()
+      .describe('Forces replacement. Default: Persistent.'),
+    fsGroupPolicy: z
+      .enum(['ReadWriteOnceWithFSType', 'File', 'None'])
+      .optional()
+      .describe("When a volume's files are given to the pod's fsGroup."),
+    storageCapacity: z.boolean().optional().describe('Whether scheduling heeds the capacity that the driver reports.'),
+    requiresRepublish: z.boolean().optional().describe('Whether mounted volumes are published again periodically.'),
+    tokenRequests: z.array(tokenRequest).optional().describe("The pod's service account tokens that the driver gets."),
+    seLinuxMount: z.boolean().optional().describe('Whether the driver can mount with an SELinux context.'),
+    nodeAllocatableUpdatePeriodSeconds: z
+      .int()
+      .min(10)
+      .optional()
+      .describe(
+        `How often a node's limit of volumes is read again; at least 10. Needs ${needsOf('nodeAllocatableUpdatePeriodSeconds')}.`,
+      ),
+    serviceAccountTokenInSecrets: z
+      .boolean()
+      .optional()
+      .describe(
+        `Whether the tokens of tokenRequests reach the driver as secrets, and not in the volume's context. Needs ${needsOf('serviceAccountTokenInSecrets')}.`,
+      ),
+    preventPodSchedulingIfMissing: z
+      .boolean()
+      .optional()
+      .describe(
+        `Whether pods with the driver's volumes stay off nodes that lack the driver. Needs ${needsOf('preventPodSchedulingIfMissing')}.`,
+      ),
+  })
+  .superRefine(({ serviceAccountTokenInSecrets, tokenRequests }, context) => {
+    if (serviceAccountTokenInSecrets === undefined || (tokenRequests && tokenRequests.length !== 0)) return;
+    const message = 'needs tokenRequests; add a request, or leave it out';
+    context.addIssue({ code: 'custom', path: ['serviceAccountTokenInSecrets'], message });
+  }, despiteProblems);
 
 export const csiDriverSchema = z.strictObject({ metadata, spec: spec.optional(), ...waitProperty });
 

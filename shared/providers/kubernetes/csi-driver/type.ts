@@ -1,9 +1,10 @@
 import { isObject } from '../../../model/json.ts';
 import { withoutEmpties } from '../typed/fields.ts';
 import { typedKind } from '../typed/typed-kind.ts';
-import { csiDriverSchema, generatedName, specKeys } from './schema.ts';
+import { checkingNewerFields } from './newer-fields.ts';
+import { csiDriverSchema, specKeys } from './schema.ts';
 
-export const csiDriverType = typedKind({
+const plainType = typedKind({
   name: 'kubernetes_csi_driver',
   description: 'A CSIDriver, which tells the cluster how to treat a storage driver.',
   timeouts: { create: 300, update: 300, delete: 1200 },
@@ -11,10 +12,7 @@ export const csiDriverType = typedKind({
   kind: 'CSIDriver',
   schema: csiDriverSchema,
 
-  contentOf({ metadata: { name, generateName = '', ...maps }, spec }, expansion) {
-    const metadata = { name: name ?? generatedName(generateName, expansion), ...withoutEmpties(maps) };
-    return { content: { metadata, ...(spec && { spec: withoutEmpties(spec) }) } };
-  },
+  contentOf: ({ spec }, metadata) => ({ content: { metadata, ...(spec && { spec: withoutEmpties(spec) }) } }),
 
   propertiesOf({ spec, ...rest }) {
     // A newer server defaults its new boolean fields to false. Those are dropped, so that the schema does not refuse
@@ -25,3 +23,5 @@ export const csiDriverType = typedKind({
     return { ...rest, spec: Object.fromEntries(chosen) };
   },
 });
+
+export const csiDriverType = checkingNewerFields(plainType);

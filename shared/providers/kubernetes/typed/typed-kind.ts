@@ -1,7 +1,6 @@
 import type { ZodType } from 'zod';
 import { DavitError } from '../../../model/errors.ts';
 import { isObject, type JsonObject } from '../../../model/json.ts';
-import type { Expansion } from '../../../model/resource-type.ts';
 import { idIn, propertiesIn, waitOption } from '../../terraform-attributes.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { expandObjects } from '../expand.ts';
@@ -10,6 +9,8 @@ import { type KubernetesType, lifeCycle } from '../life-cycle.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { withoutServerFields } from '../manifest/server-fields.ts';
 import { formatId, groupOf, parseId } from '../object-id.ts';
+import { withoutEmpties } from './fields.ts';
+import { generatedName, type Naming } from './generated-name.ts';
 import { importedProperties } from './import.ts';
 
 /** Describes a cluster-scoped kind that has a resource type and a schema of its own. */
@@ -17,12 +18,15 @@ export interface TypedKind<Properties> extends Pick<KubernetesType<Properties>, 
   apiVersion: string;
   kind: string;
   schema: ZodType<Properties>;
+  /** The option `adopt` takes no object that merely has the generated name. */
+  adoptsOnlyByName?: true;
   /**
    * Gives the object without `apiVersion` and `kind`, and JSON pointers to the fields that it leaves to other managers.
+   * `metadata` has the final name.
    */
   contentOf(
     properties: Properties,
-    expansion: Expansion,
+    metadata: KubeObject['metadata'],
     warn: Cluster['warn'],
   ): { content: JsonObject & Pick<KubeObject, 'metadata'>; ignored?: string[] };
   /** The properties for a live object's content, which is all but its type, metadata and status. */
@@ -30,7 +34,7 @@ export interface TypedKind<Properties> extends Pick<KubernetesType<Properties>, 
   outputsOf?(live: LiveObject): JsonObject;
 }
 
-export function typedKind<Properties extends JsonObject & { wait?: boolean }>(
+export function typedKind<Properties extends JsonObject & { metadata: Naming; wait?: boolean }>(
   typed: TypedKind<Properties>,
 ): KubernetesType<Properties> {
   const { name, description, timeouts, schema, apiVersion, kind } = typed;
@@ -76,13 +80,20 @@ export function typedKind<Properties extends JsonObject & { wait?: boolean }>(
     },
 
     async expand(cluster, properties, expansion) {
-      const { content, ignored = [] } = typed.contentOf(properties, expansion, cluster.warn);
+      const { name: given, generateName = '', ...maps } = properties.metadata;
+      const isTaken = async (other: string) => (await cluster.get(parseId(identify(other)), 'metadata')) !== undefined;
+      const metadata = {
+        name: given ?? (await generatedName(generateName, expansion, isTaken)),
+        ...withoutEmpties(maps),
+      };
+      const { content, ignored = [] } = typed.contentOf(properties, metadata, cluster.warn);
       const object = withoutServerFields({ apiVersion, kind, ...content }) as KubeObject;
       const ignore = [...expansion.ignore, ...ignored.map((path) => ({ path }))];
       // A typed object is always polled, so that a refresh and an unchanged apply renew its outputs.
       return (await expandObjects(cluster, [object], { ignore, waitFor: expansion.waitFor })).map((desired) => ({
         ...desired,
         readyOnceWritten: false,
+        generated: given === undefined ? typed.adoptsOnlyByName : undefined,
       }));
     },
   };

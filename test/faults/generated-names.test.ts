@@ -1,0 +1,3 @@
+import { sweepOf } from '../support/faults/suite.ts';
+
+await sweepOf(['generated ClusterRole']);
