@@ -3,6 +3,7 @@ import { expect } from 'vitest';
 import { chartLives } from './chart-lives.ts';
 import { drainLives } from './drain-lives.ts';
 import { entrances } from './entrances.ts';
+import { generatedLives } from './generated-lives.ts';
 import { groupLives } from './group-lives.ts';
 import { lives, type Step } from './lives.ts';
 import { checkHealth, checkRevisions, checkSuspension } from './record-checks.ts';
@@ -12,6 +13,8 @@ import { type Fault, writesToProviders } from './wire.ts';
 
 /** The most that it took to get what was asked for. */
 export type Remedy = 'nothing' | 'resend' | 'sweep' | 'retry' | 'delete';
+
+const allLives = { ...lives, ...reviewLives, ...chartLives, ...groupLives, ...drainLives, ...generatedLives };
 
 const lasting = ['outage', 'read-only'];
 
@@ -26,12 +29,7 @@ const shown = (objects) => objects.map(({ key, value }) => `${key}=${value}`).so
 export async function beginTrial(world, kind: string) {
   const { davit, wire } = world;
   const life = `life-${randomBytes(5).toString('hex')}`;
-  const {
-    steps,
-    live,
-    only,
-    entrance = 'api',
-  } = await { ...lives, ...reviewLives, ...chartLives, ...groupLives, ...drainLives }[kind](world, life);
+  const { steps, live, only, entrance = 'api' } = await allLives[kind](world, life);
   const { nameOf, request } = entrances[entrance];
   const resourceOf = (step: Step) => nameOf(life) + (step.resource ?? '');
   const known = new Set<string>();
