@@ -114,7 +114,7 @@ describe('a drain that is blocked', () => {
     ]);
 
     expect(
-      await fails(davit.apply('blocked', declared(bigger, { timeouts: { update: '20m' } })), 'NotStabilized'),
+      await fails(davit.apply('blocked', declared(bigger, { timeouts: { update: '8m' } })), 'NotStabilized'),
     ).toMatch(blocked);
     expect([await exists(), await cordoned(), seen.evicted]).toEqual([true, [theirs.name], 0]);
 
@@ -141,7 +141,7 @@ describe('a drain that is blocked', () => {
   test('is uncordoned before the rollback, which drains the new pool', async () => {
     const { cluster, id, declared } = await applied('undone');
     await run(2, 2);
-    const failing = davit.apply('undone', declared(bigger, { timeouts: { update: '20m' }, onFailure: 'rollback' }));
+    const failing = davit.apply('undone', declared(bigger, { timeouts: { update: '8m' }, onFailure: 'rollback' }));
     expect(await fails(failing, 'NotStabilized')).toMatch(/disruption budget web.*last good revision is back/s);
     await settled();
     expect([(await ours(cluster)).map((live) => `fr-par/${live.id}`), await cordoned()]).toEqual([[id], []]);

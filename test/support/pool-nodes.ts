@@ -2,6 +2,7 @@ import { createInterface } from 'node:readline';
 import { afterAll, expect } from 'vitest';
 import { startScheduler } from '../../infra/local/sandbox/scheduler.ts';
 import { showNodes } from '../../infra/local/simulated/scaleway/nodes.ts';
+import { dropWhatIsGone } from '../../infra/local/simulated/scaleway/state.ts';
 import { deployment, podTemplate } from './objects.ts';
 
 /** The label of the pools that a test's pods run on. */
@@ -66,6 +67,7 @@ export function nodesIn(plane, scaleway, config = plane.config) {
     async settled() {
       const wanted = () => scaleway.state.pools.flatMap(({ clusterId, nodes }) => (clusterId === shown ? nodes : []));
       const isSettled = async () => {
+        dropWhatIsGone(scaleway.state);
         const ids = (await nodes()).map(({ spec }) => spec.providerID?.split('/').at(-1));
         return ids.length === wanted().length && wanted().every(({ id }) => ids.includes(id));
       };
