@@ -6,12 +6,13 @@ const filesIn = (folder: string) => readdirSync(folder, { recursive: true }).map
 export const pages = ['README.md', 'CONTRIBUTING.md', ...filesIn('docs').filter((file) => file.endsWith('.md'))];
 
 export const manifestExample = 'examples/hello.yaml';
+export const budgetExample = 'examples/budget.yaml';
 export const chartExample = 'examples/chart';
 export const platformExample = 'examples/platform';
 export const cdkExample = { app: 'examples/cdk/app.ts', settings: 'examples/cdk/cdk.json' };
 export const resourceExamples = readdirSync('examples')
   .map((file) => join('examples', file))
-  .filter((file) => file.endsWith('.yaml') && file !== manifestExample);
+  .filter((file) => file.endsWith('.yaml') && file !== manifestExample && file !== budgetExample);
 
 const fence = /^( *)```(\w*)\n([\s\S]*?)^\1```$/gm;
 

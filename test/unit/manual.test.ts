@@ -12,6 +12,7 @@ import { readDocuments } from '../../shared/model/input/documents.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
 import { resourceTypes } from '../../shared/resource-types.ts';
 import {
+  budgetExample,
   cdkExample,
   chartExample,
   manifestExample,
@@ -36,10 +37,10 @@ it('has graphs that match the state machines (or else: npm run generate)', () =>
   expect(text).toBe(withMachineGraphs(text));
 });
 
-it('has no example but those that e2e/cli and slow/platform apply and aws/stack-example synthesizes', () => {
+it('has no example but those that e2e/cli, slow/platform and slow/drain-example apply and aws/stack-example synthesizes', () => {
   const built = /(^|\/)(cdk\.out|node_modules)\//;
   const files = matches(execFileSync('find', ['examples', '-type', 'f'], { encoding: 'utf8' }), /^(.+)$/gm);
-  const tested = [manifestExample, ...resourceExamples, ...Object.values(cdkExample)];
+  const tested = [manifestExample, budgetExample, ...resourceExamples, ...Object.values(cdkExample)];
   // The examples of a helm_release and of a group each apply a whole folder.
   const isInFolder = (file: string) => [chartExample, platformExample].some((folder) => file.startsWith(`${folder}/`));
   expect(files.filter((file) => !built.test(file) && !isInFolder(file)).sort()).toEqual(tested.sort());
@@ -97,7 +98,7 @@ describe('command lines', () => {
   const blocks = inEachPage(({ bodiesIn }) =>
     [...bodiesIn('sh'), ...bodiesIn('console').flatMap(promptsIn)].flatMap(callsIn),
   );
-  const comments = [manifestExample, ...resourceExamples].flatMap((file) =>
+  const comments = [manifestExample, budgetExample, ...resourceExamples].flatMap((file) =>
     callsIn(readFileSync(file, 'utf8')).map((call) => [file, call]),
   );
   const mentions = inEachPage(({ prose }) => matches(prose, /`([^`]+)`/g).flatMap(callsIn));

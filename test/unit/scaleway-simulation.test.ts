@@ -39,6 +39,14 @@ describe("the simulated Scaleway, to Scaleway's own SDK", () => {
     expect((await sdk.listPools({ clusterId, name: 'work' })).totalCount).toBe(1);
     await expect(sdk.createPool(request)).rejects.toThrow('pool name must be unique');
 
+    await sdk.updatePool({ poolId, minSize: 1 });
+    const [{ id: nodeId }] = (await sdk.listNodes({ clusterId, poolId })).nodes;
+    expect((await sdk.deleteNode({ nodeId, replace: false })).status).toBe('deleting');
+    expect(await sdk.upgradePool({ poolId, version: pool.version })).toMatchObject({ status: 'upgrading', size: 24 });
+    later();
+    scaleway.behaviour.kubeconfigs[clusterId] = 'kind: Config';
+    expect(await (await sdk.getClusterKubeConfig({ clusterId })).text()).toBe('kind: Config');
+
     expect(await sdk.updatePool({ poolId, size: 1, minSize: 1 })).toMatchObject({ status: 'scaling', tags: ['a'] });
     expect((await sdk.deletePool({ poolId })).status).toBe('deleting');
     later();

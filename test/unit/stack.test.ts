@@ -232,14 +232,18 @@ describe.each(loadTemplate('dist/stack').resources('AWS::StepFunctions::StateMac
     });
 
     it('takes every crash to Finish with its cursor', () => {
-      const toFinish = [{ ErrorEquals: ['States.ALL'], ResultPath: '$.crash', Next: 'Finish' }];
-      for (const [name, { Catch }] of tasks) expect(Catch).toEqual(name === 'Finish' ? undefined : toFinish);
+      const toFinish = (ResultPath) => [{ ErrorEquals: ['States.ALL'], ResultPath, Next: 'Finish' }];
+      // A crash of Uncordon must not take the place of the failure before it.
+      const exceptions = { Finish: undefined, Uncordon: toFinish(null) };
+      for (const [name, { Catch }] of tasks)
+        expect(Catch).toEqual(name in exceptions ? exceptions[name] : toFinish('$.crash'));
     });
 
     it('gives each step to the function of its name, outlasts it, and retries throttling', () => {
       const sharedFunctions = {
         'Delete Replaced': 'delete',
         Prune: 'delete',
+        Uncordon: 'delete',
         'Read Pruned': 'read',
         Import: 'update',
         'Run Hooks': 'create',

@@ -7,7 +7,7 @@ import { clusterView, nodeView, pageView, poolView, versionsView } from './views
 const address = /^\/k8s\/v1\/regions\/(fr-par|nl-ams|pl-waw|it-mil)\/(\w+)(?:\/([^/]+)(?:\/([\w-]+))?)?$/;
 
 /** The body of a success, which is always a 200. Undefined if there is no such route. */
-export function route(state: State, behaviour: Behaviour, { method, url, body }: Call): object | undefined {
+export function route(state: State, behaviour: Behaviour, { method, url, body }: Call): object | string | undefined {
   const [, region = '', collection, id = '', part = ''] = address.exec(url.pathname) ?? [];
   const named = <Item extends { id: string; region: string }>(resource: string, items: Item[]) => {
     const item = items.find((candidate) => candidate.id === id && candidate.region === region);
@@ -34,6 +34,7 @@ export function route(state: State, behaviour: Behaviour, { method, url, body }:
     case 'GET clusters ID kubeconfig': {
       const text = behaviour.kubeconfigs[cluster().id];
       if (text === undefined) throw notFound('kubeconfig', id);
+      if (url.searchParams.has('dl')) return text;
       return {
         name: 'kubeconfig',
         content_type: 'application/octet-stream',
