@@ -122,6 +122,7 @@ export interface ImportFlags
   out?: string;
   prefix?: string;
   helmReleases?: boolean;
+  machineConfigs?: boolean;
 }
 
 export interface ServeFlags extends GlobalFlags {

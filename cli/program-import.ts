@@ -14,6 +14,7 @@ async function run(name: string | undefined, _options: unknown, command: Command
   }
   if (flags.prefix) command.error('--prefix needs --terraform-state');
   if (flags.helmReleases) command.error('--helm-releases needs --terraform-state');
+  if (flags.machineConfigs) command.error('--machine-configs needs --terraform-state');
   if (more.length > 0 && !flags.filename) command.error(`unexpected "${more[0]}": is -f or --id missing?`);
   if (!name || !(flags.id || flags.filename || flags.kustomize)) {
     return command.error('give NAME with -f, -k or --id, or give --terraform-state');
@@ -61,6 +62,7 @@ export function addImportCommand(program: Command, forceHelp: string): void {
     .option('--out <dir>', "write each imported resource's declaration here, as NAME.yaml", onlyOnce)
     .option('--prefix <text>', "with --terraform-state: put this before each resource's name", onlyOnce)
     .option('--helm-releases', 'with --terraform-state: take over each helm_release too, and remove its Helm records')
+    .option('--machine-configs', 'with --terraform-state: take over each rancher2_machine_config_v2 too, as a manifest')
     .option(
       '-c, --connection <name>',
       'the connection to use; with --terraform-state, PROVIDER[.ALIAS]=NAME sets it for one provider',

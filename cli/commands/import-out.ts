@@ -3,12 +3,10 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StoredResource } from '../../shared/client/index.ts';
 import { DavitError, someOf } from '../../shared/model/errors.ts';
-import { readDocuments } from '../../shared/model/input/documents.ts';
 import type { JsonObject } from '../../shared/model/json.ts';
-import { flattenLists } from '../../shared/providers/kubernetes/manifest/objects.ts';
 import { reportWarnings } from '../failure.ts';
 import { printable, tell } from '../terminal/output.ts';
-import { writeDeclaration } from '../terraform/declaration-file.ts';
+import { withObjects, writeDeclaration } from '../terraform/declaration-file.ts';
 import { releaseWarnings } from '../terraform/release-warnings.ts';
 import { withReferences } from '../terraform/sensitive.ts';
 
@@ -20,13 +18,6 @@ export function makeOutFolder(out: string): void {
     const { code } = error as NodeJS.ErrnoException;
     throw new DavitError('InvalidRequest', `--out: ${out} cannot be made a folder (${code}).`);
   }
-}
-
-/** A manifest's text becomes a list of objects, so that the masked values in it can be found. */
-function withObjects(properties: JsonObject): JsonObject {
-  if (typeof properties.manifest !== 'string') return properties;
-  const documents = readDocuments(properties.manifest, 'manifest').flatMap(flattenLists);
-  return { ...properties, manifest: documents.map(({ value }) => value) };
 }
 
 /** Each masked value becomes a secret reference, so that the mask can never be applied in place of the value. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { namePattern } from '../../shared/model/names.ts';
 import type { ResourceType, TerraformReader } from '../../shared/model/resource-type.ts';
+import { machineConfigsInTerraform } from '../../shared/providers/kubernetes/machine-configs/terraform.ts';
 import { resourceTypes } from '../../shared/resource-types.ts';
 import type { Block, Instance } from './state.ts';
 
@@ -45,31 +46,38 @@ function nameFor(address: string, prefix: string, taken: Set<string>): string {
 }
 
 /** Names a Terraform provider configuration by its module, alias and key, because each may be another cluster. */
-function providerOf({ provider }: ResourceType, address: string | null | undefined): string {
+function providerOf(service: string, address: string | null | undefined): string {
   const [, module, alias] = /^(.*?)\.?provider\["[^"]*"\]\.?(.*)$/.exec(address ?? '') ?? [];
   const parts = [module, alias].map((part) => part?.replace(/\["(.*?)"\]/g, '.$1'));
-  return [provider.name, ...parts].filter(Boolean).join('.');
+  return [service, ...parts].filter(Boolean).join('.');
 }
 
 export function candidatesIn(
   blocks: Block[],
   prefix = '',
-  { helmReleases = false } = {},
+  { helmReleases = false, machineConfigs = false } = {},
 ): { candidates: Candidate[]; skipped: Skipped[] } {
   const [candidates, skipped, taken] = [[] as Candidate[], [] as Skipped[], new Set<string>()];
   for (const block of blocks.filter(({ mode }) => mode === 'managed')) {
     const base = [block.module, block.type, block.name].filter(Boolean).join('.');
     const all = block.instances ?? [];
-    const type = resourceTypes.find(({ name, aliases }) => name === block.type || aliases?.includes(block.type));
-    // Taking a release over removes Helm's records, which a script written for the other types does not expect.
-    const unasked = block.type === 'helm_release' && !helmReleases;
+    const isMachineConfig = block.type === 'rancher2_machine_config_v2';
+    const typeName = isMachineConfig ? 'kubernetes_manifest' : block.type;
+    const type = resourceTypes.find(({ name, aliases }) => name === typeName || aliases?.includes(typeName));
+    // Taking a release over removes Helm's records, and a machine config needs a connection to Rancher's own cluster. A
+    // script written for the other types expects neither.
+    const unasked =
+      (block.type === 'helm_release' && !helmReleases && '--helm-releases') ||
+      (isMachineConfig && !machineConfigs && '--machine-configs');
     if (unasked || !type?.terraform) {
-      const reason = unasked ? 'Pass --helm-releases to take it over.' : `Davit has no type ${block.type}.`;
+      const reason = unasked ? `Pass ${unasked} to take it over.` : `Davit has no type ${block.type}.`;
       skipped.push(...all.map((instance) => ({ address: base + indexOf(instance), reason })));
       continue;
     }
 
-    const reader = type.terraform;
+    const reader = isMachineConfig ? machineConfigsInTerraform : type.terraform;
+    // Machine configs are in Rancher's own cluster, which is seldom the one that the state's Kubernetes provider reaches.
+    const service = isMachineConfig ? `${type.provider.name}.rancher2` : type.provider.name;
     const whole = reader.wholeBlocks?.includes(block.type);
     const groups = new Map<string, Instance[]>();
     for (const instance of all) {
@@ -78,7 +86,7 @@ export function candidatesIn(
     }
     for (const [address, instances] of groups) {
       const [provider = '', another] = new Set(
-        instances.map((one) => providerOf(type, one.provider ?? block.provider)),
+        instances.map((one) => providerOf(service, one.provider ?? block.provider)),
       );
       if (another) {
         skipped.push({ address, reason: 'Its instances are on several providers. Import them with --id.' });

@@ -4,6 +4,7 @@ import { dump } from 'js-yaml';
 import { DavitError } from '../../shared/model/errors.ts';
 import { readDocuments } from '../../shared/model/input/documents.ts';
 import { type Json, type JsonObject, parseJson, stringifyJson } from '../../shared/model/json.ts';
+import { flattenLists } from '../../shared/providers/kubernetes/manifest/objects.ts';
 
 /** Writes YAML if kubectl's dialect reads it back unchanged, and otherwise JSON. */
 function textOf(value: Json | JsonObject): string {
@@ -15,6 +16,13 @@ function textOf(value: Json | JsonObject): string {
     // js-yaml throws on a 64-bit integer, for example. JSON can hold one.
   }
   return `${json}\n`;
+}
+
+/** A manifest's text becomes a list of objects, so that the masked values in it can be found. */
+export function withObjects(properties: JsonObject): JsonObject {
+  if (typeof properties.manifest !== 'string') return properties;
+  const documents = readDocuments(properties.manifest, 'manifest').flatMap(flattenLists);
+  return { ...properties, manifest: documents.map(({ value }) => value) };
 }
 
 export interface Declaration extends JsonObject {

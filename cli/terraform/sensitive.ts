@@ -1,5 +1,8 @@
+import { readInput } from '../../shared/model/input/read-input.ts';
 import { isObject, type Json, type JsonObject, parseObject } from '../../shared/model/json.ts';
 import { masked } from '../../shared/model/operation.ts';
+import { optionsSchema } from '../../shared/model/options.ts';
+import { maskedObject } from '../../shared/providers/kubernetes/manifest/mask.ts';
 import type { Instance } from './state.ts';
 
 /**
@@ -34,6 +37,16 @@ export function sensitiveTexts(instances: Instance[]): Set<string> {
       (paths ?? []).flatMap((path) => (Array.isArray(path) ? textsIn(markedAt(attributes, path)) : [])),
     ),
   );
+}
+
+/** Masks the fields that the option `sensitive` names, in a manifest that was read from the state. */
+export function withRulesApplied(properties: JsonObject, options: JsonObject = {}): JsonObject {
+  const { manifest } = properties;
+  if (!Array.isArray(manifest)) return properties;
+  const { sensitive } = readInput(optionsSchema, options, 'options');
+  // The state's reader has masked the Secrets already, and has left their harmless annotations.
+  const shown = (one: Json) => (isObject(one) && one.kind !== 'Secret' ? maskedObject(one, sensitive) : one);
+  return { ...properties, manifest: manifest.map(shown) };
 }
 
 export interface Concealed {

@@ -5,9 +5,9 @@ import type { JsonObject } from '../../shared/model/json.ts';
 import type { Recorded } from '../../shared/model/resource-type.ts';
 import { orFailed } from '../commands/operate.ts';
 import type { Candidate } from './candidates.ts';
-import { writeDeclaration } from './declaration-file.ts';
+import { withObjects, writeDeclaration } from './declaration-file.ts';
 import { releaseWarnings } from './release-warnings.ts';
-import { sensitiveTexts, withReferences } from './sensitive.ts';
+import { sensitiveTexts, withReferences, withRulesApplied } from './sensitive.ts';
 
 export interface ImportSettings {
   davit: DavitClient;
@@ -79,9 +79,10 @@ async function declare(
   { davit, connectionOf, options }: ImportSettings,
   file: string,
 ): Promise<void> {
-  const { name, type, instances } = candidate;
+  const { name, type, reader, instances } = candidate;
   const stored = outcome.status === 'would import' ? undefined : await davit.get(name);
-  const source = (type.single && (stored?.properties as JsonObject | undefined)) || recorded.properties;
+  const live = (type.single || reader.prefersLive) && (stored?.properties as JsonObject | undefined);
+  const source = live ? withObjects(live) : withRulesApplied(recorded.properties, options);
   const { properties, keys, unresolved } = withReferences(source, sensitiveTexts(instances), name);
   const { adopt: _adopt, ...lasting } = options ?? {};
   const connection = stored?.connection ?? connectionOf(candidate);

@@ -9,7 +9,7 @@ import {
   reasonToKeep,
 } from '../../shared/engine/ownership/claims.ts';
 import { unknownResource } from '../../shared/engine/requests/request.ts';
-import { maskedProperties } from '../../shared/engine/revisions/compare.ts';
+import { maskedProperties, revisionToShow } from '../../shared/engine/revisions/compare.ts';
 import { inventoryOf } from '../../shared/engine/revisions/inventory.ts';
 import { currentNumber } from '../../shared/engine/revisions/kept.ts';
 import { safeguardsOf, withSafeguards } from '../../shared/engine/revisions/safeguards.ts';
@@ -110,7 +110,7 @@ export async function showResource(services: Services & Catalog, name: string): 
   const outputs: JsonObject = type.single
     ? ((objects.find(({ uid }) => uid !== null) ?? objects[0])?.outputs ?? {})
     : Object.fromEntries(objects.map((object) => [object.id, object.outputs]));
-  const declared = resource.revision && (await store.blobs.get(resource.revision));
+  const declared = resource.revision && (await revisionToShow(store, resource, resource.revision));
   const properties = declared ? maskedProperties(type, declared) : null;
 
   const { options, lock, lastError = null } = resource;

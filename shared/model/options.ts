@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isSameJson, type Json } from './json.ts';
 import { isTimeout, timeoutRule } from './limits.ts';
 import type { FieldChange } from './operation.ts';
+import { sensitiveRuleSchema } from './sensitive-fields/rules.ts';
 import { waitRuleSchema } from './wait-for.ts';
 
 export const durationSchema = z.string().refine(isTimeout, `must be ${timeoutRule}`);
@@ -88,6 +89,13 @@ export const optionsSchema = z.strictObject({
     .max(100)
     .optional()
     .describe('Fields that Davit sets when it creates an object, and afterwards neither updates nor reports as drift.'),
+  sensitive: z
+    .array(sensitiveRuleSchema)
+    .max(100)
+    .optional()
+    .describe(
+      "Fields of a manifest's or a chart's objects that are masked like a Secret's, and take secret references.",
+    ),
   drift: z
     .enum(['report', 'off', 'correct'])
     .optional()
@@ -159,8 +167,8 @@ export function storable(options: Options): StoredOptions {
 
 /** The stored options that are kept when bare manifests are applied. */
 export function lasting(options: StoredOptions): StoredOptions {
-  const { protect, ignore, drift, deletionPolicy, waitFor, keepRevisions, drain, drainConnection } = options;
-  return { protect, ignore, drift, deletionPolicy, waitFor, keepRevisions, drain, drainConnection };
+  const { protect, ignore, drift, deletionPolicy, waitFor, sensitive, keepRevisions, drain, drainConnection } = options;
+  return { protect, ignore, drift, deletionPolicy, waitFor, sensitive, keepRevisions, drain, drainConnection };
 }
 
 const lastingDefaults: StoredOptions = {
@@ -168,6 +176,7 @@ const lastingDefaults: StoredOptions = {
   ignore: [],
   drift: 'report',
   waitFor: [],
+  sensitive: [],
   keepRevisions: defaultKeepRevisions,
   drain: 'auto',
   drainConnection: '',

@@ -1,6 +1,7 @@
 import type { ZodType } from 'zod';
 import type { Connection, Credential } from './connection.ts';
 import type { Loss, Removal } from './remote-object.ts';
+import type { SensitiveRule } from './sensitive-fields/rules.ts';
 import type { Target } from './target.ts';
 
 /** A service that resource types reach: how to connect to it, and what holds for all of its objects. */
@@ -36,6 +37,8 @@ export interface Access {
   signal: AbortSignal;
   credential(source: Credential): Promise<string>;
   warn(warning: string): void;
+  /** The fields to mask in whatever the provider reports, beside those that it always masks. */
+  sensitive?: SensitiveRule[];
   now(): number;
   /** A keyed digest, which provider state may hold for a secret that the remote system never returns. */
   digest(text: string): Promise<string>;

@@ -6,6 +6,7 @@ import type { Access } from './provider.ts';
 import type { NotYet } from './remote-object.ts';
 import type { Chart } from './resource.ts';
 import type { ResolveReferences } from './secret-reference.ts';
+import type { SensitiveRule } from './sensitive-fields/rules.ts';
 
 /** What happens to a release. The first four have Helm's hooks. The last two remove and write Helm's own records. */
 export type ReleaseEvent = 'install' | 'upgrade' | 'rollback' | 'delete' | 'take-over' | 'hand-back';
@@ -53,7 +54,7 @@ export interface HookGroup<Body = unknown> {
   name: string;
   /** `before` comes after the first wave, which has what hooks need. `after` comes last. */
   when: 'before' | 'after';
-  /** With content, in which Secrets are masked. */
+  /** With content, in which sensitive fields are masked. */
   hooks: Hook[];
   body: Body;
   /** If this is set, a failure is no error, but a warning that starts with this sentence. */
@@ -79,9 +80,11 @@ export interface Rendering<Properties, Client, Rendered extends Render = Render>
   /** What a rollback from `current` to `earlier` applies. */
   restored(earlier: Rendered, current: Rendered): Rendered;
   /** The render's objects by provider ID, for comparing revisions. */
-  documents(render: Rendered, masked: boolean): Map<string, JsonObject>;
+  documents(render: Rendered, masked: boolean, sensitive?: SensitiveRule[]): Map<string, JsonObject>;
   /** `letGo` has the keys of the objects that stay behind with no claim. */
-  hooks(render: Rendered, event: ReleaseEvent, letGo: string[]): HookGroup[];
+  hooks(render: Rendered, event: ReleaseEvent, letGo: string[], sensitive?: SensitiveRule[]): HookGroup[];
+  /** The render's notes, without the values that the chart puts into these fields. */
+  notes(render: Rendered, sensitive: SensitiveRule[]): string;
   /** Takes the hooks as far as it can without waiting. Gives nothing once all have succeeded, and throws if one fails. */
   runHooks(client: Client, body: unknown, run: HookRun): Promise<NotYet | undefined>;
 }

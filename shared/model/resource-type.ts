@@ -22,6 +22,7 @@ import type {
 } from './remote-object.ts';
 import type { Render, Rendering } from './rendering.ts';
 import type { ResolveReferences } from './secret-reference.ts';
+import type { SensitiveRule } from './sensitive-fields/rules.ts';
 import type { WaitRule } from './wait-for.ts';
 
 /**
@@ -50,7 +51,17 @@ export interface ResourceType<Properties = unknown, Client = unknown, Body = unk
 /** What reading and showing a declaration needs of a type. A group has no more than this. */
 export type DeclaredType = Pick<
   ResourceType,
-  'name' | 'description' | 'schema' | 'timeouts' | 'aliases' | 'single' | 'mask' | 'documents' | 'options' | 'rendering'
+  | 'name'
+  | 'description'
+  | 'schema'
+  | 'timeouts'
+  | 'aliases'
+  | 'single'
+  | 'mask'
+  | 'problems'
+  | 'documents'
+  | 'options'
+  | 'rendering'
 > & { provider: { name: string } };
 
 /** Fills the placeholders in a parsed value. `quote` is applied to each value that is put in. */
@@ -63,9 +74,13 @@ export interface Capabilities<Properties, Client, Body> {
   /** The type always expands to one object, whose outputs are then the resource's. */
   single: boolean;
   /** Masks the secrets in the properties. A type without this method has no secret properties. */
-  mask(properties: Properties, render?: Render): JsonObject;
+  mask(properties: Properties, render?: Render, sensitive?: SensitiveRule[]): JsonObject;
+  /** The option `sensitive` reaches the type's objects and its properties. */
+  takesSensitive: boolean;
+  /** The problems that the schema cannot find, because they depend on the options. Each starts with a property's name. */
+  problems(properties: Properties, options: Options): string[];
   /** An object to be created, as a plan shows it. It must hold no secret. */
-  show(body: Body): JsonObject;
+  show(body: Body, sensitive?: SensitiveRule[]): JsonObject;
   /**
    * The declared objects by provider ID, without asking the target, for comparing two revisions. `known` has the IDs of
    * the resource's present objects. A type without this method is compared by its properties.
@@ -126,6 +141,8 @@ export interface Capabilities<Properties, Client, Body> {
 export interface Expansion {
   ignore: IgnoreRule[];
   waitFor?: WaitRule[];
+  /** The fields that take secret references, beside those that always do. */
+  sensitive?: SensitiveRule[];
   /** The provider IDs of the objects that the user asks to have replaced. */
   forceReplace?: string[];
   /** The resource's objects, so that a generated name or key stays the same. If two objects fit, keep the first. */
@@ -149,6 +166,8 @@ export interface TerraformReader {
    * resource.
    */
   wholeBlocks?: string[];
+  /** The written declaration comes from the live objects, and from the state only in a dry run. */
+  prefersLive?: boolean;
   read(instances: JsonObject[]): Recorded;
 }
 

@@ -259,6 +259,21 @@ export interface ResourceOptions {
     /** A JSON pointer, such as /spec/replicas. */
     path: string;
   }[];
+  /**
+   * Fields of a manifest's or a chart's objects that are masked like a Secret's, and take secret references.
+   *
+   * @maxItems 100
+   */
+  sensitive?: {
+    /** The kind of object that the rule is for. */
+    kind: string;
+    /** Only objects with this name. */
+    name?: string;
+    /** Only objects in this namespace. */
+    namespace?: string;
+    /** A JSON pointer, such as /spec/password. A step * stands for every key or item. */
+    path: string;
+  }[];
   /** Whether the scheduled check reports drift, corrects it, or skips this resource (off). Default: report. */
   drift?: 'report' | 'off' | 'correct';
   /** Whether an object is deleted or left running once no resource declares it. If unset, objects adopted from outside Davit are left running, and the rest are deleted. */
@@ -1053,6 +1068,21 @@ export interface GroupProperties {
           /** Only objects in this namespace. */
           namespace?: string;
           /** A JSON pointer, such as /spec/replicas. */
+          path: string;
+        }[];
+        /**
+         * Fields of a manifest's or a chart's objects that are masked like a Secret's, and take secret references.
+         *
+         * @maxItems 100
+         */
+        sensitive?: {
+          /** The kind of object that the rule is for. */
+          kind: string;
+          /** Only objects with this name. */
+          name?: string;
+          /** Only objects in this namespace. */
+          namespace?: string;
+          /** A JSON pointer, such as /spec/password. A step * stands for every key or item. */
           path: string;
         }[];
         /** Whether the scheduled check reports drift, corrects it, or skips this resource (off). Default: report. */

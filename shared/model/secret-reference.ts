@@ -39,7 +39,7 @@ const parameterProblem = (service: string) =>
 export function strayReferenceProblem(value: string): string | undefined {
   const service = anyOpening.exec(value)?.[1];
   if (service !== 'secretsmanager') return service && parameterProblem(service);
-  return "holds a {{resolve:secretsmanager:...}} reference, which is resolved only in a Secret's values and in sensitive Rancher fields. Put the value in its place.";
+  return "holds a {{resolve:secretsmanager:...}} reference, which is resolved only in a Secret's values, in sensitive Rancher fields and in the fields that the option sensitive names. Put the value in its place.";
 }
 
 /** The problem with a value in a place where references are resolved. The message never quotes the value. */

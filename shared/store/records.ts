@@ -96,6 +96,8 @@ export interface ResourceRecord {
   /** The digest of the command that `revision` was read from. */
   source?: string;
   options: StoredOptions;
+  /** The rules that the option `sensitive` has lost. They go on masking the earlier revisions. */
+  onceSensitive?: StoredOptions['sensitive'];
   lastGood?: { revision: BlobId<Revision>; options: StoredOptions; operation: string };
   /** Objects have moved to this member since `lastGood`, so a rollback to that would delete them. */
   tookObjects?: boolean;
@@ -168,7 +170,7 @@ export interface Request {
   /**
    * The stored resource's safeguards. They hold for this operation too, unless the request explicitly turns them off.
    */
-  earlier?: Pick<StoredOptions, 'protect' | 'deletionPolicy'>;
+  earlier?: Pick<StoredOptions, 'protect' | 'deletionPolicy' | 'sensitive'>;
   /** The resource's last operation when this one was accepted. */
   after?: string;
   /** The caller is rolling back its previous update. */

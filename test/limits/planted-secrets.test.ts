@@ -13,6 +13,7 @@ import { commandIn } from '../support/command.ts';
 import { apiAt, connectionTo, manifest, sharedCluster, temporaryFolder } from '../support/davit.ts';
 import { echoesOf, echoingWebhook } from '../support/echoing-webhook.ts';
 import { engineOn } from '../support/engine.ts';
+import { installMachineConfigs, machineConfig } from '../support/machine-configs.ts';
 import { rancherError } from '../support/node-templates.ts';
 import { configMap, paths, secret } from '../support/objects.ts';
 import { fails, succeeds } from '../support/outcomes.ts';
@@ -200,6 +201,59 @@ it('a chart puts secrets into its objects, hooks and notes, and its hooks are re
   }
   await davit.request('GET', '/v1/resources/charted/diff?from=1&to=2');
   await succeeds(davit.delete('charted'));
+});
+
+const sensitive = [{ kind: 'ConfigMap', name: 'marked', path: '/data' }];
+const marked = () => configMap('marked', { plain: plant('a sensitive field'), url: `pg://${reference}@db` });
+
+it.each([
+  ['a machine config', () => machineConfig('marked', { secretKey: plant('a key'), accessKey: reference }), {}],
+  ['an object with sensitive fields', marked, { sensitive }],
+])(
+  '%s is imported from kubectl, quoted by a webhook, changed by another and deleted',
+  async (_name, object, options) => {
+    await installMachineConfigs(cluster);
+    const apply = (more = {}) => davit.apply('marked', declaring([object()], { ...options, ...more }));
+    const theirs = JSON.stringify(object()).replace(reference, 'none');
+    await cluster.kubectl(['apply', '-n', namespace, '-f', '-'], theirs);
+    const exported = JSON.stringify(await cluster.find(object(), namespace));
+    await succeeds(davit.import('marked', declaring(exported, options)));
+    await succeeds(davit.apply('marked', declaring(exported, options)));
+    expect((await run('get marked --json')).stdout).toContain('(sensitive)');
+
+    webhook.verdict = () => 'warn';
+    expect((await succeeds(apply())).warnings.join()).toContain('echo (sensitive)');
+    webhook.verdict = () => 'deny';
+    expect(await fails(apply(), 'InvalidRequest')).toContain('echo (sensitive)');
+    expect(await fails(davit.delete('marked'), 'InvalidRequest')).toContain('echo (sensitive)');
+    let writes = 0;
+    webhook.verdict = ({ dryRun }) => (!dryRun && writes++ === 0 ? 'deny' : 'warn');
+    expect(await apply({ onFailure: 'rollback' })).toMatchObject({ status: 'failed', rollback: 'succeeded' });
+
+    webhook.verdict = () => undefined;
+    const { data, secretKey } = object();
+    const path = `${await cluster.collectionOf(object(), namespace)}/marked`;
+    await cluster.patch(path, data ? { data: { plain: data.plain } } : { secretKey });
+    expect((await succeeds(davit.refresh('marked'))).changes[0].action).toBe('update');
+    for (const view of ['revisions/1', 'revisions/2', 'diff?from=1&to=3', 'operations']) {
+      expect((await davit.request('GET', `/v1/resources/marked/${view}`)).status).toBe(200);
+    }
+    await succeeds(davit.delete('marked'));
+  },
+);
+
+it('a stack asks for a sensitive field as an output', async () => {
+  const properties = {
+    Manifest: dump(configMap('output', { filled: '{{davit:A}}' })),
+    Namespace: namespace,
+    Substitutions: { A: plant('a substitution into a sensitive field') },
+    Options: { Sensitive: [{ Kind: 'ConfigMap', Path: '/data/filled' }] },
+  };
+  const stacked = stackNamed('output');
+  const deploy = (more = {}) =>
+    kept('CloudFormation', stacked.deploy({ Resources: { Db: custom({ ...properties, ...more }) } }));
+  expect((await deploy()).status).toBe('CREATE_COMPLETE');
+  expect((await deploy({ Outputs: { Leak: { Path: '/data' } } })).status).toBe('UPDATE_ROLLBACK_COMPLETE');
 });
 
 it('commands on the bus succeed and are refused', async () => {

@@ -9,7 +9,8 @@ export const echoesOf = (value: string) =>
   [value, value.slice(3, 20), JSON.stringify(value), encodeURIComponent(value), btoa(`x${value}`)].join(' ');
 
 /**
- * For a test file's top level: an admission webhook for one namespace's Secrets, which quotes their old and new values.
+ * For a test file's top level: an admission webhook for one namespace's Secrets, machine configs and ConfigMaps named
+ * `marked`, which quotes their old and new values.
  * `webhook.verdict` says how it answers a request: with nothing, 'warn', 'deny' or 'fail'.
  */
 export async function echoingWebhook(cluster, namespace: string) {
@@ -18,9 +19,13 @@ export async function echoingWebhook(cluster, namespace: string) {
   const server = createServer(identity, async (incoming, outgoing) => {
     const { apiVersion, kind, request } = await json(incoming);
     webhook.asked = true;
-    const values = [request.oldObject, request.object].flatMap((object) => Object.values(object?.data ?? {}));
-    const message = `echo ${values.map((value) => `${value} ${echoesOf(atob(value))}`).join(' ')}`;
-    const verdict = webhook.verdict(request);
+    const values = [request.oldObject, request.object].flatMap(
+      (object) => object?.secretKey ?? Object.values(object?.data ?? {}),
+    );
+    const decoded = request.kind.kind === 'Secret' ? atob : String;
+    const message = `echo ${values.map((value) => `${value} ${echoesOf(decoded(value))}`).join(' ')}`;
+    const verdict =
+      request.kind.kind === 'ConfigMap' && request.name !== 'marked' ? undefined : webhook.verdict(request);
     if (verdict === 'fail') return outgoing.writeHead(500, { 'content-type': 'text/plain' }).end(message);
     const said = { deny: { allowed: false, status: { message } }, warn: { warnings: [message] } }[verdict];
     outgoing.setHeader('content-type', 'application/json');
@@ -38,7 +43,10 @@ export async function echoingWebhook(cluster, namespace: string) {
         sideEffects: 'None',
         clientConfig: { url: `https://127.0.0.1:${server.address().port}`, caBundle: btoa(ca) },
         namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
-        rules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['secrets'], operations: ['*'] }],
+        rules: [
+          { apiGroups: [''], apiVersions: ['v1'], resources: ['secrets', 'configmaps'], operations: ['*'] },
+          { apiGroups: ['rke-machine-config.cattle.io'], apiVersions: ['v1'], resources: ['*'], operations: ['*'] },
+        ],
       },
     ],
   });

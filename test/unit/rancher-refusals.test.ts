@@ -18,7 +18,9 @@ it('says that Rancher 2.12 has no node templates, and takes none for gone', asyn
   fake.state.version = 'v2.12.1';
   const attempts = [made.inspect, made.delete, template().inspect, template(made.known.uid).import];
   for (const attempt of [...attempts, () => template().plan(linode())]) {
-    await expect(attempt()).rejects.toMatchObject(failure('InvalidRequest', /v2\.12\.1 .* 2\.12 removed them/));
+    await expect(attempt()).rejects.toMatchObject(
+      failure('InvalidRequest', /v2\.12\.1 .* 2\.12 removed them.* docs\/guides\/machine-configs\.md/),
+    );
   }
 });
 

@@ -12,6 +12,7 @@ import { optionChanges } from '../plan/store-plan.ts';
 import { withRevision } from '../revisions/kept.ts';
 import { storedMembers } from '../revisions/members.ts';
 import { withSafeguards } from '../revisions/safeguards.ts';
+import { droppedRules } from '../sensitive-rules.ts';
 import { stale } from '../stale-plan.ts';
 import { failureOf, passWarnings, refuseFailures } from './failures.ts';
 import { phases } from './member-operations.ts';
@@ -131,6 +132,7 @@ async function commit(rollout: Rollout, planned: PlannedMember[]): Promise<void>
       source: goal.source,
       connection,
       options: withSafeguards(storable(request.options), request.earlier),
+      onceSensitive: droppedRules(resource, request),
       manager: policy.manager ?? resource.manager,
     }),
   });

@@ -5,6 +5,7 @@ import { fillMember } from '../../model/group/fill.ts';
 import type { Moves, PlannedMember } from '../../model/group/members.ts';
 import { type Options, storable } from '../../model/options.ts';
 import type { Policy } from '../../model/policy.ts';
+import { united } from '../../model/sensitive-fields/rules.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { MemberRequest } from '../../store/records.ts';
 import { overlay } from '../requests/request.ts';
@@ -110,6 +111,7 @@ async function applyOptions(rollout: Rollout, member: PlannedMember, declared: O
   return {
     ...overlay(inherited, own),
     ignore: (inherited.ignore ?? own.ignore) && [...(inherited.ignore ?? []), ...(own.ignore ?? [])],
+    sensitive: united(inherited.sensitive, own.sensitive),
     // The group's `protect` covers every member, and its `protect: false` lifts none of a member's own.
     protect: inherited.protect || (own.protect ?? (wasProtected ? undefined : inherited.protect)),
     ...(!isLastWave && { wait: true }),

@@ -5,6 +5,7 @@ import type { Expanded } from '../revisions/expand.ts';
 import { saveInventory } from '../revisions/inventory.ts';
 import { withRevision } from '../revisions/kept.ts';
 import { withSafeguards } from '../revisions/safeguards.ts';
+import { droppedRules } from '../sensitive-rules.ts';
 import { type Services, timestamp } from '../services.ts';
 import type { Session } from '../step/session.ts';
 import { suspendedError, suspensionOf } from '../suspension.ts';
@@ -41,6 +42,7 @@ export async function commit(
     ...(await withRevision(services, operation, resource, revision)),
     source: request.goal.kind === 'declare' ? request.goal.source : undefined,
     options: withSafeguards(storable(request.options), request.earlier),
+    onceSensitive: droppedRules(resource, request),
     namespaces: namespacesOf(session, ids),
     inventory: await saveInventory(store, id, resource, inventory),
     objectCount: inventory.length,

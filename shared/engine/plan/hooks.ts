@@ -34,7 +34,7 @@ export async function planHooks(
 
   const letGo = changes.flatMap(({ task, hasHeir }) => (task.action === 'release' && !hasHeir ? task.id : []));
   const groups = events
-    .flatMap((event) => rendering.hooks(render, event, letGo))
+    .flatMap((event) => rendering.hooks(render, event, letGo, session.sensitive))
     .filter(({ hooks }) => hooks.length === 0 || !operation.request.options.skipHooks);
   const hooks = groups.flatMap((group) => group.hooks);
   await checkUnclaimed(session, hooks);

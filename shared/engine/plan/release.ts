@@ -3,6 +3,7 @@ import { DavitError } from '../../model/errors.ts';
 import { isSameJson } from '../../model/json.ts';
 import type { ReleaseEvent, Render, Rendering } from '../../model/rendering.ts';
 import { Masker } from '../../model/sensitive.ts';
+import { sensitivePaths, subjectWithId } from '../../model/sensitive-fields/rules.ts';
 import type { Inventory, ReleaseRecord, ResourceRecord, Revision } from '../../store/records.ts';
 import type { Chosen } from '../revisions/expand.ts';
 import { revisionsOf } from '../revisions/kept.ts';
@@ -124,9 +125,12 @@ async function renderOf(situation: Situation, { properties, render: stored }: Re
   });
 }
 
-/** An inventory may also list an object that a failed apply never got to, which is then still someone else's. */
-async function claimedIds({ objects, name }: Session, inventory: Inventory): Promise<string[]> {
-  const ids = inventory.map(({ id }) => id);
+/**
+ * An inventory may also list an object that a failed apply never got to, which is then still someone else's. An object
+ * with sensitive fields is left out, as the chart could copy them into the plan.
+ */
+async function claimedIds({ objects, name, sensitive }: Session, inventory: Inventory): Promise<string[]> {
+  const ids = inventory.map(({ id }) => id).filter((id) => sensitivePaths(subjectWithId(id), sensitive).length === 0);
   const recordOf = await objects.getMany(ids);
   return ids.filter((id) => recordOf(id).value?.claims.some((claim) => claim.resource === name));
 }

@@ -5,11 +5,15 @@ import type { Session } from '../step/session.ts';
 import type { PlannedChange } from './planned-changes.ts';
 
 /** Gives each create its content. */
-export function withContents({ type }: Session, changes: PlannedChange[], objects: Desired[]): PlannedChange[] {
+export function withContents(
+  { type, sensitive }: Session,
+  changes: PlannedChange[],
+  objects: Desired[],
+): PlannedChange[] {
   const bodies = new Map(objects.map(({ id, body }) => [id, body]));
   return changes.map((one) =>
     one.change.action === 'create'
-      ? { ...one, change: { ...one.change, content: type.show?.(bodies.get(one.task.id)) } }
+      ? { ...one, change: { ...one.change, content: type.show?.(bodies.get(one.task.id), sensitive) } }
       : one,
   );
 }

@@ -32,12 +32,13 @@ export async function storePlan(
   const tasks = [...changes.map(({ task }) => task), ...hooks.tasks];
   const unchanged = new Set(tasks.filter((task) => task.action === 'unchanged').map((task) => task.id));
   const written = locks(action) ? [...objects.filter((object) => !unchanged.has(object.id)), ...hooks.contents] : [];
+  const notes = release?.events.length ? session.type.rendering?.notes(release.render, session.sensitive) : undefined;
   const plan: Plan = {
     changes: shownChanges(changes, earlier?.changes ?? []),
     optionChanges: earlier?.optionChanges ?? optionChanges(session),
     target: target?.key,
     hooks: hooks.shown,
-    notes: release?.events.length ? clip(release.render.notes, notesLength) || undefined : undefined,
+    notes: notes ? clip(notes, notesLength) : undefined,
     secrets: session.masker.secrets.length > 0 ? session.masker.secrets : undefined,
     tasks,
     stages: stagesOf(action, tasks, request.options),

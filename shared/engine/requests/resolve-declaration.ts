@@ -28,18 +28,12 @@ export async function resolveDeclaration(context: Context, body: unknown, keepOp
   const content = same ? await store.blobs.get(same) : { properties: readInput(type.schema, properties, 'properties') };
   const connection =
     type.name === groupTypeName ? checkGroup(context, given, content.properties as GroupProperties) : given;
-  const goal = {
-    kind: 'declare' as const,
-    revision: same ?? (await store.blobs.put(context.id, content)),
-    source: digest,
-  };
   const kept = keepOptions ? lasting(withSafeguards(existing?.options ?? {}, safeguardsOf(existing))) : {};
-  return resolved(
-    context,
-    [type, connection],
-    overlay(overlay(kept, type.options?.(content.properties)), options),
-    goal,
-  );
+  const chosen = overlay(overlay(kept, type.options?.(content.properties)), options);
+  const problems = type.problems?.(content.properties, chosen) ?? [];
+  if (problems.length > 0) throw problemsError(problems.map((problem) => `properties.${problem}`));
+  const revision = same ?? (await store.blobs.put(context.id, content));
+  return resolved(context, [type, connection], chosen, { kind: 'declare', revision, source: digest });
 }
 
 /** The problems in the properties of a body that has other problems too, so that all are reported together. */

@@ -3,33 +3,45 @@ import { isWithin, type JsonObject } from '../../model/json.ts';
 import { type Change, type FieldChange, masked } from '../../model/operation.ts';
 import type { DeclaredType } from '../../model/resource-type.ts';
 import { Masker } from '../../model/sensitive.ts';
+import { forAnyItem, type SensitiveRule, united } from '../../model/sensitive-fields/rules.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { ResourceRecord, Revision } from '../../store/records.ts';
+import { todaysRules } from '../sensitive-rules.ts';
 import type { Services } from '../services.ts';
 
-/** Reads a revision with today's secrets added to its own. A value may have been given in the open before, as by an import. */
+/** A revision, with the rules that mask it. */
+export type Showable = Revision & { sensitive?: SensitiveRule[] };
+
+/**
+ * Reads a revision with today's secrets and sensitive fields added to its own. A value may have been given in the open
+ * before, as by an import.
+ */
 export async function revisionToShow(
   store: Services['store'],
   resource: ResourceRecord,
   id: BlobId<Revision>,
-): Promise<Revision> {
-  const revision = await store.blobs.get(id);
+): Promise<Showable> {
+  const rules = await todaysRules(store, resource);
+  const sensitive = resource.revision === id ? rules : forAnyItem(united(rules, resource.onceSensitive));
+  const revision = { ...(await store.blobs.get(id)), sensitive };
   if (!revision.render || !resource.revision || resource.revision === id) return revision;
   const today = (await store.blobs.get(resource.revision)).render?.secrets ?? [];
   return { ...revision, render: { ...revision.render, secrets: [...revision.render.secrets, ...today] } };
 }
 
-export const maskedProperties = (type: DeclaredType, { properties, render }: Revision): JsonObject =>
-  type.mask?.(properties, render) ?? (properties as JsonObject);
+export const maskedProperties = (type: DeclaredType, { properties, render, sensitive }: Showable): JsonObject =>
+  type.mask?.(properties, render, sensitive) ?? (properties as JsonObject);
 
 /** The objects whose declaration differs between two revisions. `known` has the IDs of the resource's objects. */
-export function compareRevisions(type: DeclaredType, name: string, known: string[], from: Revision, to: Revision) {
+export function compareRevisions(type: DeclaredType, name: string, known: string[], from: Showable, to: Showable) {
+  // Both sides get the same masks, or a field that has not changed would seem to have.
+  const sensitive = united(from.sensitive, to.sensitive);
   const masker = new Masker([from, to].flatMap(({ render }) => render?.secrets ?? []));
 
   function documentsOf(revision: Revision, mask: boolean): Map<string, JsonObject> {
-    const properties = mask ? maskedProperties(type, revision) : (revision.properties as JsonObject);
+    const properties = mask ? maskedProperties(type, { ...revision, sensitive }) : (revision.properties as JsonObject);
     const declared = type.documents?.(properties, known) ?? new Map([[name, properties]]);
-    const rendered = (revision.render && type.rendering?.documents(revision.render, mask)) ?? [];
+    const rendered = (revision.render && type.rendering?.documents(revision.render, mask, sensitive)) ?? [];
     return new Map([...declared, ...rendered].map(([id, document]) => [id, mask ? masker.value(document) : document]));
   }
   const [before, after] = [documentsOf(from, false), documentsOf(to, false)];

@@ -4,6 +4,7 @@ import { stringifyJson } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
 import { byPosition } from '../../model/plan.ts';
 import type { Desired, ObjectReference } from '../../model/remote-object.ts';
+import { isRuleFor, subjectWithId } from '../../model/sensitive-fields/rules.ts';
 import type { BlobId } from '../../store/blobs.ts';
 import type { Inventory, InventoryEntry, Revision } from '../../store/records.ts';
 import { madeSinceSuccess } from '../ownership/claims.ts';
@@ -47,16 +48,17 @@ export async function expandRevision(
 ): Promise<Expanded> {
   const { type, services } = session;
   const { id, request, approvedPlan: seed = id } = session.operation;
-  const { ignore = [], waitFor, forceReplace } = request.options;
+  const { ignore = [], waitFor, sensitive, forceReplace } = request.options;
   const { properties, render } = content;
   const existing = await existingObjects(session, inventory);
   const resolve = resolverFor(services, session.name);
-  const expansion = { ignore, waitFor, forceReplace, existing, seed, resolve, render, upgrading };
+  const expansion = { ignore, waitFor, sensitive, forceReplace, existing, seed, resolve, render, upgrading };
   const objects = await type.expand(await session.client(), properties, expansion);
   if (objects.length > limits.objects) {
     throw new DavitError('InvalidRequest', `A resource can have ${limits.objects} objects at most. Split it.`);
   }
   checkNamedObjects(session, objects, existing);
+  warnOfIdleRules(session, objects, content);
   return { revision: revision ?? (await services.store.blobs.put(id, content)), objects: objects.toSorted(byPosition) };
 }
 
@@ -90,5 +92,23 @@ function checkNamedObjects(session: Session, objects: Desired[], existing: Objec
     const wanted = [rule.kind, rule.namespace, rule.name].filter(Boolean).join('/');
     const cause = `waitFor[${index}] matches no object, as the resource declares no ${wanted}.`;
     if (!matched.has(rule)) session.warn(`${cause} Correct or remove the rule.`);
+  }
+}
+
+/** A misspelt rule of `sensitive` masks nothing. A member is not warned, as its group's rules go to every member. */
+function warnOfIdleRules(session: Session, objects: Desired[], { render }: Revision): void {
+  const { type, operation } = session;
+  const { options, member } = operation.request;
+  if (member || !options.sensitive?.length) return;
+  if (!type.takesSensitive) {
+    session.warn(`sensitive does not mask the properties of a ${type.name}. It is for manifests and charts.`);
+    return;
+  }
+  const rendered = (render && type.rendering?.documents(render, false).keys()) ?? [];
+  const subjects = [...objects.map(({ id }) => id), ...rendered].map(subjectWithId);
+  for (const [index, rule] of options.sensitive.entries()) {
+    const wanted = [rule.kind, rule.namespace, rule.name].filter(Boolean).join('/');
+    const cause = `sensitive[${index}] matches no object, as the resource declares no ${wanted}.`;
+    if (!subjects.some((subject) => isRuleFor(rule, subject))) session.warn(`${cause} Correct or remove the rule.`);
   }
 }

@@ -47,7 +47,10 @@ export class HandBack {
     } catch (error) {
       // Content that no longer fits must not make this resource impossible to delete.
       if (!hasCode(error, 'InvalidRequest', 'NotUpdatable', 'NotFound')) throw error;
-      session.warn(`${id} is back with ${heir}, but its content is not. Apply ${heir} again. ${error.message}`);
+      // The server may quote a field that only the heir's rules mask.
+      const { value: other } = await session.services.store.resources.get(heir);
+      const cause = other?.options.sensitive?.length ? '' : ` ${error.message}`;
+      session.warn(`${id} is back with ${heir}, but its content is not. Apply ${heir} again.${cause}`);
     }
     return (await session.objects.swap(id, flagged, withoutClaim(restored, session.name))) ? done : raced;
   }
@@ -65,7 +68,8 @@ export class HandBack {
     const expand = async () => {
       const { properties, render } = await services.store.blobs.get(revision);
       const resolve = this.#resolverFor(name);
-      const expansion = { ignore: resource.options.ignore ?? [], existing: [known], seed: revision, resolve, render };
+      const { ignore = [], sensitive } = resource.options;
+      const expansion = { ignore, sensitive, existing: [known], seed: revision, resolve, render };
       return type.expand(await this.#session.client(), properties, expansion);
     };
     if (!this.#expansions.has(revision)) this.#expansions.set(revision, expand());

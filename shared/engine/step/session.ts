@@ -4,12 +4,14 @@ import { isFinished } from '../../model/operation.ts';
 import type { Access } from '../../model/provider.ts';
 import type { Desired, NotYet } from '../../model/remote-object.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
+import type { SensitiveRule } from '../../model/sensitive-fields/rules.ts';
 import { compareTargets, describeTarget } from '../../model/target.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { Objects } from '../../store/objects.ts';
 import type { ObjectRecord, OperationRecord, ResourceRecord } from '../../store/records.ts';
 import { connectionNamed, typeNamed } from '../catalog.ts';
 import type { Claimant } from '../ownership/claims.ts';
+import { rulesInForce } from '../sensitive-rules.ts';
 import type { StepServices } from '../services.ts';
 import { Reporter } from './reporter.ts';
 
@@ -64,6 +66,11 @@ export class Session extends Reporter<StepServices> {
     return goal.kind === 'remove' && goal.retain;
   }
 
+  /** The rules that mask what the operation reports. */
+  get sensitive(): SensitiveRule[] {
+    return rulesInForce(this.operation, this.resource);
+  }
+
   /** Connects on first use, since forgetting a resource needs no connection. */
   client(): Promise<unknown> {
     this.#client ??= this.#connect();
@@ -103,6 +110,7 @@ export class Session extends Reporter<StepServices> {
       connection: this.operation.request.connection,
       credential: this.services.credential,
       warn: (warning) => this.warn(warning),
+      sensitive: this.sensitive,
       now: this.services.clock.now,
       digest: (text) => this.services.store.keyring.digest(text),
     };

@@ -3,8 +3,9 @@ import { type Json, type JsonObject, stringifyJson } from '../json.ts';
 import { limits } from '../limits.ts';
 import { masked } from '../operation.ts';
 import type { DeclaredType, ResourceType } from '../resource-type.ts';
+import { type SensitiveRule, united } from '../sensitive-fields/rules.ts';
 import { typeOf } from './fill.ts';
-import { type GroupProperties, groupSchema, groupTypeName } from './schema.ts';
+import { type GroupProperties, groupSchema, groupTypeName, type MemberDeclaration } from './schema.ts';
 
 const mapValues = <From, To>(map: Record<string, From>, change: (value: From, key: string) => To) =>
   Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value, key)]));
@@ -13,7 +14,7 @@ const mapValues = <From, To>(map: Record<string, From>, change: (value: From, ke
 function withProperties(
   types: ResourceType[],
   group: GroupProperties,
-  change: (type: ResourceType, properties: Json) => Json,
+  change: (type: ResourceType, properties: Json, member: MemberDeclaration) => Json,
 ): GroupProperties {
   const resources = mapValues(group.resources, (member) => {
     const type = typeOf(types, member.type);
@@ -21,8 +22,8 @@ function withProperties(
     if (!type) return member;
     return {
       ...member,
-      properties: properties === undefined ? undefined : change(type, properties),
-      propertiesOn: propertiesOn && mapValues(propertiesOn, (one) => change(type, one)),
+      properties: properties === undefined ? undefined : change(type, properties, member),
+      propertiesOn: propertiesOn && mapValues(propertiesOn, (one) => change(type, one, member)),
     };
   });
   return { ...group, resources };
@@ -35,9 +36,9 @@ function respelled(type: ResourceType, properties: Json): Json {
 }
 
 /** With placeholders in them, properties may not have the form that the type expects. */
-function maskedMember(type: ResourceType, properties: Json): Json {
+function maskedMember(type: ResourceType, properties: Json, sensitive?: SensitiveRule[]): Json {
   try {
-    return type.mask?.(properties) ?? properties;
+    return type.mask?.(properties, undefined, sensitive) ?? properties;
   } catch {
     return masked;
   }
@@ -55,8 +56,10 @@ function usesOfVariables({ resources }: GroupProperties): Map<string, number> {
 }
 
 /** A variable is masked if any place where it is used is. So is an unused variable, which may be a removed member's password. */
-function maskedGroup(types: ResourceType[], group: GroupProperties): JsonObject {
-  const shown = withProperties(types, group, maskedMember);
+function maskedGroup(types: ResourceType[], group: GroupProperties, sensitive?: SensitiveRule[]): JsonObject {
+  const shown = withProperties(types, group, (type, properties, { options }) =>
+    maskedMember(type, properties, united(sensitive, options?.sensitive)),
+  );
   const [before, after] = [usesOfVariables(group), usesOfVariables(shown)];
   const isHidden = (name: string) => (after.get(name) ?? 0) < (before.get(name) ?? Number.POSITIVE_INFINITY);
   const variables =
@@ -74,7 +77,7 @@ export function groupType(types: ResourceType[]): DeclaredType {
     provider: { name: 'davit' },
     schema: groupSchema.transform((group) => withProperties(types, group, respelled)),
     timeouts: { create: seconds, update: seconds, delete: seconds },
-    mask: (group) => maskedGroup(types, group as GroupProperties),
+    mask: (group, _render, sensitive) => maskedGroup(types, group as GroupProperties, sensitive),
     documents(group) {
       const { resources, ...rest } = group as GroupProperties;
       const members = Object.entries(resources).map(([key, member]) => [`resources.${key}`, member]);

@@ -5,6 +5,7 @@ import { masked } from '../../model/operation.ts';
 import type { Render } from '../../model/rendering.ts';
 import { holdsReference } from '../../model/secret-reference.ts';
 import { Masker } from '../../model/sensitive.ts';
+import type { SensitiveRule } from '../../model/sensitive-fields/rules.ts';
 import type { ReleaseProperties } from './schema.ts';
 import { type ChartRender, secretValuesIn } from './stored-render.ts';
 import { mergedValues } from './values.ts';
@@ -18,10 +19,10 @@ function withScalars(value: Json | undefined, change: (scalar: Json) => Json): J
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, withScalars(child, change)]));
 }
 
-/** Masks `setSensitive`, and any other value that the chart puts into a Secret. An archive shows as its digest. */
-export function maskProperties(properties: ReleaseProperties, render?: Render): JsonObject {
+/** Masks `setSensitive`, and any other value that the chart puts into a Secret or a sensitive field. An archive shows as its digest. */
+export function maskProperties(properties: ReleaseProperties, render?: Render, rules?: SensitiveRule[]): JsonObject {
   const { archive, values, set, setSensitive } = properties;
-  const inSecrets = render ? secretValuesIn(render as ChartRender, 1) : [];
+  const inSecrets = render ? secretValuesIn(render as ChartRender, rules, 1) : [];
   const masker = new Masker(render?.secrets ?? []);
   const holds = (text: string) =>
     inSecrets.some((value) => value === text || (text.length >= 8 && value.includes(text)));

@@ -2,11 +2,13 @@
 import { DavitError } from '../../model/errors.ts';
 import { isObject, type JsonObject } from '../../model/json.ts';
 import type { Render } from '../../model/rendering.ts';
+import { sensitiveValues } from '../../model/sensitive-fields/masking.ts';
+import { type SensitiveRule, sensitivePaths } from '../../model/sensitive-fields/rules.ts';
 import type { Cluster } from '../kubernetes/api/cluster.ts';
 import { type Definition, definitionKind } from '../kubernetes/api/definitions.ts';
 import { isSecret } from '../kubernetes/manifest/content-problems.ts';
 import type { KubeObject } from '../kubernetes/manifest/objects.ts';
-import { groupOf, kindOf } from '../kubernetes/object-id.ts';
+import { groupOf, identityOf, kindOf } from '../kubernetes/object-id.ts';
 import type { HelmHook, RenderResult } from './render/request.ts';
 import { objectsIn } from './rendered-objects.ts';
 
@@ -129,10 +131,16 @@ async function placer({ discovery }: Cluster, place: Place, all: KubeObject[]) {
   };
 }
 
-/** The decoded values of the render's Secrets. By default without very short ones, which would match any text. */
-export function secretValuesIn({ objects, hooks }: Contents, shortest = 6): string[] {
+/**
+ * The decoded values of the render's Secrets, and those of its other sensitive fields. By default without very short
+ * ones, which would match any text.
+ */
+export function secretValuesIn({ objects, hooks }: Contents, rules?: SensitiveRule[], shortest = 6): string[] {
+  const decoded = ({ data }: KubeObject) =>
+    Object.values(isObject(data) ? data : {}).map((value) => Buffer.from(String(value), 'base64').toString());
   return [...objects, ...hooks.map(({ object }) => object)]
-    .flatMap((object) => (isSecret(object) && isObject(object.data) ? Object.values(object.data) : []))
-    .map((value) => Buffer.from(String(value), 'base64').toString())
+    .flatMap((object) =>
+      isSecret(object) ? decoded(object) : sensitiveValues(object, sensitivePaths(identityOf(object), rules)),
+    )
     .filter(({ length }) => length >= shortest);
 }

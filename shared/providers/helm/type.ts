@@ -1,6 +1,7 @@
 import { DavitError } from '../../model/errors.ts';
 import type { JsonObject } from '../../model/json.ts';
 import type { Rendering } from '../../model/rendering.ts';
+import { Masker } from '../../model/sensitive.ts';
 import type { Cluster } from '../kubernetes/api/cluster.ts';
 import { type KubernetesType, lifeCycle } from '../kubernetes/life-cycle.ts';
 import { dnsLabel } from '../kubernetes/manifest/identity-problems.ts';
@@ -14,7 +15,7 @@ import { maskProperties } from './mask.ts';
 import { readRecord } from './records.ts';
 import { isCurrent, placeOf, renderRelease } from './render-release.ts';
 import { type ReleaseProperties, releaseNamePattern, releaseSchema } from './schema.ts';
-import type { ChartRender } from './stored-render.ts';
+import { type ChartRender, secretValuesIn } from './stored-render.ts';
 import { releasesInTerraform } from './terraform.ts';
 import { filledRelease } from './values.ts';
 
@@ -31,14 +32,15 @@ const rendering: Rendering<ReleaseProperties, Cluster, ChartRender> = {
     crds,
     secrets: [...new Set([...earlier.secrets, ...secrets])],
   }),
-  documents: ({ crds, objects, hooks }, masked) =>
+  documents: ({ crds, objects, hooks }, masked, sensitive) =>
     new Map(
       [...hooks.map(({ object }) => object), ...crds, ...objects].map((object): [string, JsonObject] => [
         idOf(object),
-        masked ? maskedObject(object) : object,
+        masked ? maskedObject(object, sensitive) : object,
       ]),
     ),
   hooks: hookGroups,
+  notes: (render, sensitive) => new Masker(secretValuesIn(render, sensitive)).text(render.notes),
   runHooks,
 };
 
@@ -66,6 +68,7 @@ export const releaseType: KubernetesType<ReleaseProperties> = {
   timeouts: { create: 600, update: 600, delete: 600 },
   options: waitOption,
   mask: maskProperties,
+  takesSensitive: true,
   filled: filledRelease,
   expand: expandRelease,
   rendering,

@@ -1,13 +1,17 @@
 import { distance } from 'fastest-levenshtein';
 import { problemsError } from '../../model/errors.ts';
 import type { IgnoreRule } from '../../model/options.ts';
+import { redacted } from '../../model/redaction.ts';
 import type { Desired } from '../../model/remote-object.ts';
+import { distinctive, sensitiveValues } from '../../model/sensitive-fields/masking.ts';
 import type { WaitRule } from '../../model/wait-for.ts';
 import type { Cluster } from './api/cluster.ts';
 import { type Definition, definitionKind } from './api/definitions.ts';
 import { valueAt } from './fields/paths.ts';
 import { scaleTargetOf } from './fields/replicas.ts';
 import { isBuiltInGroup, isMadeByKubernetes, stageOf } from './kinds.ts';
+import { isMachineConfig, leftToRancher } from './machine-configs/kind.ts';
+import { warnOfUnused } from './machine-configs/warnings.ts';
 import type { KubeObject } from './manifest/objects.ts';
 import { withoutRepeatedItems } from './manifest/repeated-items.ts';
 import { formatId, groupOf, identityOf, idOf, kindKey, kindOf } from './object-id.ts';
@@ -65,7 +69,7 @@ export async function expandObjects(
     const placed = { ...given, metadata: { ...metadata, ...(namespace && { namespace }) } };
     const id = idOf(placed);
     const { object, warnings, problems: repeats } = withoutRepeatedItems(placed);
-    for (const warning of warnings) cluster.warn(`${id}: ${warning}`);
+    for (const warning of warnings) cluster.warn(`${id}: ${withoutSecrets(cluster, [placed], warning)}`);
     for (const problem of repeats) problems.add(`${id}: ${problem}`);
 
     if (typeof scope === 'object') problems.add(scope.problem);
@@ -79,12 +83,23 @@ export async function expandObjects(
     desired.set(id, desiredOf(object, rules, definitions.get(kindOf(object))));
   }
   for (const problem of assignWaves(desired)) problems.add(problem);
-  if (problems.size > 0) throw problemsError([...problems]);
+  if (problems.size > 0) throw problemsError([...problems].map((one) => withoutSecrets(cluster, objects, one)));
   for (const { id, body } of desired.values()) {
     const target = desired.get(scaleTargetOf(body.object) ?? '');
     if (target) target.body.scaledBy = id;
   }
+  await warnOfUnused(
+    cluster,
+    [...desired.values()].map(({ body }) => body.object),
+  );
   return [...desired.values()];
+}
+
+/** A message about a list's key or an annotation quotes its value, which may be sensitive. No message quotes a Secret. */
+function withoutSecrets(cluster: Cluster, objects: KubeObject[], message: string): string {
+  const others = objects.filter(({ kind }) => kind !== 'Secret');
+  const values = others.flatMap((object) => sensitiveValues(object, cluster.sensitivePaths(identityOf(object))));
+  return redacted(message, distinctive(values));
 }
 
 /**
@@ -129,7 +144,8 @@ function desiredOf(given: KubeObject, { ignore, waitFor = [] }: Placement, defin
     .filter((rule) =>
       (['kind', 'name', 'namespace'] as const).every((part) => (rule[part] ?? identity[part]) === identity[part]),
     )
-    .map(({ path }) => path);
+    .map(({ path }) => path)
+    .concat(isMachineConfig(identity) ? leftToRancher : []);
 
   // An aggregated ClusterRole is sent without rules: a controller owns them, and sending any would wipe them for a
   // moment.

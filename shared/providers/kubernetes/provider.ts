@@ -17,7 +17,7 @@ export const kubernetes: Provider<KubernetesConnection, Cluster> = {
     // The client is loaded on first use, because the API function needs this provider's schemas but never connects.
     const [{ Client }, { endpointOf }] = await Promise.all([import('./api/client.ts'), import('./api/endpoint.ts')]);
     const endpoint = await endpointOf(settings, access);
-    return new Cluster(new Client(endpoint, access), access.warn, locationOf(endpoint));
+    return new Cluster(new Client(endpoint, access), access.warn, locationOf(endpoint), access.sensitive);
   },
   target: targetOf,
   cascades: { namespaceOf: (id) => parseId(id).namespace || undefined, find: findCascades, contents: contentsOf },

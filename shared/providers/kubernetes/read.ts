@@ -6,6 +6,7 @@ import type { Cluster, LiveObject } from './api/cluster.ts';
 import { markKey } from './api/writes.ts';
 import { fieldsOf, keyOf } from './fields/managed-fields.ts';
 import { valueAt } from './fields/paths.ts';
+import { afterRefusedRead } from './machine-configs/binding.ts';
 import { formatId, type Identity, idOf, parseId } from './object-id.ts';
 
 export const absent: Absent = { state: 'absent' };
@@ -54,7 +55,11 @@ export function versionOf({ metadata }: LiveObject): string {
     .slice(0, 22)}`;
 }
 
-export async function read(cluster: Cluster, { id }: ObjectReference): Promise<Absent | Present> {
+export function read(cluster: Cluster, reference: ObjectReference): Promise<Absent | Present> {
+  return readStrictly(cluster, reference.id).catch((error) => afterRefusedRead(error, reference));
+}
+
+async function readStrictly(cluster: Cluster, id: string): Promise<Absent | Present> {
   const identity = parseId(id);
   const isNamespace = id.startsWith('_/Namespace/');
   const live = await cluster.get(identity, isNamespace ? 'whole' : 'metadata');

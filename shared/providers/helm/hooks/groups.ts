@@ -1,5 +1,6 @@
 import type { NotYet } from '../../../model/remote-object.ts';
 import type { HookGroup, HookRun, ReleaseEvent } from '../../../model/rendering.ts';
+import type { SensitiveRule } from '../../../model/sensitive-fields/rules.ts';
 import type { Cluster } from '../../kubernetes/api/cluster.ts';
 import { maskedObject } from '../../kubernetes/manifest/mask.ts';
 import { idOf } from '../../kubernetes/object-id.ts';
@@ -9,7 +10,12 @@ import { runSequence, type Sequence } from './sequence.ts';
 
 type Body = { sequence: Sequence } | { takeOver: Place } | { handBack: HandedBack };
 
-export function hookGroups(render: ChartRender, event: ReleaseEvent, letGo: string[]): HookGroup<Body>[] {
+export function hookGroups(
+  render: ChartRender,
+  event: ReleaseEvent,
+  letGo: string[],
+  sensitive?: SensitiveRule[],
+): HookGroup<Body>[] {
   const { name, namespace } = render;
   if (event === 'take-over') {
     return [{ name: "removal of Helm's records", when: 'after', hooks: [], body: { takeOver: { name, namespace } } }];
@@ -22,10 +28,18 @@ export function hookGroups(render: ChartRender, event: ReleaseEvent, letGo: stri
     const orWarn = `The release ${namespace}/${name} was not handed back, so Helm has no record of it.`;
     return [{ name: 'hand-back to Helm', when: 'before', hooks: [], body, orWarn }];
   }
-  return [...groupOf(render, `pre-${event}`, 'before'), ...groupOf(render, `post-${event}`, 'after')];
+  return [
+    ...groupOf(render, `pre-${event}`, 'before', sensitive),
+    ...groupOf(render, `post-${event}`, 'after', sensitive),
+  ];
 }
 
-function groupOf(render: ChartRender, event: string, when: HookGroup['when']): HookGroup<Body>[] {
+function groupOf(
+  render: ChartRender,
+  event: string,
+  when: HookGroup['when'],
+  sensitive?: SensitiveRule[],
+): HookGroup<Body>[] {
   // A hook that is also an ordinary object exists already. To make it again would delete the ordinary one.
   const existing = new Set(event === 'post-delete' ? [] : render.objects.map(idOf));
   const hooks = render.hooks.filter(({ events, object }) => events.includes(event) && !existing.has(idOf(object)));
@@ -35,9 +49,9 @@ function groupOf(render: ChartRender, event: string, when: HookGroup['when']): H
     id: idOf(object),
     weight,
     deletePolicies,
-    content: maskedObject(object),
+    content: maskedObject(object, sensitive),
   }));
-  const sequence = { event, hooks, secrets: [...render.secrets, ...secretValuesIn(render)] };
+  const sequence = { event, hooks, secrets: [...render.secrets, ...secretValuesIn(render, sensitive)] };
   return [{ name: `${event} hooks`, when, hooks: shown, body: { sequence } }];
 }
 

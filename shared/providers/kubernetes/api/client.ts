@@ -1,9 +1,10 @@
 import { DavitError } from '../../../model/errors.ts';
 import { type JsonObject, jsonEscape, stringifyJson } from '../../../model/json.ts';
 import type { Access } from '../../../model/provider.ts';
+import type { SensitivePath } from '../../../model/sensitive-fields/rules.ts';
 import { exchange, type Response } from '../../http/exchange.ts';
 import type { BorrowedAccess, Endpoint } from './endpoint.ts';
-import { withQuotedSecrets, writesSecret } from './quoted-secrets.ts';
+import { withQuotedSecrets, writesSecrets } from './quoted-secrets.ts';
 import { SlowDryRuns } from './slow-dry-runs.ts';
 import { sendWithRetries } from './throttling.ts';
 
@@ -16,6 +17,8 @@ export interface Request {
   contentType?: string;
   accept?: string;
   dryRun?: boolean;
+  /** For a write: the object's sensitive fields, whose values the answer may quote. */
+  sensitive?: SensitivePath[];
 }
 
 export interface Answer {
@@ -81,7 +84,7 @@ export class Client {
       body: body ?? {},
       warnings: warnings.map(([, text = '']) => text.replace(/\\(.)/g, '$1')),
     };
-    return writesSecret(request) ? withQuotedSecrets(request, answer, (read) => this.send(read)) : answer;
+    return writesSecrets(request) ? withQuotedSecrets(request, answer, (read) => this.send(read)) : answer;
   }
 
   /**

@@ -1,8 +1,16 @@
 import { DavitError } from '../../../model/errors.ts';
 import type { JsonObject } from '../../../model/json.ts';
 import type { Access } from '../../../model/provider.ts';
+import {
+  forAnyItem,
+  type SensitivePath,
+  type SensitiveRule,
+  sensitivePaths,
+} from '../../../model/sensitive-fields/rules.ts';
 import type { Target } from '../../../model/target.ts';
 import type { ManagedEntry } from '../fields/managed-fields.ts';
+import { existenceOf, Unreadable } from '../machine-configs/existence.ts';
+import { isMachineConfig } from '../machine-configs/kind.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { formatId, type Identity } from '../object-id.ts';
 import type { Client } from './client.ts';
@@ -47,13 +55,23 @@ export class Cluster {
   readonly location: Pick<Target, 'address' | 'authority'>;
   /** The namespaces that a dry run found missing. They are remembered because the server delays each such answer. */
   readonly missingNamespaces = new Set<string>();
+  /** The rules of the option `sensitive`, as they hold for live objects. */
+  readonly sensitive: SensitiveRule[];
+  /** The same rules as they were given, whose indexes count the items of the declaration. */
+  readonly declaredSensitive: SensitiveRule[];
   readonly #definitions = new Definitions(this);
 
-  constructor(client: Client, warn: Access['warn'], location: Cluster['location']) {
+  constructor(client: Client, warn: Access['warn'], location: Cluster['location'], sensitive: SensitiveRule[] = []) {
+    this.sensitive = forAnyItem(sensitive);
+    this.declaredSensitive = sensitive;
     this.location = location;
     this.client = client;
     this.discovery = new Discovery(client);
     this.warn = warn;
+  }
+
+  sensitivePaths(identity: Identity): SensitivePath[] {
+    return sensitivePaths(identity, this.sensitive);
   }
 
   /**
@@ -72,6 +90,11 @@ export class Cluster {
     const path = pathOf(served, identity.namespace, identity.name);
     const answer = await this.client.send({ method: 'GET', path, accept: accepting(form, 'PartialObjectMetadata') });
     if (answer.ok) return { ...answer.body, apiVersion: served.apiVersion, kind: served.kind } as LiveObject;
+    if (answer.status === 403 && isMachineConfig(identity)) {
+      const existence = await existenceOf(this.client, served, identity);
+      if (existence === 'absent') return undefined;
+      throw new Unreadable(refusal(formatId(identity), answer), existence);
+    }
     if (answer.status !== 404) throw refusal(formatId(identity), answer);
     if (statusOf(answer).details?.name) return undefined;
 

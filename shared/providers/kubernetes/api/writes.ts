@@ -1,8 +1,9 @@
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import { fieldManager } from '../fields/managed-fields.ts';
 import { type Path, without } from '../fields/paths.ts';
+import { isMachineConfig } from '../machine-configs/kind.ts';
 import type { KubeObject } from '../manifest/objects.ts';
-import { idOf } from '../object-id.ts';
+import { identityOf, idOf } from '../object-id.ts';
 import type { Answer } from './client.ts';
 import type { Cluster } from './cluster.ts';
 import { pathOf, type Served } from './discovery.ts';
@@ -15,6 +16,10 @@ export const markKey = 'davit/mark';
  * 409 if the object exists.
  */
 export const createOnly = { resourceVersion: '1' };
+
+/** An apply is a PATCH, and an ordinary Rancher user may not patch a machine config that does not exist yet. */
+const mayOnlyBePosted = (object: KubeObject) =>
+  isMachineConfig(identityOf(object)) && object.metadata.resourceVersion === createOnly.resourceVersion;
 
 /** The object with our mark, and with the preconditions of the write. */
 export function marked(object: KubeObject, mark: string, preconditions: JsonObject = {}): KubeObject {
@@ -37,7 +42,8 @@ export class Writes {
   /** A server-side apply. With `quiet`, the server's warnings are not passed on to the user. */
   async apply(object: KubeObject, quiet = false): Promise<Answer> {
     const send = (body: JsonObject) => this.#patch(object, body, 'application/apply-patch+yaml', { force: 'true' });
-    const first = await send(object);
+    const applied = await send(object);
+    const first = applied.status === 403 && mayOnlyBePosted(object) ? await this.#postStrictly(object) : applied;
     // A server-side apply refuses a null that a CRD does not allow, where other writes drop it. Only the server knows
     // which nulls those are, so the apply is sent again without the refused ones.
     const nulls = refusedNulls(first, object);
@@ -51,20 +57,28 @@ export class Writes {
     return this.#patch(object, patch, 'application/merge-patch+json');
   }
 
-  post(object: KubeObject): Promise<Answer> {
+  post(object: KubeObject, query = {}): Promise<Answer> {
     const path = pathOf(this.served, object.metadata.namespace);
     return this.cluster.client.send({
       method: 'POST',
       path,
       body: object,
-      query: { fieldManager },
+      query: { fieldManager, ...query },
       dryRun: this.#dryRun,
+      sensitive: this.cluster.sensitivePaths(identityOf(object)),
     });
   }
 
-  #patch({ metadata }: KubeObject, body: JsonObject, contentType: string, query = {}): Promise<Answer> {
-    const path = pathOf(this.served, metadata.namespace, metadata.name);
-    const request = { path, body, contentType, query: { fieldManager, ...query }, dryRun: this.#dryRun };
+  /** Like a create-only apply, this refuses an unknown field, and answers 409 if the object exists. */
+  #postStrictly(object: KubeObject): Promise<Answer> {
+    const { resourceVersion: _precondition, ...metadata } = object.metadata;
+    return this.post({ ...object, metadata }, { fieldValidation: 'Strict' });
+  }
+
+  #patch(object: KubeObject, body: JsonObject, contentType: string, query = {}): Promise<Answer> {
+    const path = pathOf(this.served, object.metadata.namespace, object.metadata.name);
+    const sensitive = this.cluster.sensitivePaths(identityOf(object));
+    const request = { path, body, contentType, query: { fieldManager, ...query }, dryRun: this.#dryRun, sensitive };
     return this.cluster.client.send({ method: 'PATCH', ...request });
   }
 }

@@ -1,24 +1,29 @@
 import { isDeepStrictEqual } from 'node:util';
 import { diffValues, namesIn } from '../../../model/diff.ts';
-import { childOf, isObject, isWithin, type Json, type JsonObject } from '../../../model/json.ts';
-import { type FieldChange, masked } from '../../../model/operation.ts';
+import { childOf, isObject, type Json, type JsonObject } from '../../../model/json.ts';
+import type { FieldChange } from '../../../model/operation.ts';
+import { maskedFields } from '../../../model/sensitive-fields/masking.ts';
+import { acrossVersions, type SensitiveRule, sensitivePaths } from '../../../model/sensitive-fields/rules.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { withoutServerFields } from '../manifest/server-fields.ts';
-import { kindOf } from '../object-id.ts';
+import { identityOf } from '../object-id.ts';
 import { managersOf } from './ownership.ts';
 
-/** What would change in the live object, as a plan shows it. */
-export function changesTo(live: LiveObject, after: JsonObject): FieldChange[] {
+/** What would change in the live object, as a plan shows it. `declared` is what the indexes in the rules refer to. */
+export function changesTo(
+  live: LiveObject,
+  after: JsonObject,
+  rules?: SensitiveRule[],
+  declared?: JsonObject,
+): FieldChange[] {
   const changes = diffValues(withoutServerFields(live), withoutServerFields(after));
   if (changes.length === 0) return [];
   const managerOf = managersOf(live);
-  const isSecret = kindOf(live) === '_/Secret';
-  return changes.map(({ path, before, after }) => {
-    // A Secret's annotations are masked too, because kubectl and other tools keep a copy of the applied object there.
-    const hidden = isSecret && (isWithin(path, '/data') || isWithin(path, '/metadata/annotations'));
-    const shown = (value?: Json) => (hidden && value !== undefined ? masked : value);
+  const identity = identityOf(live);
+  const paths = sensitivePaths(identity, rules).map((path) => acrossVersions(path, [declared, live, after]));
+  return maskedFields(changes, identity, paths).map(({ path, before, after }) => {
     const manager = before === undefined ? undefined : managerOf(path);
-    return { path, before: shown(before), after: shown(after), manager };
+    return { path, before, after, manager };
   });
 }
 

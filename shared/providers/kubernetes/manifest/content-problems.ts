@@ -2,22 +2,42 @@ import { clip } from '../../../model/errors.ts';
 import { withoutValue } from '../../../model/input/wording.ts';
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import { holdsReference, referenceProblem, strayReferenceProblem } from '../../../model/secret-reference.ts';
+import { sensitiveValues, withSensitive } from '../../../model/sensitive-fields/masking.ts';
+import type { SensitivePath } from '../../../model/sensitive-fields/rules.ts';
 
 export const isSecret = ({ apiVersion, kind }: JsonObject): boolean => apiVersion === 'v1' && kind === 'Secret';
 
-export function contentProblems(object: JsonObject): string[] {
+/** `referring` has the fields that take secret references, in an object that is no Secret. */
+export function contentProblems(object: JsonObject, referring: SensitivePath[] = []): string[] {
   const { data, stringData, ...rest } = object;
   const metadata = isObject(object.metadata) ? object.metadata : {};
   const references = isSecret(object)
     ? [...referenceProblems(rest, strayReferenceProblem), ...referenceProblems({ data, stringData }, referenceProblem)]
     : refers(object)
-      ? referenceProblems(object, strayReferenceProblem)
+      ? [...new Set([...strayReferences(object, referring), ...malformedIn(object, referring)])]
       : [];
   return [
     ...stringMapProblems(metadata.labels, 'metadata.labels'),
     ...stringMapProblems(metadata.annotations, 'metadata.annotations'),
-    ...references.map((problem) => (problem.startsWith('.') ? problem.slice(1) : problem)),
+    ...references.map(withoutDot),
   ];
+}
+
+const withoutDot = (problem: string) => (problem.startsWith('.') ? problem.slice(1) : problem);
+
+/** The problems of the references that are outside these fields. */
+export function strayReferences(object: JsonObject, referring: SensitivePath[]): string[] {
+  if (!refers(object)) return [];
+  return referenceProblems(
+    withSensitive(object, referring, () => null),
+    strayReferenceProblem,
+  ).map(withoutDot);
+}
+
+/** The problems of the references that are inside these fields. */
+function malformedIn(object: JsonObject, referring: SensitivePath[]): string[] {
+  const texts = new Set(sensitiveValues(object, referring));
+  return referenceProblems(object, (text) => (texts.has(text) ? referenceProblem(text) : undefined)).map(withoutDot);
 }
 
 export function stringMapProblems(map: Json | undefined, path: string): string[] {

@@ -2,6 +2,7 @@ import { problemsError } from '../../../model/errors.ts';
 import type { Document } from '../../../model/input/documents.ts';
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import { limits } from '../../../model/limits.ts';
+import type { SensitivePath } from '../../../model/sensitive-fields/rules.ts';
 import { contentProblems } from './content-problems.ts';
 import { isIdleHook } from './helm-hooks.ts';
 import { identityProblems } from './identity-problems.ts';
@@ -19,9 +20,13 @@ export const largeManifestBytes = 256 * 1024;
 
 /**
  * The objects that the documents declare. The default namespace is not filled in yet, because only discovery knows
- * which kinds are namespaced.
+ * which kinds are namespaced. `referring` gives the fields that take secret references, beside a Secret's.
  */
-export function manifestObjects(documents: Document[], defaultNamespace?: string): KubeObject[] {
+export function manifestObjects(
+  documents: Document[],
+  defaultNamespace?: string,
+  referring?: (object: JsonObject) => SensitivePath[],
+): KubeObject[] {
   const entries = documents.flatMap(flattenLists);
   if (entries.length === 0) {
     throw problemsError([
@@ -44,7 +49,7 @@ export function manifestObjects(documents: Document[], defaultNamespace?: string
     const object = withoutServerFields(value);
     const identity = identityProblems(object);
     const label = identity.length === 0 ? `${place}: ${describe(object as KubeObject)}` : place;
-    for (const problem of [...identity, ...contentProblems(object), ...secretProblems(object)])
+    for (const problem of [...identity, ...contentProblems(object, referring?.(object)), ...secretProblems(object)])
       problems.push(`${label}: ${problem}`);
     if (identity.length > 0) continue;
     objects.push(object as KubeObject);
@@ -59,7 +64,7 @@ export function manifestObjects(documents: Document[], defaultNamespace?: string
   return objects.map(foldStringData);
 }
 
-function describe({ kind, metadata }: KubeObject): string {
+export function describe({ kind, metadata }: KubeObject): string {
   return `${kind} ${metadata.namespace ? `${metadata.namespace}/` : ''}${metadata.name}`;
 }
 

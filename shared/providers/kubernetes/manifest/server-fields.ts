@@ -1,4 +1,6 @@
 import { isObject, type JsonObject } from '../../../model/json.ts';
+import { machineConfigGroup } from '../../../model/sensitive-fields/built-in.ts';
+import { ranchersAnnotations } from '../machine-configs/kind.ts';
 
 const serverMetadata = [
   'uid',
@@ -29,8 +31,11 @@ export function withoutServerFields(object: JsonObject): JsonObject {
   const metadata = without(object.metadata, serverMetadata);
   if (metadata.namespace === '' || metadata.namespace === null) delete metadata.namespace;
   const { annotations } = metadata;
-  if (isObject(annotations) && bookkeeping.some((key) => key in annotations)) {
-    metadata.annotations = without(annotations, bookkeeping);
+  const undeclared = String(object.apiVersion).startsWith(`${machineConfigGroup}/`)
+    ? [...bookkeeping, ...ranchersAnnotations]
+    : bookkeeping;
+  if (isObject(annotations) && undeclared.some((key) => key in annotations)) {
+    metadata.annotations = without(annotations, undeclared);
     if (Object.keys(metadata.annotations).length === 0) delete metadata.annotations;
   }
   return { ...declared, metadata };

@@ -4,6 +4,7 @@ import { masked } from '../../../model/operation.ts';
 import type { TerraformReader } from '../../../model/resource-type.ts';
 import { formatId, idOf, parseId } from '../object-id.ts';
 import { identityProblems } from './identity-problems.ts';
+import { maskedObject } from './mask.ts';
 import type { KubeObject } from './objects.ts';
 import { withoutServerFields } from './server-fields.ts';
 
@@ -32,10 +33,10 @@ function objectIn({ manifest, object }: JsonObject): KubeObject {
 
 /**
  * Masks a Secret's data, and its annotations too, where tools keep copies of it. Keys under `kubernetes.io/` hold only
- * names, and stay.
+ * names, and stay. Another kind has only its built-in sensitive fields masked.
  */
 function withSecretsMasked(object: KubeObject): KubeObject {
-  if (object.kind !== 'Secret') return object;
+  if (object.kind !== 'Secret') return maskedObject(object) as KubeObject;
   const hide = (map: Json | undefined) =>
     isObject(map)
       ? Object.fromEntries(

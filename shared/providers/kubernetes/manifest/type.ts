@@ -5,6 +5,13 @@ import { DavitError } from '../../../model/errors.ts';
 import { readDocuments } from '../../../model/input/documents.ts';
 import { filledText } from '../../../model/input/filled-text.ts';
 import { type JsonObject, stringifyJson } from '../../../model/json.ts';
+import { holdsReference } from '../../../model/secret-reference.ts';
+import {
+  type SensitivePath,
+  type SensitiveRule,
+  sensitivePaths,
+  subjectOf,
+} from '../../../model/sensitive-fields/rules.ts';
 import { waitOption, waitProperty } from '../../terraform-attributes.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { declarationOf } from '../declare.ts';
@@ -18,6 +25,7 @@ import { dnsLabel } from './identity-problems.ts';
 import { manifestText, maskedManifest } from './mask.ts';
 import { type KubeObject, largeManifestBytes, manifestObjects } from './objects.ts';
 import { withSecretsResolved } from './secret-data.ts';
+import { withReferencesResolved } from './sensitive-references.ts';
 import { manifestsInTerraform } from './terraform.ts';
 
 const fields = z.strictObject({
@@ -32,8 +40,29 @@ const fields = z.strictObject({
 
 type Properties = z.infer<typeof fields>;
 
-const objectsIn = ({ manifest, namespace }: Properties) =>
-  manifestObjects(readDocuments(manifest, 'manifest'), namespace);
+type PathsOf = (object: JsonObject) => SensitivePath[];
+
+/** The options say which fields take secret references. Until those are known, a reference passes in any field. */
+const anyField: PathsOf = () => [[]];
+
+const sensitiveIn =
+  ({ namespace }: Properties, rules?: SensitiveRule[]): PathsOf =>
+  (object) =>
+    sensitivePaths(subjectOf(object, namespace), rules);
+
+const objectsIn = ({ manifest, namespace }: Properties, referring = anyField) =>
+  manifestObjects(readDocuments(manifest, 'manifest'), namespace, referring);
+
+/** The problems that `read` throws, one by one. */
+function problemsOf(read: () => unknown): string[] {
+  try {
+    read();
+    return [];
+  } catch (error) {
+    if (!(error instanceof DavitError)) throw error;
+    return /^\d+ problems:\n/.test(error.message) ? error.message.split('\n- ').slice(1) : [error.message];
+  }
+}
 
 /**
  * Parsed manifests, cached across invocations. A warm function gets the same properties object for the same revision,
@@ -56,13 +85,8 @@ function compacted(properties: Properties): Properties {
 /** The schema parses the manifest, so that a broken one is refused with the request and starts no operation. */
 const schema = fields
   .superRefine((properties, context) => {
-    try {
-      parsed.set(properties, objectsIn(properties));
-    } catch (error) {
-      if (!(error instanceof DavitError)) throw error;
-      const problems = /^\d+ problems:\n/.test(error.message) ? error.message.split('\n- ').slice(1) : [error.message];
-      for (const message of problems) context.addIssue({ code: 'custom', path: ['manifest'], message });
-    }
+    const problems = problemsOf(() => parsed.set(properties, objectsIn(properties)));
+    for (const message of problems) context.addIssue({ code: 'custom', path: ['manifest'], message });
   })
   .overwrite(compacted);
 
@@ -87,17 +111,27 @@ export const manifestType: KubernetesType<Properties> = {
   schema,
   timeouts: { create: 300, update: 300, delete: 600 },
   options: waitOption,
-  mask: (properties) => ({ ...properties, manifest: maskedManifest(properties.manifest) }),
+  mask: (properties, _render, sensitive) => ({
+    ...properties,
+    manifest: maskedManifest(properties.manifest, sensitive, properties.namespace),
+  }),
+  takesSensitive: true,
+  problems(properties, { sensitive }) {
+    if (!holdsReference(properties.manifest)) return [];
+    return problemsOf(() => objectsIn(properties, sensitiveIn(properties, sensitive))).map((one) => `manifest: ${one}`);
+  },
   documents: documentsById,
   filled: ({ manifest, ...rest }, fill) => ({
     ...(fill(rest) as JsonObject),
     manifest: typeof manifest === 'string' ? filledText(manifest, 'manifest', fill) : manifest,
   }),
   terraform: manifestsInTerraform,
-  expand: async (cluster, properties, { ignore, waitFor, resolve }) => {
+  expand: async (cluster, properties, { ignore, waitFor, sensitive, resolve }) => {
     const declared = expanded.get(properties) ?? objectsIn(properties);
     expanded.set(properties, declared, { size: properties.manifest.length });
-    const objects = await withSecretsResolved(withoutIdleHooks(declared, cluster.warn), resolve);
+    const applied = withoutIdleHooks(declared, cluster.warn);
+    const filled = await withReferencesResolved(applied, sensitiveIn(properties, sensitive), resolve);
+    const objects = await withSecretsResolved(filled, resolve);
     return expandObjects(cluster, objects, { namespace: properties.namespace, ignore, waitFor });
   },
 };

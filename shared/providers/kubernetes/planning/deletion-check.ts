@@ -5,6 +5,7 @@ import { definitionKind } from '../api/definitions.ts';
 import { whyUnchecked } from '../api/prerequisites.ts';
 import { refusal } from '../api/status.ts';
 import { valueAt } from '../fields/paths.ts';
+import { warnIfInUse } from '../machine-configs/warnings.ts';
 import { formatId, type Identity, kindKey, parseId } from '../object-id.ts';
 import { someOfKind } from '../readiness/look-up.ts';
 import { objectsAt, textAt } from '../readiness/rules/status.ts';
@@ -21,6 +22,7 @@ export async function deletionCheck(
   if (!answer || answer.status === 404 || answer.status === 409) return [];
   if (!answer.ok && !whyUnchecked(answer)) throw refusal(`${id} cannot be deleted`, answer);
 
+  if (purpose === 'remove') await warnIfInUse(cluster, identity);
   const kind = kindKey(identity);
   const itself = { id, holdsData: false };
   if (kind === '_/PersistentVolumeClaim' && purpose === 'replace') await checkUnused(cluster, identity);

@@ -2,12 +2,14 @@ import { DavitError } from '../../../model/errors.ts';
 import type { Diff, NotYet, Proposal } from '../../../model/remote-object.ts';
 import type { Answer } from '../api/client.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
+import type { Served } from '../api/discovery.ts';
 import { missingPrerequisite, whyUnchecked } from '../api/prerequisites.ts';
 import { messageOf, refusal, statusOf } from '../api/status.ts';
 import { marked, Writes } from '../api/writes.ts';
 import type { Declared } from '../expand.ts';
 import { changesTo } from '../fields/diff.ts';
 import { estimate } from '../fields/merge.ts';
+import { warnOfRollout } from '../machine-configs/warnings.ts';
 import { parseId } from '../object-id.ts';
 import { versionOf } from '../read.ts';
 import { diffCreate } from './diff-create.ts';
@@ -22,14 +24,26 @@ const moved: NotYet = { state: 'not-yet', reason: 'it changed while it was being
 export async function diff(cluster: Cluster, proposal: Proposal<Declared>): Promise<Diff | NotYet> {
   const { desired, known: reference } = proposal;
   if (reference.uid === undefined) return diffCreate(cluster, proposal);
+  const { apiVersion, kind } = desired.body.object;
+  const served = await cluster.discovery.exact(apiVersion, kind);
+  const live = await cluster.get(parseId(desired.id), 'whole', served);
+  if (live?.metadata.uid !== reference.uid) return moved;
+  const found = await diffLive(cluster, proposal, live, served);
+  if ('fields' in found) warnOfRollout(cluster, live, found);
+  return found;
+}
+
+async function diffLive(
+  cluster: Cluster,
+  proposal: Proposal<Declared>,
+  live: LiveObject,
+  served: Served | undefined,
+): Promise<Diff | NotYet> {
+  const { desired, known: reference } = proposal;
   const { id, body: declared } = desired;
   const { object, definedBy } = declared;
-  const served = await cluster.discovery.exact(object.apiVersion, object.kind);
-  const live = await cluster.get(parseId(id), 'whole', served);
-  if (live?.metadata.uid !== reference.uid) return moved;
-
   const locally = (unchecked: string, update = updateOf(declared, live, reference)): Diff => {
-    const fields = changesTo(live, estimate(live, update.object, update.stray));
+    const fields = changesTo(live, estimate(live, update.object, update.stray), cluster.declaredSensitive, object);
     return { action: fields.length > 0 ? 'update' : 'unchanged', fields, unchecked };
   };
   if (!served) return locally(`${object.apiVersion} is not served yet`);
@@ -40,7 +54,7 @@ export async function diff(cluster: Cluster, proposal: Proposal<Declared>): Prom
 
   const { update, answer, kept } = await dryRunUpdate(dryRuns, declared, live, reference);
   if (answer.ok) {
-    const fields = changesTo(live, answer.body);
+    const fields = changesTo(live, answer.body, cluster.declaredSensitive, object);
     const raced =
       fields.length > 0 && (answer.body as LiveObject).metadata.resourceVersion !== live.metadata.resourceVersion;
     // If the object changed between the read and the dry run, it is planned again, so that a controller's write is not
@@ -90,7 +104,8 @@ async function diffReplacement(
   if (!caveat) throw refusal(`${id} would have to be replaced, but the new object cannot be made`, successor);
   const forcedBy = forcing(blamed, changesTo(live, estimate(live, update.object, update.stray)));
   // The new object is made as declared, so ignored fields lose their live values.
-  return { action: 'replace', fields: changesTo(live, estimate(live, object, update.stray)), forcedBy, ...caveat };
+  const fields = changesTo(live, estimate(live, object, update.stray), cluster.declaredSensitive, object);
+  return { action: 'replace', fields, forcedBy, ...caveat };
 }
 
 /** Whether a write failed a precondition, because the object is gone, has been recreated or has changed. */

@@ -29,7 +29,7 @@ export async function readinessOf(cluster: Cluster, live: LiveObject, waitFor: W
   const kind = kindOf(live);
   const { unconfirmed: doubt, ...own } = ownReadiness(live, now);
   if (waitFor.length > 0) {
-    const wanted = readinessBy(waitFor, live, now);
+    const wanted = readinessBy(waitFor, live, now, cluster.sensitive);
     if (!live.metadata.deletionTimestamp) return withCause(cluster, live, wanted);
     // A Job with a TTL is terminating once it has ended, so its outcome still counts.
     return kind === 'batch/Job' && wanted.state !== 'waiting' ? wanted : failed('it is being deleted');

@@ -1,34 +1,32 @@
 import { someOf } from '../../../model/errors.ts';
 import type { Json } from '../../../model/json.ts';
 import { type Match, type Step, select } from '../../../model/json-path.ts';
+import { namesKind } from '../../../model/kind-names.ts';
+import { masked } from '../../../model/operation.ts';
 import type { Readiness } from '../../../model/remote-object.ts';
+import type { SensitiveRule } from '../../../model/sensitive-fields/rules.ts';
 import { parseWaitCheck, type WaitRule } from '../../../model/wait-for.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { maskedObject } from '../manifest/mask.ts';
-import { type Identity, kindKey } from '../object-id.ts';
+import type { Identity } from '../object-id.ts';
 import { isOlder, isSinceLastChange } from './rules/generation.ts';
 import { chain, failed, notObserved, quote, ready, shown, waiting } from './rules/results.ts';
 import { conditionsIn, numberAt, statusText, textAt } from './rules/status.ts';
 
 export function waitRulesFor(identity: Identity, rules: WaitRule[]): WaitRule[] {
-  const { group, kind, name, namespace } = identity;
-  // As kubectl takes a kind: in any case, singular or plural, and with or without its group.
-  const names = [kind, `${kind}s`, `${kind}es`, kind.replace(/y$/, 'ies')];
-  const spellings = [...names, ...names.map((one) => `${one}.${group}`), kindKey(identity)];
+  const { name, namespace } = identity;
   return rules.filter(
     (rule) =>
-      spellings.some((spelling) => same(spelling, rule.kind)) &&
-      (rule.name ?? name) === name &&
-      (rule.namespace ?? namespace) === namespace,
+      namesKind(rule.kind, identity) && (rule.name ?? name) === name && (rule.namespace ?? namespace) === namespace,
   );
 }
 
 const same = (a: string | undefined, b: string) => a?.toLowerCase() === b.toLowerCase();
 
 /** Ready when every `for` holds, and failed as soon as one `failOn` does. */
-export function readinessBy(rules: WaitRule[], live: LiveObject, now: number): Readiness {
-  // A Secret is masked first, because the result of a rule would otherwise reveal its value.
-  const object = { ...live, ...maskedObject(live) };
+export function readinessBy(rules: WaitRule[], live: LiveObject, now: number, sensitive?: SensitiveRule[]): Readiness {
+  // Sensitive fields are masked first, because the result of a rule would otherwise reveal their values.
+  const object = { ...live, ...maskedObject(live, sensitive) };
   const failures = rules.flatMap(({ failOn }) =>
     failOn ? evaluate(failOn, object).flatMap((result) => (result.holds ? { ...result, failOn } : [])) : [],
   );
@@ -83,6 +81,8 @@ function evaluatePath(object: LiveObject, steps: Step[], wanted: string | undefi
   const inStatus = steps[0]?.type === 'field' && steps[0].name === 'status';
   return matches.map((match) => {
     const text = scalarText(match.value);
+    if (text === masked && wanted !== undefined)
+      return { holds: false, says: 'it is sensitive, so it is not compared' };
     const holds = wanted === undefined || text === wanted;
     const unquoted = holds ? undefined : text === undefined ? 'it is a list or a mapping' : 'it has another value';
     const said = inStatus && text !== undefined && chain(`it is "${shown(text)}"`, quote(match.parent?.value));

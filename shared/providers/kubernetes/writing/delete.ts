@@ -7,6 +7,7 @@ import { refusal } from '../api/status.ts';
 import { Writes } from '../api/writes.ts';
 import { valueAt } from '../fields/paths.ts';
 import { isWorkload } from '../kinds.ts';
+import { isMachineConfig } from '../machine-configs/kind.ts';
 import { type Identity, kindKey, parseId } from '../object-id.ts';
 import { failedPrecondition } from '../planning/diff.ts';
 
@@ -43,6 +44,7 @@ export async function sendDelete(
     path: pathOf(served, identity.namespace, identity.name),
     body: { kind: 'DeleteOptions', apiVersion: 'v1', propagationPolicy, preconditions: { uid: deletion.uid } },
     dryRun: deletion.dryRun,
+    sensitive: cluster.sensitivePaths(identity),
   });
 }
 
@@ -55,6 +57,9 @@ async function deleteByUid(cluster: Cluster, id: string, deletion: Deletion): Pr
     const lingers = answer.status === 202 || valueAt(answer.body, ['metadata', 'deletionTimestamp']);
     return { state: lingers ? 'deleting' : 'gone' };
   }
+  // The right to delete a machine config goes with the config, so one that is gone already gives 403.
+  if (answer.status === 403 && isMachineConfig(identity) && !(await cluster.get(identity, 'metadata')))
+    return { state: 'gone' };
   if (answer.status === 404 || answer.status === 409) {
     const live = await cluster.get(identity, 'metadata');
     if (!live || live.metadata.uid !== deletion.uid) return { state: 'gone' };

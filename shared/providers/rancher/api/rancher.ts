@@ -76,7 +76,8 @@ export class Rancher {
     if (Number(major) === 2 && Number(minor) < 12) {
       throw new DavitError('AccessDenied', `${server} hides node templates from this token. Give its user the right.`);
     }
-    const advice = 'Use Rancher 2.11 or older, or forget the resource with delete --retain.';
+    const advice =
+      'Declare a machine config instead, as docs/guides/machine-configs.md in the manual shows. Or use Rancher 2.11 or older, or forget the resource with delete --retain.';
     throw new DavitError('InvalidRequest', `${server} has no node templates: Rancher 2.12 removed them. ${advice}`);
   }
 
