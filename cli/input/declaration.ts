@@ -4,7 +4,7 @@ import { DavitError } from '../../shared/model/errors.ts';
 import { decodeText } from '../../shared/model/input/text.ts';
 import { type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import { limits } from '../../shared/model/limits.ts';
-import { largeManifestBytes, manifestObjects } from '../../shared/providers/kubernetes/manifest/objects.ts';
+import { anyField, largeManifestBytes, manifestObjects } from '../../shared/providers/kubernetes/manifest/objects.ts';
 import type { InputFlags, OptionFlags } from '../flags.ts';
 import { isGroup } from '../render/resources.ts';
 import { releaseFromFlags, withLocalChart } from './chart.ts';
@@ -49,7 +49,8 @@ export async function readDeclaration(name: string, flags: InputFlags & OptionFl
   // The command parses the files itself, so that a problem gets its file and line. The server also reads JSON fastest.
   function parsed(): ResourceDocument | string {
     const documents = parseSources(sources);
-    const list = () => stringifyJson({ apiVersion: 'v1', kind: 'List', items: manifestObjects(documents, namespace) });
+    const list = () =>
+      stringifyJson({ apiVersion: 'v1', kind: 'List', items: manifestObjects(documents, namespace, anyField) });
     return findResource(documents) ?? list();
   }
   const bundle = bundleIn(sources);

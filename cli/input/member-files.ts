@@ -4,7 +4,7 @@ import { isAbsolute, join } from 'node:path';
 import { DavitError } from '../../shared/model/errors.ts';
 import type { Document } from '../../shared/model/input/documents.ts';
 import { stringifyJson } from '../../shared/model/json.ts';
-import { flattenLists, manifestObjects } from '../../shared/providers/kubernetes/manifest/objects.ts';
+import { anyField, flattenLists, manifestObjects } from '../../shared/providers/kubernetes/manifest/objects.ts';
 import { isUrl, pack } from './chart.ts';
 import { holdsPlaceholder } from './group-paths.ts';
 import { buildKustomization } from './kustomize.ts';
@@ -61,6 +61,6 @@ export function memberFilesIn(folder: string) {
 export function manifestOf(documents: Document[]): string {
   const objects = documents.flatMap(flattenLists);
   const complete = objects.filter(({ value }) => !holdsPlaceholder(stringifyJson(value)));
-  if (complete.length > 0 || objects.length === 0) manifestObjects(complete);
+  if (complete.length > 0 || objects.length === 0) manifestObjects(complete, undefined, anyField);
   return stringifyJson({ apiVersion: 'v1', kind: 'List', items: objects.map(({ value }) => value) });
 }

@@ -6,12 +6,16 @@ import type { OperationRecord, Request, ResourceRecord } from '../store/records.
 import type { Store } from '../store/store.ts';
 
 /**
- * The stored rules hold beside the request's, so that a plan cannot reveal a value by dropping its rule. An automatic
- * rollback has the last good options, but still meets the values that the failed apply wrote.
+ * The stored rules hold beside the request's, so that a plan cannot reveal a value by dropping its rule. A rollback
+ * meets the values of another revision, so the rules that have been dropped hold for it too.
  */
-export function rulesInForce({ request, rollback }: OperationRecord, resource?: ResourceRecord): SensitiveRule[] {
-  const undone = rollback ? resource?.onceSensitive : undefined;
-  return united(request.options.sensitive, request.earlier?.sensitive, resource?.options.sensitive, undone) ?? [];
+export function rulesInForce(
+  { request, rollback, restores }: OperationRecord,
+  resource?: ResourceRecord,
+): SensitiveRule[] {
+  const goesBack = rollback || restores !== undefined || request.member?.restoring;
+  const dropped = goesBack ? resource?.onceSensitive : undefined;
+  return united(request.options.sensitive, request.earlier?.sensitive, resource?.options.sensitive, dropped) ?? [];
 }
 
 /** As many as the option may have. The oldest go first, like the revisions that they mask. */

@@ -66,7 +66,10 @@ describe.concurrent('an ordinary user', () => {
       rootSize: '16',
       metadata: { ownerReferences, annotations: { ownerBindingsCreated: 'true' } },
     });
-    expect((await succeeds(davit.delete('life'))).warnings.join()).toContain('belongs to the cluster life');
+    await fails(davit.delete('life'), 'DataLoss');
+    expect((await succeeds(davit.delete('life', '?allowDataLoss=true'))).warnings.join()).toContain(
+      'belongs to the cluster life',
+    );
     expect(await cluster.get(pathOf('life'))).toBeUndefined();
   });
 
@@ -99,9 +102,8 @@ describe.concurrent('an ordinary user', () => {
   it('follows the guide', async (context) => {
     const [, declared] = readPage(machineConfigsPage).bodiesIn('yaml');
     writeFileSync(join(folder, 'workers.yaml'), declared);
-    const rancher = bind('workers');
-    await showsWhatHappens(machineConfigsPage, context, (command) => command.startsWith('sed') && use('workers'));
-    await rancher;
+    const beforeUpdate = (command: string) => command.startsWith('sed') && use('workers');
+    await Promise.all([bind('workers'), showsWhatHappens(machineConfigsPage, context, beforeUpdate)]);
     expect((await cluster.get(pathOf('workers'))).secretKey).toBe('referred-key');
   });
 });

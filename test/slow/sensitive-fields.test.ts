@@ -47,6 +47,7 @@ describe.concurrent('the option sensitive', () => {
     await succeeds(davit.apply('older', holding('older', 'public')));
     expect((await davit.get('older')).properties.manifest).toContain('public');
     expectMasked(await view('resources/older/revisions/2'));
+    expectMasked(await succeeds(davit.run('POST', 'older/plan?to=2')));
 
     await succeeds(davit.apply('older', { options: { sensitive } }));
     await succeeds(davit.delete('older'));

@@ -6,7 +6,7 @@ import { problemsOf } from '../../../shared/model/input/problems.ts';
 import { pathText, readInput } from '../../../shared/model/input/read-input.ts';
 import { describeIssue } from '../../../shared/model/input/wording.ts';
 import { isObject, type Json } from '../../../shared/model/json.ts';
-import { manifestObjects } from '../../../shared/providers/kubernetes/manifest/objects.ts';
+import { anyField, manifestObjects } from '../../../shared/providers/kubernetes/manifest/objects.ts';
 import { holdsPlaceholder } from './substitutions.ts';
 
 /** Puts the construct's path before the message of whatever `work` throws. */
@@ -41,7 +41,7 @@ export function checkValue(schema: ZodType, value: Json, root = ''): void {
 /** Checks Kubernetes objects. If one holds a deploy-time value, only its apiVersion, kind and name must be present. */
 export function checkObjects(documents: Document[], namespace: string | undefined): void {
   const settled = documents.filter(({ value }) => !holdsPlaceholder(value));
-  if (settled.length > 0 || documents.length === 0) manifestObjects(settled, namespace);
+  if (settled.length > 0 || documents.length === 0) manifestObjects(settled, namespace, anyField);
   const shapeless = documents.filter(
     ({ value }) =>
       !(isObject(value) && value.apiVersion && value.kind && isObject(value.metadata) && value.metadata.name),

@@ -18,6 +18,9 @@ export interface KubeObject extends JsonObject {
 /** From this size on, reading a manifest's YAML is most of the time that an unchanged apply takes. */
 export const largeManifestBytes = 256 * 1024;
 
+/** The options say which fields take secret references. Where those are not known, a reference passes in any field. */
+export const anyField = (): SensitivePath[] => [[]];
+
 /**
  * The objects that the documents declare. The default namespace is not filled in yet, because only discovery knows
  * which kinds are namespaced. `referring` gives the fields that take secret references, beside a Secret's.

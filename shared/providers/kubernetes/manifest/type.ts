@@ -23,7 +23,7 @@ import { documentsById } from './documents.ts';
 import { isIdleHook, withoutIdleHooks } from './helm-hooks.ts';
 import { dnsLabel } from './identity-problems.ts';
 import { manifestText, maskedManifest } from './mask.ts';
-import { type KubeObject, largeManifestBytes, manifestObjects } from './objects.ts';
+import { anyField, type KubeObject, largeManifestBytes, manifestObjects } from './objects.ts';
 import { withSecretsResolved } from './secret-data.ts';
 import { withReferencesResolved } from './sensitive-references.ts';
 import { manifestsInTerraform } from './terraform.ts';
@@ -42,15 +42,12 @@ type Properties = z.infer<typeof fields>;
 
 type PathsOf = (object: JsonObject) => SensitivePath[];
 
-/** The options say which fields take secret references. Until those are known, a reference passes in any field. */
-const anyField: PathsOf = () => [[]];
-
 const sensitiveIn =
   ({ namespace }: Properties, rules?: SensitiveRule[]): PathsOf =>
   (object) =>
     sensitivePaths(subjectOf(object, namespace), rules);
 
-const objectsIn = ({ manifest, namespace }: Properties, referring = anyField) =>
+const objectsIn = ({ manifest, namespace }: Properties, referring: PathsOf = anyField) =>
   manifestObjects(readDocuments(manifest, 'manifest'), namespace, referring);
 
 /** The problems that `read` throws, one by one. */
