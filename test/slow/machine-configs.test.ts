@@ -7,6 +7,7 @@ import { installMachineConfigs, machineConfig, machineConfigPath, ordinaryUser }
 import { readPage } from '../support/manual.ts';
 import { configMap, namespaceObject, paths } from '../support/objects.ts';
 import { fails, succeeds } from '../support/outcomes.ts';
+import { startRelay } from '../support/relay.ts';
 import { machineConfigsPage, shellOn } from '../support/transcripts.ts';
 
 const cluster = sharedCluster();
@@ -15,9 +16,15 @@ const namespace = 'fleet-default';
 await Promise.all([installMachineConfigs(cluster), cluster.post('/api/v1/namespaces', namespaceObject(namespace))]);
 const kubeconfig = join(folder, 'rancher-local.yaml');
 const { bind, unbind } = await ordinaryUser(cluster, namespace, kubeconfig);
+const relay = await startRelay({ config: load(readFileSync(kubeconfig, 'utf8')) }, join(folder, 'relayed'));
+afterAll(relay.close);
 writeFileSync(join(folder, 'aws.json'), JSON.stringify({ secretKey: 'referred-key' }));
 const davit = await startDavit({
-  connections: { admin: connectionTo(cluster), 'rancher-local': connectionTo({ kubeconfig }) },
+  connections: {
+    relayed: connectionTo(relay),
+    admin: connectionTo(cluster),
+    'rancher-local': connectionTo({ kubeconfig }),
+  },
   secrets: { aws: { file: join(folder, 'aws.json') } },
 });
 afterAll(davit.stop);
@@ -93,6 +100,16 @@ describe.concurrent('an ordinary user', () => {
     await bind('hasty');
     await succeeds(davit.follow(next));
     expect((await cluster.get(pathOf('hasty'))).rootSize).toBe('80');
+  });
+
+  it('finds a config whose create got no answer, once it may read it', async () => {
+    relay.meddle = ({ method, writes }) => (method === 'POST' && writes ? 'lose' : undefined);
+    const begun = await davit.begin('lost', declaring('lost', {}, { connection: 'relayed' }));
+    await davit.follow(begun, ({ message }) => message.includes('yet to let its creator read it'));
+    await bind('lost');
+    await succeeds(davit.follow(begun));
+    expect(relay.requests.filter(({ method, writes }) => method === 'POST' && writes)).toHaveLength(1);
+    expect((await davit.get('lost')).objects[0].uid).toBe((await cluster.get(pathOf('lost'))).metadata.uid);
   });
 
   it('is refused where it may not create', async () => {

@@ -24,6 +24,12 @@ export function maskedManifest(text: string, rules?: SensitiveRule[], namespace?
 /** Gives the very same object if it has no sensitive field. `namespace` is the default for an object that names none. */
 export function maskedObject(object: JsonObject, rules?: SensitiveRule[], namespace?: string): JsonObject {
   const subject = subjectOf(object, namespace);
-  const own = subject.kind === 'Secret' ? withoutServerFields(object) : object;
+  const own = subject.kind === 'Secret' ? secretToShow(object) : object;
   return withMasks(own, subject, sensitivePaths(subject, rules));
+}
+
+/** The API shows a masked manifest as text, so the order of a Secret's keys is part of its answers. */
+function secretToShow(secret: JsonObject): JsonObject {
+  const { metadata, ...rest } = withoutServerFields(secret);
+  return { ...rest, metadata };
 }
