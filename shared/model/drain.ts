@@ -25,6 +25,8 @@ export interface DrainPreview {
 export interface DrainState {
   /** Saved before the first cordon. */
   cordoned?: boolean;
+  /** When the newest pod on those Nodes was made, by the cluster's clock. Saved with `cordoned`. */
+  newestPod?: number;
   /** When the cluster first failed to answer. */
   unansweredSince?: number;
   /** The Nodes are removed without a drain. */

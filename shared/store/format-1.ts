@@ -72,6 +72,7 @@ export interface OldPlan extends Omit<Plan, 'stages' | 'tasks'> {
     live: { leaving?: string };
     fleeting?: boolean;
     collateral?: boolean;
+    reliesOn?: string[][];
     readings?: Record<string, string>;
   })[];
 }
@@ -81,11 +82,12 @@ export function upgradePlan({ phases, tasks, ...plan }: OldPlan): Plan {
   return {
     ...plan,
     stages: phases.map(({ work, tasks }): Stage => ({ [workOf[work]]: tasks, readsOutputs: work === 'readings' })),
-    tasks: tasks.map(({ live, fleeting, collateral, readings, ...task }) => ({
+    tasks: tasks.map(({ live, fleeting, collateral, reliesOn, readings, ...task }) => ({
       ...task,
       live: live.state === 'present' ? { ...live, terminating: live.leaving } : live,
       selfDeleting: fleeting,
       cascadedFrom: collateral ? 'parent' : undefined,
+      reliesOnOthers: reliesOn?.length ? true : undefined,
       requestedOutputs: readings,
     })),
   };

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { startCluster } from '../support/cluster.ts';
 import { connectionTo, sharedCluster } from '../support/davit.ts';
@@ -33,6 +34,8 @@ async function applied(name: string, properties = {}, ...others: string[]) {
   const exists = async () => (await ours(cluster)).some((live) => id.endsWith(live.id) && live.status !== 'deleting');
   return { cluster, id, declared, exists };
 }
+
+const beginDelete = async (path: string) => (await davit.request('DELETE', `/v1/resources/${path}`)).body;
 
 async function waitingFor(operation, text: string) {
   const current = async () => (await davit.request('GET', `/v1/operations/${operation.id}`)).body;
@@ -92,6 +95,18 @@ describe('a replacement', () => {
     await succeeds(davit.follow(begun));
     await settled();
     expect([await ours(cluster), await cordoned()]).toMatchObject([[{ node_type: 'gp1_xs' }], []]);
+  });
+
+  test('of the only pool waits if Scaleway calls the new pool ready before its first node', async () => {
+    const { cluster, declared } = await applied('lone');
+    scaleway.interference = ({ method }, answer) => {
+      const reply = answer();
+      if (method === 'POST')
+        for (const node of scaleway.stored(reply.body.id).nodes) node.settlesAt = Date.now() + 120_000;
+      return reply;
+    };
+    await succeeds(davit.apply('lone', declared(bigger)));
+    expect(await ours(cluster)).toMatchObject([{ node_type: 'gp1_xs' }]);
   });
 
   test('that keeps its name drains to the other pools first', async () => {
@@ -171,6 +186,66 @@ describe('a drain that is blocked', () => {
     expect(await cordoned()).toEqual([]);
     expect(actionsOf(await succeeds(davit.plan('cut-off')))).toEqual({ [id]: 'unchanged' });
   });
+
+  test('and left cordoned is uncordoned when the pool is released', async () => {
+    const { cluster, declared, exists } = await applied('let-go', {}, 'base');
+    await run(2, 2);
+    const begun = await davit.begin('let-go', declared({ size: 1 }, { deletionPolicy: 'retain' }));
+    await waitingFor(begun, 'The disruption budget web');
+    const { [cluster]: kubeconfig } = scaleway.behaviour.kubeconfigs;
+    delete scaleway.behaviour.kubeconfigs[cluster];
+    expect([(await davit.follow(begun)).status, (await cordoned()).length]).toEqual(['failed', 1]);
+
+    scaleway.behaviour.kubeconfigs[cluster] = kubeconfig;
+    await succeeds(davit.delete('let-go'));
+    expect([await exists(), await cordoned()]).toEqual([true, []]);
+  });
+
+  test('is not overtaken by the delete of the pool that takes its pods', async () => {
+    const { cluster } = await applied('first-out');
+    await run(2, 2);
+    await succeeds(davit.apply('second-out', pool(cluster, { labels: workers })));
+    await settled();
+    const first = await beginDelete('first-out?timeout=3h');
+    await waitingFor(first, 'The disruption budget web');
+    await fails(davit.delete('second-out', '?timeout=15m'), 'NotStabilized');
+    await davit.request('POST', `/v1/operations/${first.id}/cancel`);
+    expect((await davit.follow(first)).status).toBe('cancelled');
+    expect([(await ours(cluster)).map(({ status }) => status), await cordoned()]).toEqual([['ready', 'ready'], []]);
+  });
+});
+
+test('pods that tolerate a cordon and come back hold up a required drain, and are otherwise left with a warning', async () => {
+  const { id, exists } = await applied('tolerated', {}, 'base');
+  const nodeName = (await nodes(id))[0].metadata.name;
+  const { seen } = await run(1, 0, { nodeName, tolerations: [{ operator: 'Exists' }] });
+  const plan = await succeeds(davit.run('POST', 'tolerated/plan?delete=true'));
+  expect(plan.warnings).toEqual([expect.stringMatching(/tolerate a cordon.*\/web-/)]);
+
+  // Creation times are in whole seconds.
+  await sleep(1000);
+  const required = await beginDelete('tolerated?drain=required');
+  await waitingFor(required, 'keep coming back');
+  await davit.request('POST', `/v1/operations/${required.id}/cancel`);
+  await davit.follow(required);
+  expect([await exists(), await cordoned()]).toEqual([true, []]);
+
+  await sleep(1000);
+  const { warnings } = await succeeds(davit.delete('tolerated'));
+  expect(warnings).toContainEqual(expect.stringMatching(/came back to the drained Nodes.*\/web-/));
+  expect([await exists(), seen.evicted > 0]).toEqual([false, true]);
+});
+
+test('a pool that goes back to a resource with a smaller size is drained', async () => {
+  const { id, declared } = await applied('lender', { name: 'lent', size: 1 });
+  await succeeds(davit.apply('borrower', declared({ size: 3 }, { adopt: true })));
+  await settled();
+  const { seen } = await run(3, 2);
+  await succeeds(davit.delete('borrower'));
+  davit.skip(60);
+  await settled();
+  expect([scaleway.stored(id).fields.size, await cordoned()]).toEqual([1, []]);
+  expect(seen).toEqual({ fewestReady: 2, evicted: 2, killed: [] });
 });
 
 test.for([

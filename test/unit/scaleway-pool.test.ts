@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { afterEach, describe, expect, it } from 'vitest';
 import { poolType } from '../../shared/providers/scaleway/pool/type.ts';
+import { upgradePlan } from '../../shared/store/format-1.ts';
 import { poolsAt } from '../support/pool-type.ts';
 import { simulatedScaleway } from '../support/scaleway.ts';
 
@@ -313,4 +314,10 @@ describe('a look at a pool', () => {
       message: expect.not.stringContaining(token),
     });
   });
+});
+
+it('a deletion that was planned in stored format 1 still checks that another pool stays', () => {
+  const tasks = [[['another']], [], undefined].map((reliesOn) => ({ live: { state: 'present' }, reliesOn }));
+  const upgraded = upgradePlan({ phases: [], tasks }).tasks;
+  expect(upgraded.map(({ reliesOnOthers }) => reliesOnOthers)).toEqual([true, undefined, undefined]);
 });

@@ -15,7 +15,7 @@ import type { Session } from '../step/session.ts';
 import type { Step } from '../step/step.ts';
 import { checkCascadeApproved } from './approved.ts';
 import { deletingReplaced, referenceForDeletion } from './delete-replaced.ts';
-import { drain, uncordonAll } from './drain.ts';
+import { drain, uncordonAll, uncordonReleased } from './drain.ts';
 import { HandBack } from './hand-back.ts';
 import { saveWait } from './intent.ts';
 import { type Job, type JobOutcome, runStage, type Worker } from './stage.ts';
@@ -44,7 +44,7 @@ const deleting: Worker = {
     let found: Promise<PlannedChange[]> | undefined;
     const changes = () => plan.tasks.map((task) => planned(task, {}, rechecked.has(task) ? [] : undefined));
     const cascades = () => (found ??= withCascades(session, new Neighbours(session), changes()));
-    const pass = { plan, handBack: new HandBack(session), cascades };
+    const pass = { plan, handBack: new HandBack(session, plan), cascades };
     return (job) => remove(session, job, pass);
   },
 };
@@ -71,7 +71,10 @@ async function remove(session: Session, job: Job, pass: Pass): Promise<JobOutcom
     const cause = `${task.id} was to move to ${task.movesTo}, which has not taken it.`;
     throw new DavitError('ResourceConflict', `${cause} Apply the group again.`);
   }
-  if (task.keep) return dropClaim(stored);
+  if (task.keep) {
+    if (record.cordoned && record.uid) await uncordonReleased(session, { id: task.id, uid: record.uid });
+    return dropClaim(stored);
+  }
   // The other claims have gone since the plan, and no guard has looked at this deletion.
   if (task.action === 'release') return { state: 'replan' };
 
@@ -95,7 +98,9 @@ async function remove(session: Session, job: Job, pass: Pass): Promise<JobOutcom
   const obstacle =
     task.reliesOnOthers && (await unlessOneStays(session, await lossesNow(session, pass, task.id, doomed)));
   if (obstacle) {
-    await session.objects.swap(task.id, flagged, { ...record, busy: undefined });
+    // A drain keeps its flag while it waits. Otherwise the other deletion would count on these cordoned Nodes, and go first.
+    const keepsFlag = obstacle.state === 'not-yet' && session.operation.drains?.[uid]?.cordoned;
+    if (!keepsFlag) await session.objects.swap(task.id, flagged, { ...record, busy: undefined });
     return obstacle;
   }
   const draining = await drain(session, pass.plan, { id: task.id, uid });

@@ -31,7 +31,29 @@ export async function drain(
   return drainingOf(session)?.drain(await session.client(), { ...drainOptions(session), uid, desired }, run);
 }
 
-export async function uncordon(session: Session, object: Drained): Promise<void> {
+/** The drain before an update. Afterwards it uncordons the Nodes that stay, which an earlier drain may have cordoned. */
+export async function drainForUpdate(
+  session: Session,
+  plan: Plan,
+  object: Drained & Pick<ObjectRecord, 'cordoned'>,
+  desired: unknown,
+): Promise<NotYet | undefined> {
+  const wait = await drain(session, plan, object, desired);
+  if (!wait && object.cordoned) await uncordon(session, object);
+  return wait;
+}
+
+/** For an object that Davit lets go of. No later apply will uncordon its Nodes, and a failure must not hold it back. */
+export async function uncordonReleased(session: Session, object: Drained): Promise<void> {
+  const left = `${object.uid} may have cordoned Nodes. Run kubectl uncordon on those with the annotation davit/cordoned.`;
+  if (session.forgetting) return session.warn(left);
+  await uncordon(session, object).catch((error) => {
+    if (!(error instanceof DavitError) || error.code === 'Throttling') throw error;
+    session.warn(`${left} ${error.message}`);
+  });
+}
+
+async function uncordon(session: Session, object: Drained): Promise<void> {
   const draining = drainingOf(session);
   if (!draining) return session.warn(`${object.uid} may have cordoned Nodes. With drain: off, Davit leaves them so.`);
   await draining.uncordon(await session.client(), { ...drainOptions(session), uid: object.uid });

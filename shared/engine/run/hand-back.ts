@@ -1,4 +1,5 @@
 import { DavitError, hasCode, isTransient } from '../../model/errors.ts';
+import type { Plan } from '../../model/plan.ts';
 import type { Desired, StoredReference } from '../../model/remote-object.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
 import type { ResolveReferences } from '../../model/secret-reference.ts';
@@ -12,16 +13,19 @@ import { resolverFor } from '../revisions/secrets.ts';
 import { done, type Outcome } from '../step/batch.ts';
 import { raced, readLive, storedReference } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
+import { drainForUpdate } from './drain.ts';
 import { saveWait } from './intent.ts';
 
 /** Gives objects back to the claim before ours, with that claim's content. */
 export class HandBack {
   readonly #session: Session;
+  readonly #plan: Plan;
   /** By revision. Many objects go back to one resource, and expanding it is costly. */
   readonly #expansions = new Map<string, Promise<Desired[]>>();
 
-  constructor(session: Session) {
+  constructor(session: Session, plan: Plan) {
     this.#session = session;
+    this.#plan = plan;
   }
 
   async run(id: string, record: ObjectRecord, stored: Stored<ObjectRecord>): Promise<Outcome> {
@@ -32,11 +36,18 @@ export class HandBack {
     const flagged = await session.objects.swap(id, stored, restored);
     if (!flagged) return raced;
 
+    let isDraining = false;
     try {
       const [type, desired] = await this.#content(heir, storedReference(id, record));
       const digest = await digestOf(session, desired);
       if (digest === record.digest) restored = record;
       else if (record.uid !== undefined) {
+        // The heir may declare a smaller pool. A drain that fails has to fail the operation, which then uncordons.
+        isDraining = true;
+        const object = { id, uid: record.uid, cordoned: record.cordoned };
+        const wait = type.draining && (await drainForUpdate(session, this.#plan, object, desired.body));
+        if (wait) return wait;
+        isDraining = false;
         const result = await type.update(await session.client(), desired, storedReference(id, record));
         if (result.state === 'not-yet') return await saveWait(session, id, result, flagged);
         if (result.state === 'written') restored = withContent(record, result, digest);
@@ -46,7 +57,7 @@ export class HandBack {
       }
     } catch (error) {
       // Content that no longer fits must not make this resource impossible to delete.
-      if (!hasCode(error, 'InvalidRequest', 'NotUpdatable', 'NotFound')) throw error;
+      if (isDraining || !hasCode(error, 'InvalidRequest', 'NotUpdatable', 'NotFound')) throw error;
       // The server may quote a field that only the heir's rules mask.
       const { value: other } = await session.services.store.resources.get(heir);
       const cause = other?.options.sensitive?.length ? '' : ` ${error.message}`;

@@ -6,7 +6,7 @@ import { readLive } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
 import type { Step } from '../step/step.ts';
 import { checkStillApproved } from './approved.ts';
-import { drain, uncordon } from './drain.ts';
+import { drainForUpdate } from './drain.ts';
 import { currentObject, isWritten, saveFailure, saveIntent, saveResult } from './intent.ts';
 import { type Job, type JobOutcome, runStage, type Worker } from './stage.ts';
 
@@ -44,11 +44,9 @@ async function update(session: Session, job: Job, plan: Plan): Promise<JobOutcom
   const intent = await saveIntent(session, job, live);
   if (intent.state !== 'saved') return intent;
   if (type.draining && operation.action !== 'import') {
-    const object = { id: job.task.id, uid: live.uid };
-    const draining = await drain(session, plan, object, (await job.desired()).body);
+    const object = { id: job.task.id, uid: live.uid, cordoned: intent.record.cordoned };
+    const draining = await drainForUpdate(session, plan, object, (await job.desired()).body);
     if (draining) return draining;
-    // An earlier drain may have cordoned Nodes that now stay.
-    if (intent.record.cordoned) await uncordon(session, object);
   }
   const write = operation.action === 'import' ? importingOf(type).import : type.update;
   const result = await write(await session.client(), await job.desired(), intent.reference).catch((error) =>

@@ -3,7 +3,7 @@ import type { V1PersistentVolume, V1PersistentVolumeClaim, V1Pod } from '@kubern
 import pMap from 'p-map';
 import { hasCode, someOf } from '../../../model/errors.ts';
 import type { Cluster } from '../api/cluster.ts';
-import { concurrency, controllerOf, evictionProblem, nameOf } from './pods.ts';
+import { concurrency, controllerOf, evictionProblem, nameOf, toleratesCordon } from './pods.ts';
 
 /** `zones` are those in which Nodes remain. */
 export async function hazardsOf(cluster: Cluster, pods: V1Pod[], zones: string[]): Promise<string[]> {
@@ -14,6 +14,10 @@ export async function hazardsOf(cluster: Cluster, pods: V1Pod[], zones: string[]
     ...(await refusedEvictions(cluster, pods)),
     ...named(bare, 'The drain evicts pods that have no controller, and nothing will make them again'),
     ...named(withScratch, 'The drain evicts pods whose emptyDir volumes are then lost'),
+    ...named(
+      pods.filter(toleratesCordon),
+      'The drain evicts pods that tolerate a cordon, and may come back to the same Nodes',
+    ),
     ...(await strandedVolumes(cluster, pods, zones)),
   ];
 }

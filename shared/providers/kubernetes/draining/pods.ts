@@ -17,6 +17,18 @@ export const isTerminating = ({ metadata }: V1Pod): boolean => metadata?.deletio
 
 export const isFinished = ({ status }: V1Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
+/** Whether the scheduler may put the pod's successor on a cordoned Node. */
+export const toleratesCordon = (pod: V1Pod): boolean =>
+  controllerOf(pod) !== undefined &&
+  (pod.spec?.tolerations ?? []).some(
+    ({ key, operator, value, effect }) =>
+      (key ? key === 'node.kubernetes.io/unschedulable' && !value : operator === 'Exists') &&
+      (!effect || effect === 'NoSchedule'),
+  );
+
+/** By the API server's clock, in milliseconds. */
+export const createdAt = ({ metadata }: V1Pod): number => Date.parse(String(metadata?.creationTimestamp));
+
 /** For each Node, the pods that have to leave it. DaemonSets' pods and mirror pods belong to their Node, and stay. */
 export function podsToEvict(cluster: Cluster, nodes: Node[], now: number): Promise<V1Pod[][]> {
   async function podsOn(node: Node): Promise<V1Pod[]> {

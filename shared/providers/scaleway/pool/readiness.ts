@@ -3,6 +3,8 @@ import type { Cluster, Pool, PoolNode } from '../api/answers.ts';
 
 const errorsShown = 5;
 
+export const isStarting = ({ status }: PoolNode): boolean => ['creating', 'starting', 'registering'].includes(status);
+
 /**
  * A pool's readiness. The first pool takes its cluster from `pool_required` through `creating` to `ready`, and that is
  * waited for even with `wait: false`. The cluster's status shows this case, so nothing has to be stored at the create.
@@ -14,9 +16,10 @@ export function readinessOf(pool: Pool, nodes: PoolNode[], cluster: Cluster | un
     return { state: 'failed', reason: `its status is ${pool.status}${errorsOf(pool, nodes)}`, binding };
   }
   if (binding) return { state: 'waiting', reason: `its cluster is ${cluster.status}, not yet ready`, binding };
-  if (pool.status === 'ready') return { state: 'ready' };
-  if (cluster?.status === 'locked') return { state: 'failed', reason: 'Scaleway has locked its cluster' };
   const ready = nodes.filter(({ status }) => status === 'ready').length;
+  // Scaleway can call a pool ready before its first node is, and until then the pool cannot take over from another.
+  if (pool.status === 'ready' && (ready > 0 || !nodes.some(isStarting))) return { state: 'ready' };
+  if (cluster?.status === 'locked') return { state: 'failed', reason: 'Scaleway has locked its cluster' };
   return { state: 'waiting', reason: `${pool.status}, ${ready} of ${pool.size} nodes ready${errorsOf(pool, nodes)}` };
 }
 

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { Drain, DrainRun } from '../../../../model/drain.ts';
 import { DavitError, isTransient } from '../../../../model/errors.ts';
 import type { NotYet } from '../../../../model/remote-object.ts';
-import { checkRights, emptyNodes } from '../../../kubernetes/draining/empty-nodes.ts';
+import { checkRights, emptyNodes, newestPodOn } from '../../../kubernetes/draining/empty-nodes.ts';
 import { listNodes, setCordoned, takesPods } from '../../../kubernetes/draining/nodes.ts';
 import { concurrency } from '../../../kubernetes/draining/pods.ts';
 import type { Pool, PoolNode } from '../../api/answers.ts';
@@ -34,7 +34,10 @@ export async function drainPool(account: Account, drain: Drain<Spec>, run: Drain
   const found = run.state.cordoned ? await survey(account, drain, removal) : await begin(account, drain, run, removal);
   if (!found || 'state' in found) return found;
 
-  const reason = await emptyNodes(found.cluster, found.leaving, account.access.now());
+  // A drain that began in this pass has not evicted anything that could have come back.
+  const { newestPod = Number.POSITIVE_INFINITY } = run.state;
+  const emptying = { now: account.access.now(), newestPod, insists: drain.required, warn: account.warn };
+  const reason = await emptyNodes(found.cluster, found.leaving, emptying);
   if (reason) return waiting(reason);
   return drain.desired && deleteNodes(account, removal.pool, drain.desired, found.chosen).catch(waitIfTransient);
 }
@@ -49,6 +52,7 @@ async function begin(
   const successors = await successorsOf(account, removal.pool, run.staying);
   const now = account.access.now();
   let found: Survey;
+  let newestPod: number;
   try {
     found = await survey(account, drain, removal);
     const unready = successors.flatMap((successor) => unreadyNodesOf(successor, found));
@@ -58,6 +62,7 @@ async function begin(
     }
     if (found.leaving.length > 0 && !found.remaining.some(takesPods)) throw noOtherNode();
     await checkRights(found.cluster, found.leaving, now);
+    newestPod = await newestPodOn(found.cluster, found.leaving, now);
   } catch (error) {
     if (!(error instanceof DavitError) || error.code === 'Throttling') throw error;
     const { message } = error;
@@ -70,7 +75,7 @@ async function begin(
     await run.save({ skipped: true });
     return undefined;
   }
-  await run.save({ cordoned: true });
+  await run.save({ cordoned: true, newestPod });
   return found;
 }
 

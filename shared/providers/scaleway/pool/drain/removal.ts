@@ -9,6 +9,7 @@ import type { Pool, PoolNode } from '../../api/answers.ts';
 import { clusterOf } from '../../api/kapsule.ts';
 import { formatId, parseId } from '../../ids.ts';
 import type { Account } from '../../provider.ts';
+import { isStarting } from '../readiness.ts';
 import type { Spec } from '../spec.ts';
 
 /** What Scaleway alone says of a removal. */
@@ -50,8 +51,7 @@ export async function survey(account: Account, drain: Drain<Spec>, { pool, nodes
   const cluster = await connect(account, drain, pool);
   const all = await listNodes(cluster);
   const pairs = nodes.map((node) => ({ node, inCluster: all.find((candidate) => isNodeOf(node, candidate)) }));
-  const hasJoined = ({ status }: PoolNode) =>
-    !['creating', 'starting', 'registering', 'creation_error'].includes(status);
+  const hasJoined = (node: PoolNode) => !isStarting(node) && node.status !== 'creation_error';
   if (nodes.some(hasJoined) && !pairs.some(({ inCluster }) => inCluster)) {
     const reached = drain.connection ? `connection ${drain.connection.name}` : "Scaleway's kubeconfig";
     const cause = `The cluster of ${reached} has none of the pool's Nodes, so it is not cluster ${formatId(clusterOf(pool))}.`;
