@@ -1,10 +1,19 @@
 import { dirname } from 'node:path';
 import type { Declaration, Reapplication } from '../../shared/client/index.ts';
-import { DavitError } from '../../shared/model/errors.ts';
+import { DavitError, problemsError } from '../../shared/model/errors.ts';
+import type { Document } from '../../shared/model/input/documents.ts';
 import { decodeText } from '../../shared/model/input/text.ts';
 import { type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import { limits } from '../../shared/model/limits.ts';
-import { anyField, largeManifestBytes, manifestObjects } from '../../shared/providers/kubernetes/manifest/objects.ts';
+import { strayReferences } from '../../shared/providers/kubernetes/manifest/content-problems.ts';
+import {
+  anyField,
+  describe,
+  flattenLists,
+  type KubeObject,
+  largeManifestBytes,
+  manifestObjects,
+} from '../../shared/providers/kubernetes/manifest/objects.ts';
 import type { InputFlags, OptionFlags } from '../flags.ts';
 import { isGroup } from '../render/resources.ts';
 import { releaseFromFlags, withLocalChart } from './chart.ts';
@@ -53,14 +62,28 @@ export async function readDeclaration(name: string, flags: InputFlags & OptionFl
       stringifyJson({ apiVersion: 'v1', kind: 'List', items: manifestObjects(documents, namespace, anyField) });
     return findResource(documents) ?? list();
   }
+  function diagnose(refusal: DavitError): void {
+    if (typeof parsed() === 'string') locateStrayReferences(parseSources(sources), refusal);
+  }
   const bundle = bundleIn(sources);
-  if (bundle !== undefined) return { ...ofManifest(bundle), diagnose: parsed };
+  if (bundle !== undefined) return { ...ofManifest(bundle), diagnose };
   const found = parsed();
-  if (typeof found === 'string') return ofManifest(found);
+  if (typeof found === 'string') return { ...ofManifest(found), diagnose };
   const resource = withFlags(found, flags, options);
   const folder = folderOf(found, sources);
   if (isGroup(valueAt(resource, 'type'))) return readGroup(resource, found.place.replace(/:\d+$/, ''), folder);
   return { declaration: (await withLocalChart(resource, folder)) as Reapplication };
+}
+
+/** Only the server knows the stored option `sensitive`, so its refusal says which of the references are misplaced. */
+function locateStrayReferences(documents: Document[], refusal: DavitError): void {
+  const problems = documents.flatMap(flattenLists).flatMap(({ value, place }) =>
+    strayReferences(value as KubeObject, [])
+      .map((problem) => `${describe(value as KubeObject)}: ${problem}`)
+      .filter((problem) => refusal.message.includes(problem))
+      .map((problem) => `${place}: ${problem}`),
+  );
+  if (problems.length > 0) throw problemsError(problems);
 }
 
 async function readGroup(group: JsonObject, file: string, folder: string): Promise<ApplyInput> {

@@ -66,14 +66,16 @@ export function contentsOf(family: Family): Contents {
     const stackId = scope.id ?? unseenId(scope.path);
     for (const [logicalId, resource] of entriesOf(scope.template.Resources)) {
       const { Type, Condition } = resource;
-      if (![resourceType, nestedStackType, 'Custom::DavitConnection'].includes(String(Type))) continue;
+      const deployed = resources.find(({ stack }) => stack.id === stackId && stack.logicalId === logicalId);
+      // The service token answers a custom resource of any type, and such a one must not be taken for removed.
+      const isResource = Type === resourceType || (deployed && /^Custom::|::CustomResource$/.test(String(Type)));
+      if (!isResource && Type !== nestedStackType && Type !== 'Custom::DavitConnection') continue;
       const exists = Condition === undefined || holds({ Condition }, scope);
       if (exists === false) continue;
       const path = `${scope.path}/${logicalId}`;
       const unchecked = exists ? doubt : `Only the deployment can decide the condition ${Condition}.`;
 
-      if (Type === resourceType) {
-        const deployed = resources.find(({ stack }) => stack.id === stackId && stack.logicalId === logicalId);
+      if (isResource) {
         const name = deployed?.name ?? resourceName(stackId, logicalId);
         const properties = propertiesOf(resource, scope);
         contents.declared.push({ path, name, stackId, family, properties, deployed, unchecked });

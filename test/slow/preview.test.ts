@@ -151,6 +151,32 @@ describe.concurrent('a preview lists what the deployment then does', () => {
     ]);
   });
 
+  test('with sensitive fields, whose values it never shows', async () => {
+    const [stack, namespace] = [stackFor('previewed-sensitive', { Text: 'hunter-given' }), await cluster.namespace()];
+    const Options = { sensitive: [{ kind: 'ConfigMap', path: '/data/token' }] };
+    const at = (token: string, more = {}) => ({
+      Own: objects(namespace, [configMap('own', { token })], more),
+      Late: objects(namespace, [configMap('late', { token: '{{davit:TEXT}}', step: token.slice(-1) })], {
+        Options,
+        Substitutions: { TEXT: { Ref: 'Text' } },
+      }),
+    });
+    const created = await stack.deploys(at('hunter-1', { Options }));
+    const updated = await stack.deploys(at('hunter-2'));
+    expect(updated.lines).toEqual([
+      `Late update _/ConfigMap/${namespace}/late /data/step`,
+      `Own update _/ConfigMap/${namespace}/own /data/token`,
+    ]);
+    expect(JSON.stringify([created.items, updated.items])).not.toContain('hunter');
+  });
+
+  test('for a deployed custom resource of another type', async () => {
+    const [stack, namespace] = [stackFor('previewed-type'), await cluster.namespace()];
+    const at = (key: string) => ({ App: { ...objects(namespace, [configMap('a', { key })]), Type: 'Custom::Shop' } });
+    await stack.deploy({ Resources: at('one') });
+    expect((await stack.deploys(at('two'))).lines).toEqual([`App update _/ConfigMap/${namespace}/a /data/key`]);
+  });
+
   test('with assets, and in a nested stack', async () => {
     const require = createRequire(import.meta.url);
     const { App, NestedStack, Stack, aws_s3_assets: assets, Fn } = require('aws-cdk-lib');

@@ -101,6 +101,33 @@ describe.concurrent('the option sensitive', () => {
     expectMasked((await davit.plan('listed', app([{ name: reference }, { name: reference }], named))).warnings);
   });
 
+  it('follows an item that has no name', async () => {
+    const rules = [{ kind: 'Deployment', path: '/spec/template/spec/containers/0/args/1' }];
+    const app = (...args) =>
+      manifest([deployment('unnamed', { args }, { replicas: 0 })], { namespace, sensitive: rules, wait: false });
+    await succeeds(davit.apply('unnamed', app('visible', 'hunter-1')));
+    const inPlace = await succeeds(davit.plan('unnamed', app('visible', 'hunter-2')));
+    expect(inPlace.changes[0].fields[0].after).toEqual(['visible', '(sensitive)']);
+
+    const [container] = deployment('unnamed', { args: ['hunter-1', 'visible'] }).spec.template.spec.containers;
+    await cluster.patch(paths.deployment(namespace, 'unnamed'), {
+      spec: { template: { spec: { containers: [container] } } },
+    });
+    expectMasked(await succeeds(davit.refresh('unnamed')));
+  });
+
+  it('lets the command name the file of a misplaced reference, and of no other', async () => {
+    await succeeds(davit.apply('located', holding('located', 'a', { sensitive })));
+    writeFileSync(
+      join(folder, 'stray.json'),
+      JSON.stringify(configMap('located', { token: reference, open: reference })),
+    );
+    const result = await run(`davit apply located -f stray.json -n ${namespace}`);
+    expect(result.code).toBe(1);
+    expect(JSON.stringify(result)).toMatch(/stray\.json\S* ConfigMap located: data\.open holds/);
+    expect(JSON.stringify(result)).not.toContain('data.token');
+  });
+
   it('refuses a rule on a name, and warns of one that matches nothing', async () => {
     const planWith = (rule) => davit.plan('idle', holding('idle', 'a', { sensitive: [rule] }));
     expect(await fails(planWith({ kind: 'ConfigMap', path: '/metadata/name' }), 'InvalidRequest')).toContain(

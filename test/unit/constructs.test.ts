@@ -177,6 +177,32 @@ describe('a manifest', () => {
   });
 });
 
+describe('a secret reference in a manifest', () => {
+  const manifest = configMap({ token: '{{resolve:secretsmanager:db}}' });
+  const rule = { kind: 'ConfigMap', path: '/data/token' };
+
+  it.each([
+    ['names', () => ({ options: { sensitive: [rule] } })],
+    ['may name with a token', ({ text }) => ({ options: { sensitive: [{ ...rule, path: text }] } })],
+    [
+      'may name in a namespace that is a token',
+      ({ text }) => ({ namespace: text, options: { sensitive: [{ ...rule, namespace: 'a' }] } }),
+    ],
+  ])('is sent in a field that the option sensitive %s', (_how, props) => {
+    const shop = start();
+    const sent = shop.send(Manifest, { manifest, ...props(shop) });
+    expect([itemsOf(sent), JSON.parse(sent.Options).sensitive]).toMatchObject([[manifest], [{ kind: 'ConfigMap' }]]);
+  });
+
+  it.each([undefined, { sensitive: [{ ...rule, path: '/data/other' }] }])(
+    'is refused with the options %j',
+    (options) => {
+      const path = file('stray.yaml', JSON.stringify(manifest));
+      expect(() => start().send(Manifest, { path, options })).toThrow(/stray\.yaml.*data\.token holds a/);
+    },
+  );
+});
+
 describe('bad input is refused at synthesis', () => {
   const loop = configMap();
   loop.data = loop;

@@ -1,11 +1,14 @@
+import { Token } from 'aws-cdk-lib';
 import type { ZodType } from 'zod';
 import { problemsError } from '../../../shared/model/errors.ts';
 import { conform } from '../../../shared/model/input/conform.ts';
 import type { Document } from '../../../shared/model/input/documents.ts';
 import { problemsOf } from '../../../shared/model/input/problems.ts';
-import { pathText, readInput } from '../../../shared/model/input/read-input.ts';
+import { pathText, readInput, tryInput } from '../../../shared/model/input/read-input.ts';
 import { describeIssue } from '../../../shared/model/input/wording.ts';
-import { isObject, type Json } from '../../../shared/model/json.ts';
+import { isObject, type Json, type JsonObject } from '../../../shared/model/json.ts';
+import { optionsSchema } from '../../../shared/model/options.ts';
+import { sensitivePaths, subjectOf } from '../../../shared/model/sensitive-fields/rules.ts';
 import { anyField, manifestObjects } from '../../../shared/providers/kubernetes/manifest/objects.ts';
 import { holdsPlaceholder } from './substitutions.ts';
 
@@ -38,10 +41,19 @@ export function checkValue(schema: ZodType, value: Json, root = ''): void {
   if (problems.length > 0) throw problemsError(problems);
 }
 
+/** The fields that take secret references. A stack's options are all in its template, unless a token hides them. */
+function referringFields(options: Json, namespace = '') {
+  const read = tryInput(optionsSchema, options);
+  if ('problems' in read || holdsPlaceholder(read.value.sensitive)) return anyField;
+  const known = Token.isUnresolved(namespace) ? '' : namespace;
+  return (object: JsonObject) => sensitivePaths(subjectOf(object, known), read.value.sensitive);
+}
+
 /** Checks Kubernetes objects. If one holds a deploy-time value, only its apiVersion, kind and name must be present. */
-export function checkObjects(documents: Document[], namespace: string | undefined): void {
+export function checkObjects(documents: Document[], namespace: string | undefined, options: Json): void {
   const settled = documents.filter(({ value }) => !holdsPlaceholder(value));
-  if (settled.length > 0 || documents.length === 0) manifestObjects(settled, namespace, anyField);
+  if (settled.length > 0 || documents.length === 0)
+    manifestObjects(settled, namespace, referringFields(options, namespace));
   const shapeless = documents.filter(
     ({ value }) =>
       !(isObject(value) && value.apiVersion && value.kind && isObject(value.metadata) && value.metadata.name),

@@ -12,7 +12,7 @@ import { flattenLists } from '../../../shared/providers/kubernetes/manifest/obje
 import { checkObjects } from './check.ts';
 import { fromPath, fromValue } from './manifest-sources.ts';
 import { DavitResource, ownProps, type ResourceProps } from './resource.ts';
-import { type Substitutions, wireText } from './substitutions.ts';
+import { Substitutions, wireText } from './substitutions.ts';
 
 /** YAML or JSON text, a Kubernetes object, or whatever gives objects from `toJson()`, such as a cdk8s chart. */
 export type ManifestSource = string | object;
@@ -63,7 +63,7 @@ const content = (props: ManifestProps) => (scope: Construct, substitutions: Subs
   const documents = (path === undefined ? fromValue(manifest) : fromPath(path)).flatMap(({ value, place }) =>
     flattenLists({ value: substitutions.extract(value, place), place }),
   );
-  checkObjects(documents, namespace);
+  checkObjects(documents, namespace, new Substitutions().extract(props.options ?? {}, 'options'));
   const text = wireText({ apiVersion: 'v1', kind: 'List', items: documents.map(({ value }) => value) });
   if (text.length > limits.unpackedBytes) {
     throw new Error(`The manifest is larger than ${limits.unpackedBytes / 2 ** 20} MiB. Split it into several.`);

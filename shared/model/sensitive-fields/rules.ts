@@ -1,6 +1,6 @@
 // The option `sensitive`, and which fields of an object it names.
 import * as z from 'zod';
-import { childOf, isObject, type Json, type JsonObject, pathIn } from '../json.ts';
+import { childOf, isObject, type Json, type JsonObject, pathIn, stringifyJson } from '../json.ts';
 import { namesKind } from '../kind-names.ts';
 import { builtInPaths } from './built-in.ts';
 
@@ -91,7 +91,10 @@ export const forAnyItem = (rules: SensitiveRule[] = []): SensitiveRule[] =>
 /** A path that holds in all these versions of one object: an index becomes `*` where their lists do not line up. */
 export function acrossVersions([step, ...rest]: SensitivePath, versions: (Json | undefined)[]): SensitivePath {
   if (step === undefined) return [];
-  const orders = versions.filter(Array.isArray).map((list) => list.map((item) => childOf(item, 'name') ?? null));
+  // An item without a name is known only by its content, which for the sensitive item itself is free to change.
+  const identityOf = (item: Json, index: number) =>
+    stringifyJson(childOf(item, 'name') ?? (String(index) === step || step === '*' ? null : item));
+  const orders = versions.filter(Array.isArray).map((list) => list.map(identityOf));
   const linesUp = orders.length === versions.length && new Set(orders.map((names) => names.join('\n'))).size === 1;
   const own = orders.length === 0 || linesUp ? step : '*';
   const children = versions.flatMap((one) =>
