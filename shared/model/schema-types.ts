@@ -911,7 +911,7 @@ export interface PoolProperties {
     value?: string;
     effect: 'NoSchedule' | 'PreferNoSchedule' | 'NoExecute';
   }[];
-  /** Set it to the cluster's version to upgrade a pool that lags. Without it, the live version is left alone. */
+  /** Set it to the cluster's version to upgrade a pool that lags. Without it, or if the pool is newer, the live version is left alone. */
   version?: string;
   /** The same as the option wait. */
   wait?: boolean;

@@ -223,13 +223,14 @@ describe('a version', () => {
   it("upgrades a pool that lags to its cluster's version, and to no other", async () => {
     const { given, known, stored } = await made({ version: '1.36' });
     scaleway.state.clusters.find(({ id }) => id === given.clusterId).version = '1.37.2';
-    for (const version of [undefined, '1.36', '1.36.1']) {
+    for (const version of [undefined, '1.36', '1.36.1', '1.36.0', '1.9']) {
       expect(await check({ ...given, version }, known)).toMatchObject({ action: 'unchanged' });
     }
-    for (const version of ['1.3', '1.38', '1.37.1']) {
+    for (const version of ['1.100', '1.38', '1.37.1', '1.36.2']) {
       await expect(check({ ...given, version }, known)).rejects.toThrow("cluster's version, which is 1.37.2");
     }
-    await expect(check({ ...given, name: 'new' })).rejects.toThrow('properties.version: is 1.36');
+    expect(await check({ ...given, name: 'new' })).toMatchObject({ action: 'create' });
+    await expect(check({ ...given, name: 'new', version: '1.38' })).rejects.toThrow('properties.version: is 1.38');
     const newer = { ...given, version: '1.37' };
     expect(await check(newer, known)).toMatchObject({ action: 'update', fields: [{ path: '/version' }] });
     await update(newer, known);

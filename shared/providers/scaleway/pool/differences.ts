@@ -24,12 +24,12 @@ function isLeftToScaleway(wanted: Spec, field: Field): boolean {
   return wanted[field] === undefined;
 }
 
-/** A declared version such as 1.34 stands for any of its patch releases. */
-export const isVersion = (live = '', wanted = ''): boolean => `${live}.`.startsWith(`${wanted}.`);
+/** No pool can be downgraded, so one that Scaleway has upgraded further is no drift. */
+export const isAtLeast = (live = '', wanted = ''): boolean => live.localeCompare(wanted, 'en', { numeric: true }) >= 0;
 
 export function differing(wanted: Spec, live: Spec): Field[] {
   const isSame = (field: Field) =>
-    field === 'version' ? isVersion(live.version, wanted.version) : isDeepStrictEqual(wanted[field], live[field]);
+    field === 'version' ? isAtLeast(live.version, wanted.version) : isDeepStrictEqual(wanted[field], live[field]);
   return (Object.keys(wanted) as Field[]).filter((field) => !isLeftToScaleway(wanted, field) && !isSame(field));
 }
 

@@ -3,7 +3,7 @@ import type { Diff, Proposal } from '../../../model/remote-object.ts';
 import type { Cluster } from '../api/answers.ts';
 import { parseId, regionOfZone } from '../ids.ts';
 import type { Account } from '../provider.ts';
-import { compared, isVersion, versionOf } from './differences.ts';
+import { compared, isAtLeast, versionOf } from './differences.ts';
 import { checkNodeType } from './node-type.ts';
 import { liveSpec, type Spec } from './spec.ts';
 
@@ -25,8 +25,9 @@ export async function diff(
     return { action: 'replace', fields, forcedBy, ...checked };
   }
   if (fields.some(({ path }) => path === '/version')) {
-    const problems = versionProblems(body, await hostCluster(account, body));
-    if (problems.length > 0) throw problemsError(problems);
+    const { version } = await hostCluster(account, body);
+    // A version such as 1.34 stands for any of its patch releases.
+    if (!`${version}.`.startsWith(`${body.version}.`)) throw problemsError([otherVersion(body, version)]);
     account.warn(
       `Scaleway upgrades pool ${body.name} by replacing its nodes, as upgradePolicy allows, and drains them itself.`,
     );
@@ -48,11 +49,10 @@ export async function hostCluster({ api }: Account, { clusterId }: Spec): Promis
 
 /** Validates a new pool as far as is possible without creating it, since Scaleway has no dry run. */
 async function checkCreate(account: Account, spec: Spec): Promise<Pick<Diff, 'unchecked' | 'uncheckable'>> {
-  const cluster = await hostCluster(account, spec);
-  const { type, version } = cluster;
+  const { type, version } = await hostCluster(account, spec);
   const { region } = parseId(spec.clusterId);
   const { zone, nodeType, containerRuntime = 'containerd' } = spec;
-  const problems = versionProblems(spec, cluster);
+  const problems = isAtLeast(version, spec.version) ? [] : [otherVersion(spec, version)];
   if (zone && regionOfZone(zone) !== region && !type.startsWith('multicloud')) {
     problems.push(`properties.zone: ${zone} is outside ${region}, which only a multicloud cluster allows`);
   }
@@ -70,7 +70,5 @@ async function checkCreate(account: Account, spec: Spec): Promise<Pick<Diff, 'un
 }
 
 /** Scaleway makes a pool at its cluster's version, and upgrades it to no other. */
-function versionProblems({ version: wanted }: Spec, { version }: Cluster): string[] {
-  if (wanted === undefined || isVersion(version, wanted)) return [];
-  return [`properties.version: is ${wanted}, but a pool can only be given its cluster's version, which is ${version}`];
-}
+const otherVersion = (spec: Spec, version: string) =>
+  `properties.version: is ${spec.version}, but a pool can only be given its cluster's version, which is ${version}`;

@@ -99,7 +99,7 @@ const fields = z.strictObject({
   version: matching('\\d+\\.\\d+(?:\\.\\d+)?', 'a version such as "1.34" or "1.34.2", in quotes')
     .optional()
     .describe(
-      "Set it to the cluster's version to upgrade a pool that lags. Without it, the live version is left alone.",
+      "Set it to the cluster's version to upgrade a pool that lags. Without it, or if the pool is newer, the live version is left alone.",
     ),
   ...waitProperty,
   waitForPoolReady: z.boolean().optional().describe('The same as wait.'),
