@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { blobsLeft, leftovers } from './audit.ts';
 import { describeFault, type Family, faultsOf } from './families.ts';
 import { breakInTurn, rehearse } from './sweep.ts';
-import { wiredWorld } from './world.ts';
+import { driftCheckMinutes, wiredWorld } from './world.ts';
 
 /** With DAVIT_FAULTS, only the faults whose "step: call way" matches it. */
 export const wanted = new RegExp(process.env.DAVIT_FAULTS ?? '');
@@ -40,6 +40,11 @@ export async function sweepOf(sweeps: (string | Sweep)[], options?) {
 
   it('leaves no record behind, and has told how each operation ended', async () => {
     await world.sweep(2 * 24 * 3600);
+    // A slow duplicate of a refused first apply leaves a void lock, which only the drift check removes. That check comes
+    // second, as the operations have expired by the time that it is due here.
+    const isOnlyLock = (item: string) => /^resource#.*"lock":/.test(item) && !item.includes('"revision"');
+    expect((await leftovers(world.davit, world.answers)).filter((item) => !isOnlyLock(item))).toEqual([]);
+    await world.sweep(driftCheckMinutes * 60);
     expect(await leftovers(world.davit, world.answers)).toEqual([]);
     expect(await blobsLeft(world)).toEqual([]);
   });

@@ -20,6 +20,9 @@ import { davitInSimulatedTime } from '../simulated-time.ts';
 import { aws, service } from './peers.ts';
 import { Wire } from './wire.ts';
 
+/** So long that no check disturbs the calls that are counted. */
+export const driftCheckMinutes = 1e6;
+
 /**
  * For a test file's top level: the three providers and CloudFormation's bucket, and a stack's way to them and to AWS.
  * With `sweepToo`, the sweep's calls pass the wire as well, and it runs only when a test says so. With
@@ -97,7 +100,7 @@ export async function wiredServices({ sweepToo = false, withNodes = false } = {}
   return {
     ...views,
     wire,
-    settings: { connections, assembly, driftCheckMinutes: 1e6, log: () => {} },
+    settings: { connections, assembly, driftCheckMinutes, log: () => {} },
     /** Joins a stack that was started with these settings. */
     around(davit) {
       endpoint = davit.stack.aws.endpoint;
