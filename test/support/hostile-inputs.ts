@@ -42,7 +42,8 @@ export const hostileManifests: [string, () => string, RegExp][] = [
   ['one long fraction', () => `a: .1${full('_1')}x`, /kind is missing/],
   ['blanks before a problem', () => `a: b${full(' ')}c: d`, /indentation/],
   ['one long name', () => object('"data":{}', full('n')), /metadata\.name is longer/],
-  ['one long key', () => object(`"data":{"${full('k')}":"${reference}a}}"}`), /reference/],
+  // The reference is malformed, as only the server knows whether the option sensitive allows one in this field.
+  ['one long key', () => object(`"data":{"${full('k')}":"${reference}a b}}"}`), /reference/],
   [
     'many problems under long keys',
     () =>
