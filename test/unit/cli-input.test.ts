@@ -45,6 +45,7 @@ describe('bare manifests', () => {
     const filename = [file('a.yaml', configMap('a'))];
     expect(await request({ filename, namespace: 'web', connection: 'lab', adopt: true })).toEqual({
       keepOptions: true,
+      diagnose: expect.any(Function),
       declaration: {
         type: 'kubernetes_manifest',
         connection: 'lab',
