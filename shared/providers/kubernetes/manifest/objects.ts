@@ -30,6 +30,13 @@ export function manifestObjects(
   defaultNamespace?: string,
   referring?: (object: JsonObject) => SensitivePath[],
 ): KubeObject[] {
+  // The objects are counted first, as flattening a list of millions takes hundreds of megabytes.
+  const total = documents.reduce((sum, { value }) => sum + countObjects(value), 0);
+  if (total > limits.objects) {
+    throw problemsError([
+      `The manifest holds ${total} objects, and the limit is ${limits.objects}. Split it into several resources.`,
+    ]);
+  }
   const entries = documents.flatMap(flattenLists);
   if (entries.length === 0) {
     throw problemsError([
@@ -39,11 +46,6 @@ export function manifestObjects(
   const objects: KubeObject[] = [];
   const problems: string[] = [];
   const places = new Map<string, string>();
-  if (entries.length > limits.objects) {
-    throw problemsError([
-      `The manifest holds ${entries.length} objects, and the limit is ${limits.objects}. Split it into several resources.`,
-    ]);
-  }
   for (const { value, place } of entries) {
     if (!isObject(value)) {
       problems.push(`${place}: is not a mapping. A Kubernetes object has apiVersion, kind and metadata.`);
@@ -80,6 +82,12 @@ export function flattenLists({ value, place }: Document): Document[] {
   if (!isObject(value) || !isList(value)) return [{ value, place }];
   const items = Array.isArray(value.items) ? value.items : [];
   return items.flatMap((item, index) => flattenLists({ value: typed(item, value), place: `${place} items[${index}]` }));
+}
+
+function countObjects(value: Json): number {
+  if (!isObject(value) || !isList(value)) return 1;
+  const items = Array.isArray(value.items) ? value.items : [];
+  return items.reduce((sum: number, item) => sum + countObjects(typed(item, value)), 0);
 }
 
 /**
