@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { operationToShow } from '../../shared/engine/operations.ts';
+import { showMaskedOperation } from '../../shared/engine/operations.ts';
 import { accept, type Submission } from '../../shared/engine/requests/submit.ts';
 import type { Command } from '../../shared/model/command.ts';
 import { readInput } from '../../shared/model/input/read-input.ts';
@@ -34,7 +34,7 @@ export function starting<Shape extends z.ZodRawShape>(
       };
       const idempotencyKey = readInput(idempotencyKeySchema, call.idempotencyKey, 'Idempotency-Key');
       const stored = await accept(services, { name: call.name, caller: call.caller, command, idempotencyKey, policy });
-      const operation = await operationToShow(services, stored);
+      const operation = await showMaskedOperation(services, stored);
       return { status: 202, headers: { location: `/v1/operations/${operation.id}` }, body: operation };
     },
   };

@@ -50,7 +50,7 @@ function consentOf({ options, goal }: Request): Consent {
   return Object.fromEntries(all.filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value)));
 }
 
-/** The operation as it was stored. A caller gets `operationToShow`. */
+/** The operation as it was stored. A caller gets `showMaskedOperation`. */
 export async function showOperation({ store }: Services, stored: Stored<OperationRecord>): Promise<Operation> {
   if (!stored.value) throw new DavitError('ResourceConflict', 'The request lost a race with another. Send it again.');
   const shown = summaryOf(stored.value, stored.version);
@@ -74,7 +74,7 @@ export async function showOperation({ store }: Services, stored: Stored<Operatio
   };
 }
 
-export async function operationToShow(services: Services, stored: Stored<OperationRecord>): Promise<Operation> {
+export async function showMaskedOperation(services: Services, stored: Stored<OperationRecord>): Promise<Operation> {
   const shown = await showOperation(services, stored);
   return stored.value ? withTodaysMasks(services.store, stored.value, shown) : shown;
 }
@@ -90,7 +90,7 @@ export async function watchOperation(services: Services, id: string, seconds = 0
     seen ??= stored.version;
     const waited = clock.now() - started;
     if (stored.version !== seen || isFinished(stored.value.status) || waited >= seconds * 1000) {
-      return operationToShow(services, stored);
+      return showMaskedOperation(services, stored);
     }
     // Each look costs a read, and a longer operation can bear a later answer.
     const age = clock.now() - Date.parse(stored.value.createdAt);
@@ -105,7 +105,7 @@ export async function cancelOperation(services: Services, id: string): Promise<O
     if (isFinished(operation.status) || operation.cancelRequested) return operation;
     return { ...operation, cancelRequested: true, cancelRequestedAt: services.clock.now(), message: 'Cancelling' };
   });
-  return operationToShow(services, stored);
+  return showMaskedOperation(services, stored);
 }
 
 export async function listOperations(

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { isSameJson, type Json } from './json.ts';
 import { isTimeout, timeoutRule } from './limits.ts';
+import { objectSelector } from './object-selector.ts';
 import type { FieldChange } from './operation.ts';
 import { sensitiveRuleSchema } from './sensitive-fields/rules.ts';
 import { waitRuleSchema } from './wait-for.ts';
@@ -8,9 +9,8 @@ import { waitRuleSchema } from './wait-for.ts';
 export const durationSchema = z.string().refine(isTimeout, `must be ${timeoutRule}`);
 
 const ignoreRuleSchema = z.strictObject({
+  ...objectSelector,
   kind: z.string().max(253).optional().describe('Only objects of this kind.'),
-  name: z.string().max(253).optional().describe('Only objects with this name.'),
-  namespace: z.string().max(253).optional().describe('Only objects in this namespace.'),
   path: z
     .string()
     .max(512)
@@ -20,7 +20,7 @@ const ignoreRuleSchema = z.strictObject({
 
 export const defaultKeepRevisions = 20;
 
-export const drainModes = ['auto', 'required', 'off'] as const;
+const drainModes = ['auto', 'required', 'off'] as const;
 export type DrainMode = (typeof drainModes)[number];
 
 export const optionsSchema = z.strictObject({

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { readPath, type Step, unquoted } from './json-path.ts';
+import { objectSelector } from './object-selector.ts';
 
 /** What `for` or `failOn` asks of an object. */
 export type WaitCheck =
@@ -62,9 +63,7 @@ function problemOf(kind: string, key: 'for' | 'failOn', text: string): string | 
 
 export const waitRuleSchema = z
   .strictObject({
-    kind: z.string().min(1).max(253).describe('The kind of object that the rule is for.'),
-    name: z.string().max(253).optional().describe('Only objects with this name.'),
-    namespace: z.string().max(253).optional().describe('Only objects in this namespace.'),
+    ...objectSelector,
     for: z
       .string()
       .max(512)

@@ -89,9 +89,7 @@ function checkNamedObjects(session: Session, objects: Desired[], existing: Objec
 
   const matched = new Set(objects.flatMap((object) => object.waitFor ?? []));
   for (const [index, rule] of waitFor.entries()) {
-    const wanted = [rule.kind, rule.namespace, rule.name].filter(Boolean).join('/');
-    const cause = `waitFor[${index}] matches no object, as the resource declares no ${wanted}.`;
-    if (!matched.has(rule)) session.warn(`${cause} Correct or remove the rule.`);
+    if (!matched.has(rule)) session.warn(matchesNoObject(`waitFor[${index}]`, rule));
   }
 }
 
@@ -107,8 +105,12 @@ function warnOfIdleRules(session: Session, objects: Desired[], { render }: Revis
   const rendered = (render && type.rendering?.documents(render, false).keys()) ?? [];
   const subjects = [...objects.map(({ id }) => id), ...rendered].map(subjectWithId);
   for (const [index, rule] of options.sensitive.entries()) {
-    const wanted = [rule.kind, rule.namespace, rule.name].filter(Boolean).join('/');
-    const cause = `sensitive[${index}] matches no object, as the resource declares no ${wanted}.`;
-    if (!subjects.some((subject) => isRuleFor(rule, subject))) session.warn(`${cause} Correct or remove the rule.`);
+    if (!subjects.some((subject) => isRuleFor(rule, subject)))
+      session.warn(matchesNoObject(`sensitive[${index}]`, rule));
   }
+}
+
+function matchesNoObject(option: string, rule: { kind: string; namespace?: string; name?: string }): string {
+  const wanted = [rule.kind, rule.namespace, rule.name].filter(Boolean).join('/');
+  return `${option} matches no object, as the resource declares no ${wanted}. Correct or remove the rule.`;
 }

@@ -13,13 +13,15 @@ interface Drained {
   uid: string;
 }
 
-/** Gives the wait, until the object can be deleted, or be updated to `desired`. */
+/** One pass of the object's drain. Gives undefined once the object can be deleted, or be updated to `desired`. */
 export async function drain(
   session: Session,
   { tasks }: Plan,
   object: Drained,
   desired?: unknown,
 ): Promise<NotYet | undefined> {
+  const draining = drainingOf(session);
+  if (!draining) return undefined;
   const { id, uid } = object;
   const staying = tasks.flatMap((task) => (task.digest === undefined || task.id === id ? [] : task.id));
   const state = session.operation.drains?.[uid] ?? {};
@@ -28,7 +30,7 @@ export async function drain(
     await saveState(session, object, next);
   }
   const run = { staying, state, save };
-  return drainingOf(session)?.drain(await session.client(), { ...drainOptions(session), uid, desired }, run);
+  return draining.drain(await session.client(), { ...drainOptions(session), uid, desired }, run);
 }
 
 /** The drain before an update. Afterwards it uncordons the Nodes that stay, which an earlier drain may have cordoned. */
@@ -79,7 +81,7 @@ function saveState(session: Session, { id, uid }: Drained, state: DrainState): P
   return session.save(({ drains }) => ({ drains: { ...drains, [uid]: { ...state, id } } }));
 }
 
-/** The object's record has the fact too, so that a later apply uncordons the Nodes if this operation cannot. */
+/** The object's record also says that Nodes are cordoned, so that a later apply uncordons them if this operation cannot. */
 async function recordCordoned({ objects }: Session, { id, uid }: Drained, cordoned: true | undefined): Promise<void> {
   const edit = (record?: ObjectRecord) => (record?.uid === uid ? { ...record, cordoned, digest: undefined } : record);
   await objects.change(id, edit);

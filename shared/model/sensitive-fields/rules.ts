@@ -2,15 +2,14 @@
 import * as z from 'zod';
 import { childOf, isObject, type Json, type JsonObject, pathIn, stringifyJson } from '../json.ts';
 import { namesKind } from '../kind-names.ts';
+import { objectSelector } from '../object-selector.ts';
 import { builtInPaths } from './built-in.ts';
 
 /** An object's ID is shown everywhere, so no rule may cover a part of it. */
 const coversIdentity = /^\/(\*|apiVersion|kind|metadata(?!\/(annotations|labels)(\/|$)))(\/|$)/;
 
 export const sensitiveRuleSchema = z.strictObject({
-  kind: z.string().min(1).max(253).describe('The kind of object that the rule is for.'),
-  name: z.string().max(253).optional().describe('Only objects with this name.'),
-  namespace: z.string().max(253).optional().describe('Only objects in this namespace.'),
+  ...objectSelector,
   path: z
     .string()
     .max(512)

@@ -69,7 +69,7 @@ export async function expandObjects(
     const placed = { ...given, metadata: { ...metadata, ...(namespace && { namespace }) } };
     const id = idOf(placed);
     const { object, warnings, problems: repeats } = withoutRepeatedItems(placed);
-    for (const warning of warnings) cluster.warn(`${id}: ${withoutSecrets(cluster, [placed], warning)}`);
+    for (const warning of warnings) cluster.warn(`${id}: ${redacted(warning, quotableValues(cluster, [placed]))}`);
     for (const problem of repeats) problems.add(`${id}: ${problem}`);
 
     if (typeof scope === 'object') problems.add(scope.problem);
@@ -83,7 +83,10 @@ export async function expandObjects(
     desired.set(id, desiredOf(object, rules, definitions.get(kindOf(object))));
   }
   for (const problem of assignWaves(desired)) problems.add(problem);
-  if (problems.size > 0) throw problemsError([...problems].map((one) => withoutSecrets(cluster, objects, one)));
+  if (problems.size > 0) {
+    const values = quotableValues(cluster, objects);
+    throw problemsError([...problems].map((problem) => redacted(problem, values)));
+  }
   for (const { id, body } of desired.values()) {
     const target = desired.get(scaleTargetOf(body.object) ?? '');
     if (target) target.body.scaledBy = id;
@@ -95,11 +98,11 @@ export async function expandObjects(
   return [...desired.values()];
 }
 
-/** A message about a list's key or an annotation quotes its value, which may be sensitive. No message quotes a Secret. */
-function withoutSecrets(cluster: Cluster, objects: KubeObject[], message: string): string {
+/** The sensitive values that a message about a list's key or an annotation may quote. No message quotes a Secret. */
+function quotableValues(cluster: Cluster, objects: KubeObject[]): string[] {
   const others = objects.filter(({ kind }) => kind !== 'Secret');
   const values = others.flatMap((object) => sensitiveValues(object, cluster.sensitivePaths(identityOf(object))));
-  return redacted(message, distinctive(values));
+  return distinctive(values);
 }
 
 /**

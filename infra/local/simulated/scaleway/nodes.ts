@@ -65,19 +65,18 @@ export function showNodes(
   }
 
   async function run(): Promise<void> {
-    for (
-      let shown: string | undefined;
-      !signal.aborted;
-      await sleep(checkMs, undefined, { signal }).catch(() => undefined)
-    ) {
+    let reconciled: string | undefined;
+    while (!signal.aborted) {
       const wanted = wantedNodes();
-      const due = [Math.floor(performance.now() / heartbeatMs), ...wanted.keys()].join();
-      // After a failure, the next check tries again.
-      if (due !== shown)
-        shown = await reconcile(wanted).then(
-          () => due,
-          () => undefined,
-        );
+      const heartbeatAndNames = [Math.floor(performance.now() / heartbeatMs), ...wanted.keys()].join();
+      try {
+        if (heartbeatAndNames !== reconciled) await reconcile(wanted);
+        reconciled = heartbeatAndNames;
+      } catch {
+        // The next check tries again.
+        reconciled = undefined;
+      }
+      await sleep(checkMs, undefined, { signal }).catch(() => undefined);
     }
   }
 

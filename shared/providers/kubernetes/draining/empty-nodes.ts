@@ -22,7 +22,7 @@ export interface Emptying {
   /** What `newestPodOn` gave before the cordon. A newer pod that tolerates the cordon has come back. */
   newestPod: number;
   /** Whether pods that come back are evicted again and again. Otherwise they are left, with a warning. */
-  insists: boolean;
+  evictsAgain: boolean;
   warn(warning: string): void;
 }
 
@@ -32,7 +32,7 @@ export async function newestPodOn(cluster: Cluster, nodes: Node[], now: number):
 
 /** One pass of a drain: cordons every Node, and evicts what can be evicted. Gives what is still waited for, if anything. */
 export async function emptyNodes(cluster: Cluster, nodes: Node[], emptying: Emptying): Promise<string | undefined> {
-  const { now, newestPod, insists, warn } = emptying;
+  const { now, newestPod, evictsAgain, warn } = emptying;
   const schedulable = nodes.filter(({ cordoned }) => !cordoned);
   const cordons = await pMap(schedulable, (node) => setCordoned(cluster, node, true), { concurrency });
   if (cordons.includes(false)) return 'a Node changed while it was being cordoned';
@@ -41,7 +41,7 @@ export async function emptyNodes(cluster: Cluster, nodes: Node[], emptying: Empt
   const cameBack = (pod: V1Pod) => toleratesCordon(pod) && createdAt(pod) > newestPod;
   const returned = someOf(onNodes.flat().filter(cameBack).map(nameOf));
   const occupied = onNodes
-    .map((pods) => pods.filter((pod) => insists || !cameBack(pod)))
+    .map((pods) => pods.filter((pod) => evictsAgain || !cameBack(pod)))
     .filter((pods) => pods.length > 0);
   const due = occupied.slice(0, Math.ceil(nodes.length * share)).flat();
   if (!due[0]) {
@@ -54,7 +54,7 @@ export async function emptyNodes(cluster: Cluster, nodes: Node[], emptying: Empt
   const refusals = await pMap(running, (pod) => evict(cluster, pod), { concurrency });
   const left = `draining, with ${count(occupied.flat().length, 'pod')} left on ${count(occupied.length, 'Node')}`;
   const slow =
-    insists && returned
+    evictsAgain && returned
       ? `Pods that tolerate a cordon keep coming back: ${returned}`
       : `Pod ${nameOf(due[0])} is stopping`;
   return `${left}. ${refusals.find(Boolean) ?? slow}`;

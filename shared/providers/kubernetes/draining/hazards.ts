@@ -25,7 +25,10 @@ export async function hazardsOf(cluster: Cluster, pods: V1Pod[], zones: string[]
 const isReady = ({ status }: V1Pod) =>
   status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True');
 
-/** One pod of each controller is tried, as its others have the same budget. A budget may let go of a pod that is not ready. */
+/**
+ * A controller's pods share a budget, so one eviction is tried for each controller. A ready pod is preferred, as a budget
+ * may allow the eviction of a pod that is not ready.
+ */
 async function refusedEvictions(cluster: Cluster, pods: V1Pod[]): Promise<string[]> {
   const readyLast = [...pods.filter((pod) => !isReady(pod)), ...pods.filter(isReady)];
   const samples = new Map(readyLast.map((pod) => [controllerOf(pod)?.uid ?? nameOf(pod), pod]));

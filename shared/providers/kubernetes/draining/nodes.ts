@@ -1,6 +1,7 @@
 import type { V1Node } from '@kubernetes/client-node';
 import type { Cluster } from '../api/cluster.ts';
 import { refusal } from '../api/status.ts';
+import { fieldManager } from '../fields/managed-fields.ts';
 
 /** Tells the Nodes that Davit has cordoned from those that someone else has, which stay cordoned. */
 const cordonAnnotation = 'davit/cordoned';
@@ -44,7 +45,7 @@ export async function setCordoned(
   const answer = await client.send({
     method: 'PATCH',
     path: `/api/v1/nodes/${encodeURIComponent(node.name)}`,
-    query: { fieldManager: 'davit' },
+    query: { fieldManager },
     contentType: 'application/merge-patch+json',
     body: {
       metadata: {

@@ -37,7 +37,7 @@ export async function declare({ api }: Account, [id = '']: string[]): Promise<Po
   return Object.fromEntries(
     Object.entries({
       ...live,
-      // A declared version would be refused once the cluster has moved on.
+      // The version is left to Scaleway, as a declared one only asks for an upgrade.
       version: undefined,
       size,
       minSize: Math.min(live.minSize, size),

@@ -30,7 +30,7 @@ export async function readStatus(account: Account, reference: ObjectReference): 
   return { ...presenceOf(pool), readiness: readinessOf(pool, nodes, cluster), outputs };
 }
 
-/** They come from another API, with rights of its own. Only an output depends on them, so nothing fails without them. */
+/** The nodes' private addresses come from IPAM, which needs rights of its own. They are only an output, so no error counts. */
 async function privateIpsOf({ api }: Account, pool: Pool, cluster: Cluster | undefined): Promise<PrivateIp[]> {
   if (pool.status !== 'ready' || !cluster?.private_network_id) return [];
   return api.privateIps(pool.region, cluster.private_network_id).catch((error) => {

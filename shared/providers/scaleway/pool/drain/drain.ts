@@ -36,7 +36,7 @@ export async function drainPool(account: Account, drain: Drain<Spec>, run: Drain
 
   // A drain that began in this pass has not evicted anything that could have come back.
   const { newestPod = Number.POSITIVE_INFINITY } = run.state;
-  const emptying = { now: account.access.now(), newestPod, insists: drain.required, warn: account.warn };
+  const emptying = { now: account.access.now(), newestPod, evictsAgain: drain.required, warn: account.warn };
   const reason = await emptyNodes(found.cluster, found.leaving, emptying);
   if (reason) return waiting(reason);
   return drain.desired && deleteNodes(account, removal.pool, drain.desired, found.chosen).catch(waitIfTransient);
