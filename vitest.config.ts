@@ -32,6 +32,7 @@ export default defineConfig({
       { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...onStack } },
       { test: { name: 'slow', include: ['test/slow/**/*.test.ts'], ...onStack } },
       { test: { name: 'limits', include: ['test/limits/**/*.test.ts'], ...onStack, maxConcurrency: 2 } },
+      { test: { name: 'console', include: ['test/console/**/*.test.ts'], ...onStack } },
       { test: { name: 'tofu', include: ['test/tofu/**/*.test.ts'], ...onStack } },
       { test: { name: 'faults', include: ['test/faults/**/*.test.ts'], ...onStack, testTimeout: 3_600_000 } },
       { test: { name: 'bundles', include: ['test/bundles/**/*.test.ts'], ...onStack } },

@@ -125,6 +125,12 @@ export interface ImportFlags
   machineConfigs?: boolean;
 }
 
+export interface ConsoleFlags extends GlobalFlags {
+  port?: number;
+  /** False after `--no-open`. */
+  open?: boolean;
+}
+
 export interface ServeFlags extends GlobalFlags {
   sandbox?: boolean;
   /** The names of the sandbox's connections. */

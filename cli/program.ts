@@ -43,6 +43,13 @@ export function createProgram(json: boolean): Command {
     .option('--example <file>', 'once ready, apply this manifest as the resource "hello"', filled)
     .action(async (_, command) => (await import('./commands/serve.ts')).serve(command.optsWithGlobals()));
 
+  program
+    .command('console')
+    .description('serve the web console on this machine, and open it in a browser')
+    .option('--port <number>', 'the port to listen on, or 0 for any free port (default: 7879 if it is free)', port)
+    .option('--no-open', 'only print the address')
+    .action(async (_, command) => (await import('./commands/console.ts')).serveConsole(command.optsWithGlobals()));
+
   addOperationCommands(program);
   addReadingCommands(program);
 

@@ -1,9 +1,9 @@
-// Builds dist/: a bundle for each function, the command, the libraries, and the template that `davit serve` runs.
+// Builds dist/: a bundle for each function, the command, the console's page, the libraries, and the template that `davit serve` runs.
 import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import type { Davit } from '../infra/aws/davit.ts';
-import { bundleCommand, bundleFunction, bundleLibrary } from './bundle.ts';
+import { bundleCommand, bundleFunction, bundleLibrary, bundlePage } from './bundle.ts';
 import { declareLibraries } from './declarations.ts';
 import { thirdPartyNotices } from './notices.ts';
 
@@ -40,9 +40,9 @@ const libraries = { cdk: 'infra/aws/constructs/index', client: 'shared/client/in
 const stamp = 'dist/sources.sha256';
 
 function sourcesDigest(): string {
-  const files = ['cli', 'functions', 'infra', 'scripts', 'shared', 'statemachines'].flatMap((folder) =>
+  const files = ['cli', 'console', 'functions', 'infra', 'scripts', 'shared', 'statemachines'].flatMap((folder) =>
     readdirSync(folder, { recursive: true, encoding: 'utf8' })
-      .filter((file) => file.endsWith('.ts'))
+      .filter((file) => /\.(tsx?|css|svg)$/.test(file))
       .map((file) => join(folder, file)),
   );
   const hash = createHash('sha256');
@@ -59,6 +59,7 @@ if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== digest) {
   const functions = readdirSync('functions').filter((file) => file.endsWith('.ts'));
   const bundles = await Promise.all([
     bundleCommand(),
+    bundlePage(),
     ...functions.map((file) => bundleFunction(basename(file, '.ts'))),
     ...Object.entries(libraries).map(([name, entry]) => bundleLibrary(name, entry)),
   ]);

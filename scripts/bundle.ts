@@ -82,3 +82,23 @@ export async function bundleLibrary(name: string, entry: string): Promise<Metafi
   });
   return metafile;
 }
+
+/** The console's page: one script, one style sheet and the icon. */
+export async function bundlePage(): Promise<Metafile> {
+  const { metafile } = await build({
+    metafile: true,
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    logLevel: 'warning',
+    entryPoints: [
+      { in: 'console/page/main.tsx', out: 'page' },
+      { in: 'console/page/styles/page.css', out: 'page' },
+      { in: 'console/page/icon.svg', out: 'icon' },
+    ],
+    loader: { '.svg': 'copy' },
+    outdir: 'dist/console',
+  });
+  return metafile;
+}

@@ -1,9 +1,10 @@
 import { homedir } from 'node:os';
 import type { Command } from 'commander';
+import { printable } from '../../shared/display/printable.ts';
 import { type Cursor, cursorIn, type Word } from '../completion/expected.ts';
 import { type Shell, scripts } from '../completion/scripts.ts';
 import type { GlobalFlags } from '../flags.ts';
-import { print, printable, printJson } from '../terminal/output.ts';
+import { print, printJson } from '../terminal/output.ts';
 
 /** How long a user may be kept at the prompt by a server that does not answer. */
 const patienceMs = 2000;

@@ -1,13 +1,14 @@
 // `davit doctor`: checks a deployment from the outside.
 import pMap from 'p-map';
 import type { DavitClient } from '../../shared/client/index.ts';
+import { printableLines } from '../../shared/display/printable.ts';
 import { count } from '../../shared/model/errors.ts';
 import { checkName } from '../../shared/model/names.ts';
 import { checkApi, checkFreeName, checkWriting } from '../doctor/access.ts';
 import { type Check, failed, failureOf, passed } from '../doctor/check.ts';
 import { checkApplyAndDelete, checkConnection } from '../doctor/connections.ts';
 import type { DoctorFlags } from '../flags.ts';
-import { type Palette, paletteFor, print, printableLines, printJson } from '../terminal/output.ts';
+import { type Palette, paletteFor, print, printJson } from '../terminal/output.ts';
 import { clientFor } from './operate.ts';
 
 async function connectionsToCheck(davit: DavitClient, { connection: named }: DoctorFlags) {

@@ -2,10 +2,11 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StoredResource } from '../../shared/client/index.ts';
+import { printable } from '../../shared/display/printable.ts';
 import { DavitError, someOf } from '../../shared/model/errors.ts';
 import type { JsonObject } from '../../shared/model/json.ts';
 import { reportWarnings } from '../failure.ts';
-import { printable, tell } from '../terminal/output.ts';
+import { tell } from '../terminal/output.ts';
 import { withObjects, writeDeclaration } from '../terraform/declaration-file.ts';
 import { releaseWarnings } from '../terraform/release-warnings.ts';
 import { withReferences } from '../terraform/sensitive.ts';

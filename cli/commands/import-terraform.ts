@@ -1,8 +1,8 @@
 import pMap from 'p-map';
 import { locateServer } from '../../shared/client/server.ts';
+import { commandLine } from '../../shared/display/command-line.ts';
 import type { ImportFlags } from '../flags.ts';
 import { optionsFrom } from '../input/options.ts';
-import { commandLine } from '../render/format.ts';
 import { renderOutcomeLines, renderTakeover } from '../render/terraform.ts';
 import { paletteFor, print, printJson, tell } from '../terminal/output.ts';
 import { candidatesIn } from '../terraform/candidates.ts';

@@ -1,13 +1,15 @@
 import { constants } from 'node:os';
 import { DavitClient, OperationError, type Starting } from '../../shared/client/index.ts';
+import { commandLine } from '../../shared/display/command-line.ts';
+import { hasChanges } from '../../shared/display/operations.ts';
+import { printable } from '../../shared/display/printable.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import { locks, type Operation } from '../../shared/model/operation.ts';
 import type { FollowFlags, GlobalFlags } from '../flags.ts';
-import { commandLine } from '../render/format.ts';
 import { renderOperationAsMarkdown } from '../render/markdown.ts';
 import { renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
-import { hasChanges, howToApply } from '../render/summary.ts';
-import { type Palette, paletteFor, print, printable, printJson, tell } from '../terminal/output.ts';
+import { howToApply } from '../render/summary.ts';
+import { type Palette, paletteFor, print, printJson, tell } from '../terminal/output.ts';
 import { openProgress, type Progress } from '../terminal/progress.ts';
 import { sandboxNote } from './sandbox-note.ts';
 
@@ -24,7 +26,7 @@ export function orFailed(pending: Promise<Operation>): Promise<Operation> {
   return pending.catch((error) => (error instanceof OperationError ? error.operation : Promise.reject(error)));
 }
 
-const dataFlag = ({ data }: GlobalFlags) => (data ? ['--data', data] : []);
+export const dataFlag = ({ data }: GlobalFlags): string[] => (data ? ['--data', data] : []);
 
 function nextSteps({ id }: Operation, flags: GlobalFlags): string[] {
   const line = (verb: string) => commandLine(['davit', verb, id, ...dataFlag(flags)]);

@@ -1,7 +1,8 @@
 // The commands that start an operation, except import.
+
+import { commandLine } from '../../shared/display/command-line.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import type { ApplyFlags, DeleteFlags, FollowFlags, PlanFlags, RollbackFlags, SuspendFlags } from '../flags.ts';
-import { commandLine } from '../render/format.ts';
 import { tell } from '../terminal/output.ts';
 import { applyCalls, type Calls, deleteCalls, rollbackCalls } from './calls.ts';
 import { operateConfirmed } from './confirm.ts';

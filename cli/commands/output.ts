@@ -1,3 +1,5 @@
+import { printable, printableLines } from '../../shared/display/printable.ts';
+import { yamlLines } from '../../shared/display/yaml.ts';
 import { DavitError, someOf } from '../../shared/model/errors.ts';
 import { childOf, isObject, type Json, type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import { splitMemberName } from '../../shared/model/names.ts';
@@ -6,8 +8,7 @@ import type { GlobalFlags } from '../flags.ts';
 import { findObjectId } from '../input/object-ids.ts';
 import { renderWarnings } from '../render/outcome.ts';
 import { isGroup } from '../render/resources.ts';
-import { yamlLines } from '../render/yaml.ts';
-import { paletteFor, print, printable, printableLines, printJson, tell } from '../terminal/output.ts';
+import { paletteFor, print, printJson, tell } from '../terminal/output.ts';
 import { clientFor } from './operate.ts';
 
 type WithOutputs = Pick<Resource, 'name' | 'outputs' | 'objects'>;

@@ -1,13 +1,16 @@
 // The commands that only read.
+
+import { isUneventful } from '../../shared/display/operations.ts';
+import { printable } from '../../shared/display/printable.ts';
 import { count, DavitError } from '../../shared/model/errors.ts';
 import type { Resource } from '../../shared/model/resource.ts';
 import type { GlobalFlags, HistoryFlags, ListFlags } from '../flags.ts';
-import { isUneventful, renderHistory } from '../render/history.ts';
+import { renderHistory } from '../render/history.ts';
 import { renderWarnings } from '../render/outcome.ts';
 import { renderResource } from '../render/resource.ts';
 import { renderConnections, renderResources } from '../render/resources.ts';
 import { renderType, renderTypes } from '../render/types.ts';
-import { paletteFor, print, printable, printJson, tell } from '../terminal/output.ts';
+import { paletteFor, print, printJson, tell } from '../terminal/output.ts';
 import { clientFor } from './operate.ts';
 
 export async function get(name: string, flags: GlobalFlags): Promise<void> {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { dataFolder } from '../../shared/client/server.ts';
+import { printable } from '../../shared/display/printable.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import { reportWarnings } from '../failure.ts';
 import type { ServeFlags } from '../flags.ts';
@@ -10,9 +11,11 @@ import { applyExample, exampleName, thingsToTry } from '../serve/example.ts';
 import { kubeconfigWarnings } from '../serve/kubeconfigs.ts';
 import { reloadOnChange } from '../serve/reload.ts';
 import { sandboxFolders } from '../serve/sandbox-folders.ts';
-import { type Services, stopSignal, withServices } from '../serve/services.ts';
+import { type Services, withServices } from '../serve/services.ts';
 import { settingsFrom } from '../serve/settings.ts';
-import { paletteFor, print, printable, printJson, tell } from '../terminal/output.ts';
+import { stopSignal } from '../serve/stop-signal.ts';
+import { paletteFor, print, printJson, tell } from '../terminal/output.ts';
+import { startOwnConsole } from './console.ts';
 
 export async function serve(flags: ServeFlags): Promise<void> {
   const signal = stopSignal();
@@ -27,17 +30,23 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const example = flags.example && (await readDeclaration(exampleName, { filename: [flags.example], connection }));
   let ready = false;
 
-  async function keepServing(services: Services): Promise<void> {
+  async function withConsole(services: Services): Promise<void> {
+    const { signInUrl, close } = await startOwnConsole(services.stack, flags);
     ready = true;
+    await keepServing(services, signInUrl).finally(close);
+  }
+
+  async function keepServing(services: Services, signInUrl: string): Promise<void> {
     const { stack, sandbox } = services;
     const kubeconfigs = [...(sandbox?.byName ?? [])].map(([name, { kubeconfig }]) => [name, kubeconfig] as const);
     const lines = [
       `Davit is serving at ${stack.url}. Ctrl-C stops it.`,
+      `  Console:     ${signInUrl}`,
       `  Data:        ${dataDir}`,
       `  Connections: ${Object.keys(services.connections).sort().join(', ')}`,
       ...kubeconfigs.map(([, file]) => `  Sandbox:     ${file} (a real control plane; pods are simulated)`),
     ];
-    const summary = { url: stack.url, data: dataDir, kubeconfig: kubeconfigs[0]?.[1] ?? null };
+    const summary = { url: stack.url, console: signInUrl, data: dataDir, kubeconfig: kubeconfigs[0]?.[1] ?? null };
     if (flags.json) printJson(flags.clusters ? { ...summary, kubeconfigs: Object.fromEntries(kubeconfigs) } : summary);
     else print(lines.map(printable));
 
@@ -51,7 +60,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   }
 
   try {
-    await withServices({ ...settings, dataDir, port: flags.port, sandboxFolders: folders, signal }, keepServing);
+    await withServices({ ...settings, dataDir, port: flags.port, sandboxFolders: folders, signal }, withConsole);
   } catch (error) {
     // A start that the user interrupted throws whatever its current step throws. That is no failure to report.
     if (ready || !signal.aborted) throw error;

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
+import { printableLines } from '../../shared/display/printable.ts';
 import { DavitError, tooLarge } from '../../shared/model/errors.ts';
 import { limits } from '../../shared/model/limits.ts';
-import { printableLines, tell } from '../terminal/output.ts';
+import { tell } from '../terminal/output.ts';
 import type { Source } from './sources.ts';
 
 const builders = [

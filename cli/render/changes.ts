@@ -1,19 +1,22 @@
+import { actionWords } from '../../shared/display/change-actions.ts';
+import { fieldName, objectList, objectName } from '../../shared/display/kubectl-names.ts';
+import { withheldValuesNote } from '../../shared/display/operations.ts';
+import { printable } from '../../shared/display/printable.ts';
+import { findRepeated, isCovered, type RepeatedChange } from '../../shared/display/repeated-changes.ts';
 import { count } from '../../shared/model/errors.ts';
 import type { Change, ChangeAction, FieldChange } from '../../shared/model/operation.ts';
-import { type Palette, printable } from '../terminal/output.ts';
+import type { Palette } from '../terminal/output.ts';
 import { renderContent } from './content.ts';
 import { renderField, type View } from './fields.ts';
-import { fieldName, objectList, objectName } from './kubectl-names.ts';
-import { findRepeated, type RepeatedChange } from './repeated-changes.ts';
 
 export const looks = {
-  create: { sign: '+', colour: 'green', drift: 'missing' },
-  update: { sign: '~', colour: 'yellow', drift: 'changed' },
-  replace: { sign: '-/+', colour: 'magenta', drift: 'changed, needs replacing' },
-  delete: { sign: '-', colour: 'red', drift: 'no longer declared' },
-  adopt: { sign: '<', colour: 'cyan', drift: 'made by someone else' },
-  release: { sign: '>', colour: 'cyan', drift: 'no longer declared' },
-  unchanged: { sign: '=', colour: 'dim', drift: 'unchanged' },
+  create: { ...actionWords.create, colour: 'green' },
+  update: { ...actionWords.update, colour: 'yellow' },
+  replace: { ...actionWords.replace, colour: 'magenta' },
+  delete: { ...actionWords.delete, colour: 'red' },
+  adopt: { ...actionWords.adopt, colour: 'cyan' },
+  release: { ...actionWords.release, colour: 'cyan' },
+  unchanged: { ...actionWords.unchanged, colour: 'dim' },
 } as const satisfies Record<ChangeAction, { sign: string; colour: keyof Palette; drift: string }>;
 
 /** A heading and its details, about one object or about a change that is repeated on many. */
@@ -59,11 +62,6 @@ function renderRepeated({ fields, objects }: RepeatedChange, view: View, palette
   ];
 }
 
-/** Whether the repeated changes say all there is to say about an object. */
-function isCovered({ action, fields, note, unchecked }: Change, own: FieldChange[]): boolean {
-  return action === 'update' && fields.length > 0 && own.length === 0 && !note && !unchecked;
-}
-
 export function renderEntries(changes: Change[], view: View, palette: Palette): Entry[] {
   const changed = changes.filter(({ action }) => action !== 'unchanged');
   const { repeated, ownFields } = findRepeated(view === 'brief' ? [] : changed);
@@ -78,7 +76,7 @@ export function renderEntries(changes: Change[], view: View, palette: Palette): 
 
 export function withheldNote(changes: Change[], view: View): string[] {
   if (view === 'brief' || !changes.some(({ fields }) => fields.some(({ withheld }) => withheld))) return [];
-  return ['Values are withheld for objects that Davit does not manage, unless the connection sets showForeignValues.'];
+  return [withheldValuesNote];
 }
 
 export function renderChanges(changes: Change[], view: View, palette: Palette): string[] {

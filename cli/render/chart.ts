@@ -1,14 +1,13 @@
 // What an operation on a chart has beside its changes: hooks, notes, and the warning of an approximate plan.
+
+import { objectName } from '../../shared/display/kubectl-names.ts';
+import { printable, printableLines } from '../../shared/display/printable.ts';
 import { applies, type Hook, type Operation } from '../../shared/model/operation.ts';
-import { type Palette, printable, printableLines } from '../terminal/output.ts';
+import type { Palette } from '../terminal/output.ts';
 import type { Entry } from './changes.ts';
 import { renderContent } from './content.ts';
-import { objectName } from './kubectl-names.ts';
 
 export const hooksHeading = 'Hooks, in order';
-
-export const approximateNote =
-  'This plan is approximate: the chart was rendered without something that it asked for, so an apply may differ.';
 
 function renderHook({ event, id, weight, deletePolicies, content }: Hook, isPlan: boolean, palette: Palette): string[] {
   const policy = deletePolicies.length > 0 ? `; delete policy ${deletePolicies.join(', ')}` : '';

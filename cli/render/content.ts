@@ -1,8 +1,9 @@
+import { fieldName } from '../../shared/display/kubectl-names.ts';
+import { printable } from '../../shared/display/printable.ts';
+import { yamlLines } from '../../shared/display/yaml.ts';
 import { count } from '../../shared/model/errors.ts';
 import { isObject, type Json, type JsonObject, pointerOf } from '../../shared/model/json.ts';
-import { type Palette, printable } from '../terminal/output.ts';
-import { fieldName } from './kubectl-names.ts';
-import { yamlLines } from './yaml.ts';
+import type { Palette } from '../terminal/output.ts';
 
 /** The only parts of an object that may be left out. Anything else, such as a role's rules, is shown at any size. */
 const bulkyParts = new Map<Json | undefined, RegExp>([

@@ -1,9 +1,9 @@
+import { fieldName } from '../../shared/display/kubectl-names.ts';
+import { type DiffLine, diffLines } from '../../shared/display/line-diff.ts';
+import { printable } from '../../shared/display/printable.ts';
 import { type Json, stringifyJson } from '../../shared/model/json.ts';
 import { type FieldChange, masked } from '../../shared/model/operation.ts';
-import { type Palette, printable } from '../terminal/output.ts';
-import { fieldName } from './kubectl-names.ts';
-import { renderLineDiff } from './line-diff.ts';
-import { yamlLines } from './yaml.ts';
+import type { Palette } from '../terminal/output.ts';
 
 /** `brief` leaves out the fields; `drift` words each change as what was found. */
 export type View = 'plan' | 'drift' | 'brief';
@@ -34,6 +34,11 @@ function signOf({ before, after, withheld }: FieldChange, { red, green, yellow }
   return yellow('~');
 }
 
+function renderDiffLine({ kind, text }: DiffLine, { green, red, dim }: Palette): string {
+  if (kind === 'added') return green(`+ ${printable(text)}`);
+  return kind === 'removed' ? red(`- ${printable(text)}`) : dim(`  ${printable(text)}`);
+}
+
 export function renderField(field: FieldChange, view: View, palette: Palette, forces = false): string[] {
   const { path, before, after, manager, withheld } = field;
   const { red, green, yellow, magenta, dim } = palette;
@@ -44,11 +49,8 @@ export function renderField(field: FieldChange, view: View, palette: Palette, fo
   if (sides.length === 0) return [label + (withheld ? ` (${withheld}, value withheld)` : '') + setter + forcing];
 
   if (sides.some(needsLines) || areLongTexts(field)) {
-    const allText = sides.every((side) => typeof side === 'string');
-    const text = (side: Json | undefined) =>
-      side === undefined ? undefined : allText ? String(side) : `${yamlLines(side).join('\n')}\n`;
     const legend = view === 'drift' ? dim(' (- live, + declared)') : '';
-    const lines = renderLineDiff(text(before), text(after), palette);
+    const lines = diffLines(before, after).map((line) => renderDiffLine(line, palette));
     return [`${label}:${legend}${setter}${forcing}`, ...lines.map((line) => `    ${line}`)];
   }
   const live = before !== undefined && red(inline(before)) + setter;

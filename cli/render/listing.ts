@@ -1,6 +1,7 @@
 // The two layouts of what is stored: a listing with a row for each item, and the facts of one item.
+import { shortCaller } from '../../shared/display/operations.ts';
 import type { Palette } from '../terminal/output.ts';
-import { renderTable } from './format.ts';
+import { renderTable } from './table.ts';
 
 const callerWidth = 32;
 const messageWidth = 72;
@@ -37,11 +38,8 @@ export function renderFacts(facts: [label: string, value: string | null | undefi
   });
 }
 
-/** Gives `Deploy/ada` for `arn:aws:sts::111122223333:assumed-role/Deploy/ada`, and `stack/Shop` for a stack's ARN. */
 export function callerCell(caller: string | null): string {
-  const short = (caller ?? '-')
-    .replace(/^arn:(?:[^:]*:){4}(?:assumed-role\/)?/, '')
-    .replace(/^(stack\/[^/]+)\/.*/, '$1');
+  const short = shortCaller(caller);
   // The end is kept, because a role's session names the person.
   const characters = [...short];
   return characters.length > callerWidth ? `...${characters.slice(3 - callerWidth).join('')}` : short;

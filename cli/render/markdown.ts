@@ -1,11 +1,14 @@
 // Markdown for a comment on a pull request. Users' text appears only as code, where no markup, link or mention works.
+
+import { describeConsent } from '../../shared/display/consent.ts';
+import { approximateNote } from '../../shared/display/operations.ts';
+import { printable, printableLines } from '../../shared/display/printable.ts';
 import { splitOperationId } from '../../shared/model/names.ts';
 import type { Change, Operation } from '../../shared/model/operation.ts';
-import { paletteFor, printable, printableLines } from '../terminal/output.ts';
+import { paletteFor } from '../terminal/output.ts';
 import { abridgeEntries, abridgeLines, sizeOf } from './abridge.ts';
 import { type Entry, renderEntries, withheldNote } from './changes.ts';
-import { approximateNote, hookEntries, hooksHeading, noteLines } from './chart.ts';
-import { describeConsent } from './consent.ts';
+import { hookEntries, hooksHeading, noteLines } from './chart.ts';
 import { renderField, type View } from './fields.ts';
 import { viewOf } from './outcome.ts';
 import { howToApply, renderSummary } from './summary.ts';

@@ -1,13 +1,13 @@
+import { describeConsent } from '../../shared/display/consent.ts';
+import { approximateNote } from '../../shared/display/operations.ts';
+import { printable, printableLines } from '../../shared/display/printable.ts';
 import type { Failure } from '../../shared/model/errors.ts';
 import type { Operation } from '../../shared/model/operation.ts';
-import { type Palette, printable, printableLines } from '../terminal/output.ts';
+import type { Palette } from '../terminal/output.ts';
 import { renderChanges } from './changes.ts';
-import { approximateNote, hookEntries, hooksHeading, noteLines } from './chart.ts';
-import { describeConsent } from './consent.ts';
+import { hookEntries, hooksHeading, noteLines } from './chart.ts';
 import { renderField, type View } from './fields.ts';
 import { renderSummary } from './summary.ts';
-
-export { describeCounts, hasChanges } from './summary.ts';
 
 export function viewOf({ action }: Operation): View {
   return action === 'refresh' ? 'drift' : action === 'plan' ? 'plan' : 'brief';

@@ -1,15 +1,17 @@
 // A stack's preview, as text and as Markdown.
+
+import { describeCounts, hasChanges } from '../../shared/display/operations.ts';
+import { printable } from '../../shared/display/printable.ts';
 import { count } from '../../shared/model/errors.ts';
 import { describeSummary, summarize } from '../../shared/model/operation.ts';
 import { type Item, objectPlans } from '../preview/item.ts';
 import type { Preview } from '../preview/preview.ts';
-import { type Palette, paletteFor, printable } from '../terminal/output.ts';
+import { type Palette, paletteFor } from '../terminal/output.ts';
 import { abridgeEntries, abridgeLines, sizeOf } from './abridge.ts';
 import { type Entry, indented } from './changes.ts';
 import { renderGroupOutcome } from './group/outcome.ts';
 import { abridgedNote, commentRoom, section, sectionRoom } from './markdown.ts';
 import { renderOutcome, renderWarnings, renderWarningsAndError } from './outcome.ts';
-import { describeCounts, hasChanges } from './summary.ts';
 
 export const hasFailed = ({ operation }: Item): boolean => operation.status !== 'succeeded';
 

@@ -1,9 +1,11 @@
 // One resource, as `davit get` shows it.
+
+import { printable } from '../../shared/display/printable.ts';
 import { count, someOf } from '../../shared/model/errors.ts';
 import type { Health } from '../../shared/model/health.ts';
 import { type JsonObject, stringifyJson } from '../../shared/model/json.ts';
 import type { LastError, Resource, ResourceObject, Suspension } from '../../shared/model/resource.ts';
-import { type Palette, printable } from '../terminal/output.ts';
+import type { Palette } from '../terminal/output.ts';
 import { renderMemberList } from './group/member-list.ts';
 import { paintState, renderFacts, time } from './listing.ts';
 import { describeChart, describeDrift, describeStatus } from './resources.ts';

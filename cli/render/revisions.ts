@@ -1,12 +1,13 @@
+import { revisionCell } from '../../shared/display/operations.ts';
+import { printable } from '../../shared/display/printable.ts';
+import { isOfGroup, readableChanges, withReadableManifests } from '../../shared/display/readable-manifests.ts';
+import { yamlLines } from '../../shared/display/yaml.ts';
 import { count } from '../../shared/model/errors.ts';
 import type { Revision, RevisionDiff, RevisionSummary } from '../../shared/model/revision.ts';
-import { type Palette, printable } from '../terminal/output.ts';
+import type { Palette } from '../terminal/output.ts';
 import { renderChanges } from './changes.ts';
-import { revisionCell } from './history.ts';
 import { callerCell, messageCell, renderFacts, renderListing, time } from './listing.ts';
 import { renderChangesAsMarkdown } from './markdown.ts';
-import { withReadableFields, withReadableManifests } from './readable-manifests.ts';
-import { yamlLines } from './yaml.ts';
 
 export function renderRevisions(revisions: RevisionSummary[], palette: Palette): string[] {
   const rows = revisions.map((revision) => [
@@ -40,12 +41,6 @@ export function renderRevision(revision: Revision, palette: Palette): string[] {
   return [...facts, '', palette.bold('Properties'), ...declaration];
 }
 
-/** A diff does not name its type. A group's has a change for each member's key, and one for the other properties. */
-const isOfGroup = ({ name, changes }: RevisionDiff) =>
-  changes.every(({ id }) => id !== name && /^(properties|resources\.[\w-]+)$/.test(id));
-
-const shownChanges = (diff: RevisionDiff) => (isOfGroup(diff) ? diff.changes.map(withReadableFields) : diff.changes);
-
 function describeChanged(diff: RevisionDiff): string {
   if (!isOfGroup(diff)) return count(diff.changes.length, 'object');
   const members = diff.changes.filter(({ id }) => id !== 'properties').length;
@@ -59,12 +54,12 @@ function describeDiff(diff: RevisionDiff, name: string): string {
 }
 
 export function renderDiff(diff: RevisionDiff, palette: Palette): string[] {
-  const changes = renderChanges(shownChanges(diff), 'plan', palette);
+  const changes = renderChanges(readableChanges(diff), 'plan', palette);
   return [...changes, ...(changes.length > 0 ? [''] : []), describeDiff(diff, printable(diff.name))];
 }
 
 export function renderDiffAsMarkdown(diff: RevisionDiff): string[] {
   // A resource's name holds no backtick, but its underscores would be markup outside a code span.
   const heading = `### ${describeDiff(diff, `\`${printable(diff.name)}\``)}`;
-  return diff.changes.length > 0 ? [heading, '', ...renderChangesAsMarkdown(shownChanges(diff))] : [heading];
+  return diff.changes.length > 0 ? [heading, '', ...renderChangesAsMarkdown(readableChanges(diff))] : [heading];
 }

@@ -1,6 +1,6 @@
 import { type Json, stringifyJson } from '../../shared/model/json.ts';
 import type { Palette } from '../terminal/output.ts';
-import { renderTable } from './format.ts';
+import { renderTable } from './table.ts';
 
 /** The part of JSON Schema that the tree shows. */
 export interface Schema {

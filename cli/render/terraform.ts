@@ -1,5 +1,6 @@
+import { printable, printableLines } from '../../shared/display/printable.ts';
 import { count, someOf } from '../../shared/model/errors.ts';
-import { type Palette, printable, printableLines } from '../terminal/output.ts';
+import type { Palette } from '../terminal/output.ts';
 import type { Skipped } from '../terraform/candidates.ts';
 import type { Outcome } from '../terraform/take-over.ts';
 

@@ -1,7 +1,8 @@
 import type { TypeDescription } from '../../shared/client/index.ts';
-import { type Palette, printable } from '../terminal/output.ts';
-import { renderTable } from './format.ts';
+import { printable } from '../../shared/display/printable.ts';
+import type { Palette } from '../terminal/output.ts';
 import { renderSchemaTree, type Schema } from './schema-tree.ts';
+import { renderTable } from './table.ts';
 
 export function renderTypes(types: TypeDescription[], palette: Palette): string[] {
   const rows = types.map(({ name, provider, description }) => [name, provider, description]);

@@ -1,9 +1,9 @@
 import { delimiter, dirname, relative } from 'node:path';
 import { DavitClient } from '../../shared/client/index.ts';
+import { commandLine } from '../../shared/display/command-line.ts';
 import type { Operation } from '../../shared/model/operation.ts';
 import { orFailed } from '../commands/operate.ts';
 import type { ApplyInput } from '../input/declaration.ts';
-import { commandLine } from '../render/format.ts';
 import { openProgress } from '../terminal/progress.ts';
 import type { Services } from './services.ts';
 

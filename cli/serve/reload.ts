@@ -1,10 +1,11 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { DavitClient } from '../../shared/client/index.ts';
+import { printable } from '../../shared/display/printable.ts';
 import type { Connections } from '../../shared/model/connection.ts';
 import { count, someOf } from '../../shared/model/errors.ts';
 import { reportWarnings } from '../failure.ts';
 import type { ServeFlags } from '../flags.ts';
-import { printable, tell } from '../terminal/output.ts';
+import { tell } from '../terminal/output.ts';
 import { kubeconfigWarnings } from './kubeconfigs.ts';
 import type { Services } from './services.ts';
 import { settingsFrom } from './settings.ts';

@@ -5,9 +5,10 @@ import type { Clusters } from '../../infra/local/sandbox/clusters.ts';
 import { type SimulatedServices, startSimulatedServices } from '../../infra/local/simulated/services.ts';
 import { assertNotServed, createDataFolder, type LocalStack, startStack } from '../../infra/local/stack.ts';
 import { serverFile } from '../../shared/client/server.ts';
+import { printableLines } from '../../shared/display/printable.ts';
 import type { Connections, Settings } from '../../shared/model/connection.ts';
 import { hasCode } from '../../shared/model/errors.ts';
-import { printableLines, tell } from '../terminal/output.ts';
+import { tell } from '../terminal/output.ts';
 
 export interface Services {
   stack: LocalStack;
@@ -76,23 +77,4 @@ export async function withServices(setup: Setup, use: (services: Services) => Pr
     await simulated?.stop();
     await sandbox?.stop();
   }
-}
-
-const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
-/** Signals this close together count as one: under `npm start`, Ctrl-C comes from the terminal and again from npm. */
-const repeatedSignalMs = 2000;
-
-/** Aborts at the first signal, for a graceful shutdown. A later signal exits at once. */
-export function stopSignal(): AbortSignal {
-  const controller = new AbortController();
-  let firstAt: number | undefined;
-  for (const signal of signals) {
-    process.on(signal, () => {
-      firstAt ??= Date.now();
-      if (Date.now() - firstAt > repeatedSignalMs) process.exit(1);
-      controller.abort();
-    });
-  }
-  return controller.signal;
 }

@@ -1,22 +1,6 @@
 import picocolors from 'picocolors';
-import { jsonEscape, stringifyJson } from '../../shared/model/json.ts';
-
-// Control characters, line separators, and the marks that reorder text.
-const unprintable = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
-
-/**
- * Escapes untrusted text into one line that cannot control the terminal. The escapes are JSON's, so JSON stays valid.
- */
-export function printable(text: string): string {
-  return text.replace(
-    unprintable,
-    (character) => ({ '\n': '\\n', '\r': '\\r', '\t': '\\t' })[character] ?? jsonEscape(character),
-  );
-}
-
-export function printableLines(text: string): string[] {
-  return text.split(/\r?\n/).map(printable);
-}
+import { printable } from '../../shared/display/printable.ts';
+import { stringifyJson } from '../../shared/model/json.ts';
 
 export type Palette = ReturnType<typeof picocolors.createColors>;
 

@@ -1,6 +1,7 @@
+import { printable } from '../../shared/display/printable.ts';
 import type { Operation } from '../../shared/model/operation.ts';
 import { renderMemberProgress } from '../render/group/progress.ts';
-import { paletteFor, printable, tell } from './output.ts';
+import { paletteFor, tell } from './output.ts';
 
 export interface OperationState
   extends Pick<Operation, 'resource' | 'status' | 'message' | 'waitingOn' | 'rollback' | 'ofGroup'> {

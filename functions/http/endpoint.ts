@@ -75,3 +75,10 @@ export const paging = (cursor: RegExp) => ({
     .describe('The cursor from the previous page.'),
   limit: z.int().min(1).max(1000).default(100).describe('The maximum number of items in a page.'),
 });
+
+/** An object's ID shares DynamoDB's key of 2,048 bytes with the connection's name. */
+export const providerId = z
+  .string()
+  .min(1)
+  .refine((id) => Buffer.byteLength(id) <= 1800, 'is too long')
+  .describe('The provider ID, such as apps/Deployment/shop/api.');

@@ -1,12 +1,19 @@
 import { answerSize, fitChanges } from '../../shared/engine/answer-size.ts';
 import { declaredType } from '../../shared/engine/catalog.ts';
-import { compareRevisions, maskedProperties, revisionToShow } from '../../shared/engine/revisions/compare.ts';
+import {
+  compareRevisions,
+  documentsOf,
+  maskedProperties,
+  revisionToShow,
+} from '../../shared/engine/revisions/compare.ts';
 import { inventoryOf } from '../../shared/engine/revisions/inventory.ts';
 import { chooseRevision, revisionsOf } from '../../shared/engine/revisions/kept.ts';
 import type { Catalog, Services } from '../../shared/engine/services.ts';
+import { DavitError } from '../../shared/model/errors.ts';
 import { limits } from '../../shared/model/limits.ts';
 import type { Page } from '../../shared/model/resource.ts';
-import type { Revision, RevisionDiff, RevisionSummary } from '../../shared/model/revision.ts';
+import type { DeclaredObject, Revision, RevisionDiff, RevisionSummary } from '../../shared/model/revision.ts';
+import { Masker } from '../../shared/model/sensitive.ts';
 import { findResource } from './resource-views.ts';
 
 export async function listRevisions(services: Services, name: string): Promise<Page<RevisionSummary>> {
@@ -43,4 +50,21 @@ export async function showDiff(
   const type = declaredType(services, resource.type);
   const changes = compareRevisions(type, name, known, before, after);
   return { name, from, to: other.revision, ...fitChanges(changes) };
+}
+
+export async function showDeclared(services: Services & Catalog, name: string, id: string): Promise<DeclaredObject> {
+  const { store } = services;
+  const resource = await findResource(services, name);
+  const type = declaredType(services, resource.type);
+  const known = (await inventoryOf(store, resource)).map((entry) => entry.id);
+  const revision = resource.revision && (await revisionToShow(store, resource, resource.revision));
+  const documents = revision && documentsOf(type, name, known, revision, new Masker(revision.render?.secrets ?? []));
+  // The inventory has keys, and where the server picks the provider ID, those differ from it.
+  const key = type.single ? (await store.objectsOf(resource).find(id)).key : id;
+  const content = documents && known.includes(key) && documents.get(type.single ? name : id);
+  if (!content) throw new DavitError('NotFound', `The current revision of ${name} has no manifest for ${id}.`);
+  if (answerSize(content) > limits.answerBytes) {
+    throw new DavitError('ServiceLimitExceeded', `${id} is too large for one answer.`);
+  }
+  return { id, content };
 }

@@ -19,6 +19,7 @@ export const openedBy: Record<Route, Level | 'all'> = {
   'GET /v1/resources/{name}/revisions': 'plan',
   'GET /v1/resources/{name}/revisions/{revision}': 'plan',
   'GET /v1/resources/{name}/diff': 'plan',
+  'GET /v1/resources/{name}/declared': 'plan',
   'GET /v1/prefixes/{prefix}/resources': 'plan',
   'POST /v1/resources/{name}/plan': 'plan',
   'GET /v1/operations/{id}': 'plan',

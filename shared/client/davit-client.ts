@@ -1,6 +1,6 @@
 import type { Operation } from '../model/operation.ts';
 import type { ConnectionSummary, ResourceSummary } from '../model/resource.ts';
-import type { RevisionDiff, RevisionSummary } from '../model/revision.ts';
+import type { DeclaredObject, RevisionDiff, RevisionSummary } from '../model/revision.ts';
 import { allPages, call, type Locate } from './api.ts';
 import type {
   Declaration,
@@ -36,6 +36,7 @@ import type {
   Rollback,
   Starting,
   Suspending,
+  Watching,
   Writing,
 } from './settings.ts';
 
@@ -122,9 +123,9 @@ export class DavitClient {
     return this.#call({ method: 'POST', path: `${operationPath(id)}/cancel` }, signal);
   }
 
-  /** The operation's current state, without waiting. */
-  async operation(id: string, { signal }: Abortable = {}): Promise<Operation> {
-    return this.#call({ method: 'GET', path: operationPath(id) }, signal);
+  /** The operation's current state: at once, or with `wait`, when it next changes. */
+  async operation(id: string, { wait, after, signal }: Watching = {}): Promise<Operation> {
+    return this.#call({ method: 'GET', path: operationPath(id), query: { wait: wait?.toString(), after } }, signal);
   }
 
   async get(name: string, { signal }: Abortable = {}): Promise<StoredResource> {
@@ -154,6 +155,11 @@ export class DavitClient {
   async diff(name: string, from: number, to?: number, { signal }: Abortable = {}): Promise<RevisionDiff> {
     const query = { from: String(from), to: to?.toString() };
     return this.#call({ method: 'GET', path: `${resourcePath(name)}/diff`, query }, signal);
+  }
+
+  /** What the current revision declares of the object with this provider ID. */
+  async declared(name: string, id: string, { signal }: Abortable = {}): Promise<DeclaredObject> {
+    return this.#call({ method: 'GET', path: `${resourcePath(name)}/declared`, query: { id } }, signal);
   }
 
   /** The server's connections, without their settings. */

@@ -4,7 +4,7 @@ export { DavitError, type ErrorCode } from '../model/errors.ts';
 export type { Health, HealthState } from '../model/health.ts';
 export type { Change, FieldChange, Hook, Operation } from '../model/operation.ts';
 export type { Chart, ConnectionSummary, GroupMember, ResourceSummary, Suspension } from '../model/resource.ts';
-export type { RevisionDiff, RevisionSummary } from '../model/revision.ts';
+export type { DeclaredObject, RevisionDiff, RevisionSummary } from '../model/revision.ts';
 export type {
   ClusterRoleProperties,
   CsiDriverProperties,

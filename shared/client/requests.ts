@@ -76,7 +76,7 @@ export function planOf(
 
 /** IAM sees a path and no query, so a prefix goes into the path wherever a path can hold it. */
 export function listRequest({ prefix = '', health, drifted, connection }: Filters): Request {
-  const query = { health, drifted, connection };
+  const query = { health, drifted, connection, limit: '1000' };
   return prefixPattern.test(prefix) && !/^\.\.?$/.test(prefix)
     ? { method: 'GET', path: `/v1/prefixes/${prefix}/resources`, query }
     : { method: 'GET', path: '/v1/resources', query: { ...query, prefix } };

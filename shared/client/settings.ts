@@ -29,6 +29,13 @@ export interface Abortable {
   signal?: AbortSignal;
 }
 
+export interface Watching extends Abortable {
+  /** Wait up to this many seconds, at most 20, for the operation to change. */
+  wait?: number;
+  /** The `version` that you last saw. If the operation has another, the answer comes at once. */
+  after?: string;
+}
+
 export interface Following extends Abortable {
   /** Called with the operation after each poll, until the operation has finished. */
   onProgress?(operation: Operation): void;

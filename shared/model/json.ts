@@ -1,5 +1,3 @@
-import { randomUUID } from 'node:crypto';
-
 /** Integers that a double cannot hold are `bigint`, because Kubernetes has 64-bit fields. */
 export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
 export interface JsonObject {
@@ -21,7 +19,7 @@ const mayHoldLongInteger = /\d{16}(?<=(?:^|[:,[])\s*-?\d{16})/;
 /** `JSON.parse` with exact integers. Node 20 gives a reviver no source text, so long ones travel as tagged strings. */
 export function parseJson(text: string): Json {
   if (!mayHoldLongInteger.test(text)) return JSON.parse(text);
-  const tag = randomUUID();
+  const tag = crypto.randomUUID();
   const tagged = withLongIntegersTagged(text, tag);
   if (tagged.length === text.length) return JSON.parse(text);
   return JSON.parse(tagged, (_key, value) =>
@@ -62,7 +60,7 @@ export function stringifyJson(value: unknown, indent?: number): string {
   try {
     return JSON.stringify(value, undefined, indent);
   } catch {
-    const tag = randomUUID();
+    const tag = crypto.randomUUID();
     const tagged = JSON.stringify(value, (_key, item) => (typeof item === 'bigint' ? `${tag}${item}` : item), indent);
     return tagged.replace(new RegExp(`"${tag}(-?\\d+)"`, 'g'), '$1');
   }

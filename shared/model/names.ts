@@ -56,6 +56,7 @@ export const routes = [
   'GET /v1/resources/{name}/revisions',
   'GET /v1/resources/{name}/revisions/{revision}',
   'GET /v1/resources/{name}/diff',
+  'GET /v1/resources/{name}/declared',
   'GET /v1/prefixes/{prefix}/resources',
   'GET /v1/connections',
   'GET /v1/objects',

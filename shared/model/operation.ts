@@ -47,6 +47,8 @@ export interface Change {
   content?: JsonObject;
   /** For a deletion or a replacement: the provider IDs of the other objects that go along. */
   cascade?: string[];
+  /** For a deletion or a replacement in a plan: the provider IDs of the objects whose data is lost, its own included. */
+  dataLoss?: string[];
   drain?: DrainSummary;
   /** For a member: its own plan, refresh, apply or delete, which has the changes to its objects. */
   operation?: string;

@@ -38,3 +38,11 @@ export interface RevisionDiff {
   changes: Change[];
   warnings: string[];
 }
+
+/** What the current revision declares of one object, with secrets masked. */
+export interface DeclaredObject {
+  /** The provider ID. */
+  id: string;
+  /** The manifest, as given or as a chart rendered it. For a type with one object, the resource's properties. */
+  content: JsonObject;
+}

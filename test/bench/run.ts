@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { charts } from './charts.ts';
 import { commands } from './commands.ts';
+import { consoleViews } from './console.ts';
 import { cost } from './cost.ts';
 import { floor } from './floor.ts';
 import { groups, largestGroup } from './groups.ts';
@@ -14,6 +15,7 @@ const parts = {
   charts,
   groups,
   'largest-group': largestGroup,
+  console: consoleViews,
   floor,
   objects,
   memory,

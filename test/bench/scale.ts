@@ -1,13 +1,12 @@
 import assert from 'node:assert';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pMap from 'p-map';
-import { ulid } from 'ulid';
 import { busOf } from '../support/bus.ts';
-import { engineOn } from '../support/engine.ts';
 import { davitTimes } from './commands.ts';
 import { davitIn, median, onFreshCluster, report, runs, seconds, versus, withServe } from './measuring.ts';
 import { meteredStack } from './metered-stack.ts';
+import { storeResources } from './stored-resources.ts';
 import { configMaps, workloads } from './workloads.ts';
 
 export async function objects(): Promise<void> {
@@ -50,29 +49,6 @@ export const memory = () =>
     }
   });
 
-/** Copies every record of the resource `first`, as applying thousands would take a long time. */
-async function fill({ store }, from: number, to: number): Promise<void> {
-  const { value: resource } = await store.resources.get('first');
-  const { value: operation } = await store.operations.get(resource.lastOperation);
-  const [revision, [entry]] = await Promise.all([
-    store.blobs.get(resource.revision),
-    store.blobs.get(resource.inventory),
-  ]);
-  const { value: object } = await store.objects(resource.connection).get(entry.id);
-  const copy = async (index: number) => {
-    const name = `stored-${index + from}`;
-    const id = `${name}.${ulid()}`;
-    const blobs = {
-      revision: await store.blobs.put(id, revision),
-      inventory: await store.blobs.put(id, [{ ...entry, id: entry.id + name }]),
-    };
-    await store.resources.swap(name, {}, { ...resource, ...blobs, name, lastOperation: id });
-    await store.operations.swap(id, {}, { ...operation, id, resource: name, owed: [] });
-    await store.objects(resource.connection).swap(entry.id + name, {}, { ...object, claims: [{ resource: name }] });
-  };
-  await pMap(Array(to - from).keys(), copy, { concurrency: 16 });
-}
-
 export const stored = () =>
   withServe((afresh) =>
     afresh(async (davit, folder) => {
@@ -82,12 +58,11 @@ export const stored = () =>
       };
       const typical = async (prefix: string) =>
         median(await pMap(Array(21).keys(), (index) => apply(`${prefix}-${index}`), { concurrency: 1 }));
-      const engine = engineOn(JSON.parse(readFileSync(join(folder, '.davit/server.json'), 'utf8')), {});
       await apply('first');
       await typical('warm');
-      await fill(engine, 22, 100);
+      await storeResources(folder, 22, 100);
       const few = await typical('few');
-      await fill(engine, 121, 10_000);
+      await storeResources(folder, 121, 10_000);
       assert.equal((await davit('list')).items.length, 10_000);
       const many = await typical('many');
       report('One-object apply, 10,000 / 100 resources stored', many / few, { most: 1.5, detail: versus(many, few) });

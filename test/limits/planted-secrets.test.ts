@@ -88,6 +88,12 @@ const holding = (name: string, more = {}) => ({
 });
 const declaring = (objects, options = {}) => manifest(objects, { namespace, ...options });
 
+async function readDeclared(name: string): Promise<void> {
+  for (const { id } of (await davit.get(name)).objects) {
+    expect((await davit.request('GET', `/v1/resources/${name}/declared?id=${id}`)).status).toBe(200);
+  }
+}
+
 it('a Secret is created, planned, changed by another, refreshed, shown and deleted', async () => {
   await succeeds(davit.apply('life', declaring([holding('life')])));
   expect(atob((await cluster.get(paths.secret(namespace, 'life'))).data.url)).toBe(`pg://${env.REFERRED}@db`);
@@ -200,6 +206,7 @@ it('a chart puts secrets into its objects, hooks and notes, and its hooks are re
     expect(await run(line)).toMatchObject({ code: 0 });
   }
   await davit.request('GET', '/v1/resources/charted/diff?from=1&to=2');
+  await readDeclared('charted');
   await succeeds(davit.delete('charted'));
 });
 
@@ -238,6 +245,7 @@ it.each([
     for (const view of ['revisions/1', 'revisions/2', 'diff?from=1&to=3', 'operations']) {
       expect((await davit.request('GET', `/v1/resources/marked/${view}`)).status).toBe(200);
     }
+    await readDeclared('marked');
     await succeeds(davit.delete('marked'));
   },
 );

@@ -1,7 +1,8 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { resourcesOf } from '../support/assembly.ts';
+import { launchBrowser, signIn, signInUrlIn } from '../support/browser.ts';
 import { clusterAt } from '../support/cluster.ts';
 import { startProcess } from '../support/command.ts';
 import { temporaryFolder } from '../support/davit.ts';
@@ -44,12 +45,12 @@ describe.each([
     expect(said).not.toContain('EBADENGINE');
     expect(readdirSync(installed).sort()).toEqual(['README.md', 'dist', 'package.json']);
     const dist = (...path: string[]) => readdirSync(join(installed, 'dist', ...path)).sort();
-    expect(dist()).toEqual(['THIRD-PARTY-NOTICES.txt', 'cdk', 'cli', 'client', 'functions', 'stack']);
+    expect(dist()).toEqual(['THIRD-PARTY-NOTICES.txt', 'cdk', 'cli', 'client', 'console', 'functions', 'stack']);
     expect(dist('stack')).toEqual(['Davit.template.json']);
     expect(readFileSync(join(installed, 'dist/stack/Davit.template.json'), 'utf8')).not.toContain(process.cwd());
 
     const notices = readFileSync(join(installed, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
-    for (const name of ['zod', 'aws-local-stepfunctions', '@aws-sdk/client-dynamodb']) {
+    for (const name of ['zod', 'react', 'aws-local-stepfunctions', '@aws-sdk/client-dynamodb']) {
       expect(notices).toContain(`\n${locked(name).replace(/@(?=\d)/, ' ')} (`);
     }
     expect(notices).toContain(readFileSync('node_modules/zod/LICENSE', 'utf8').trim());
@@ -61,6 +62,16 @@ describe.each([
     expect(JSON.parse(stdout).status).toBe('succeeded');
     const { items } = await cluster.get(paths.deployment('hello'));
     expect(items).toMatchObject([{ status: { readyReplicas: expect.any(Number) } }]);
+  });
+
+  test('the console shows them in a browser', async () => {
+    const console = startProcess([command, 'console', '--no-open', '--port', '0'], asUser, project);
+    const browser = await launchBrowser();
+    onTestFinished(() => Promise.all([browser.close(), console.stop()]));
+    const { page, faults } = await signIn(browser, signInUrlIn(await console.says('/sign-in')));
+    await page.getByRole('link', { name: 'hello', exact: true }).click();
+    expect(await page.getByRole('table', { name: 'Objects' }).innerText()).toContain('deployment.apps/web');
+    expect(faults).toEqual([]);
   });
 
   test("the manual's client program compiles without zod and CDK, and prints what it says", async () => {

@@ -21,12 +21,13 @@ export function startProcess([file, ...args]: string[], env = {}, cwd?: string) 
   return {
     child,
     ended,
-    /** Waits for the text, on either stream. */
-    async says(text: string): Promise<void> {
+    /** Waits for the text, on either stream. Gives the standard output so far. */
+    async says(text: string): Promise<string> {
       while (!(output.stdout + output.stderr).includes(text)) {
         const over = await Promise.race([once(child, 'said').then(() => false), ended]);
         if (over) throw new Error(`It ended without saying "${text}":\n${output.stdout}${output.stderr}`);
       }
+      return output.stdout;
     },
     stop(signal = 'SIGINT') {
       child.kill(signal);

@@ -1,11 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { findOutput } from '../../cli/commands/output.ts';
-import { isUneventful, renderHistory } from '../../cli/render/history.ts';
+import { renderHistory } from '../../cli/render/history.ts';
 import { callerCell, messageCell } from '../../cli/render/listing.ts';
 import { renderResource } from '../../cli/render/resource.ts';
 import { renderConnections, renderResources } from '../../cli/render/resources.ts';
 import { renderDiff, renderRevision, renderRevisions } from '../../cli/render/revisions.ts';
+import { isUneventful } from '../../shared/display/operations.ts';
 import { operation, plain } from '../support/rendering.ts';
 
 const at = '2030-01-01T00:00:00.000Z';

@@ -6,8 +6,9 @@ import { renderHistory } from '../../cli/render/history.ts';
 import { renderLineDiff } from '../../cli/render/line-diff.ts';
 import { renderOutcome, renderWarningsAndError } from '../../cli/render/outcome.ts';
 import { renderSchemaTree, type Schema } from '../../cli/render/schema-tree.ts';
-import { paletteFor, printable } from '../../cli/terminal/output.ts';
+import { paletteFor } from '../../cli/terminal/output.ts';
 import { renderProgress, wrap } from '../../cli/terminal/progress.ts';
+import { printable } from '../../shared/display/printable.ts';
 import type { Change, Operation } from '../../shared/model/operation.ts';
 import { operation, plain } from '../support/rendering.ts';
 

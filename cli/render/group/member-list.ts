@@ -1,8 +1,10 @@
 // A group's members, as `davit get` shows them.
+
+import { printable } from '../../../shared/display/printable.ts';
 import { count } from '../../../shared/model/errors.ts';
 import { healthStates } from '../../../shared/model/health.ts';
 import type { GroupMember } from '../../../shared/model/resource.ts';
-import { type Palette, printable } from '../../terminal/output.ts';
+import type { Palette } from '../../terminal/output.ts';
 import { paintState, renderListing } from '../listing.ts';
 import { describeChart, describeDrift } from '../resources.ts';
 import { gather, type Some } from './members.ts';

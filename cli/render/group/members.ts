@@ -1,7 +1,8 @@
 // How the members in a group's operation are named and gathered.
+
+import { printable } from '../../../shared/display/printable.ts';
 import { splitMemberName } from '../../../shared/model/names.ts';
 import type { Change, Operation } from '../../../shared/model/operation.ts';
-import { printable } from '../../terminal/output.ts';
 
 /** The members' own operations, by member's name. A text says why one could not be fetched. */
 export type MemberOperations = Map<string, Operation | string>;

@@ -1,7 +1,7 @@
 // The progress of a group's operation: a line for each member if they are few, and otherwise for each connection.
 import { count, someOf } from '../../../shared/model/errors.ts';
 import type { Change, Waiting } from '../../../shared/model/operation.ts';
-import { renderTable } from '../format.ts';
+import { renderTable } from '../table.ts';
 import { gather, type Member, membersOf, type Some } from './members.ts';
 
 /** Together these fit a terminal of 24 rows. */

@@ -1,4 +1,7 @@
 // What a group's operation says of its members, apart from the changes to their objects.
+
+import { approximateNote, describeCounts } from '../../../shared/display/operations.ts';
+import { printable, printableLines } from '../../../shared/display/printable.ts';
 import { count } from '../../../shared/model/errors.ts';
 import {
   changeActions,
@@ -7,10 +10,9 @@ import {
   locks,
   type Operation,
 } from '../../../shared/model/operation.ts';
-import { type Palette, printable, printableLines } from '../../terminal/output.ts';
+import type { Palette } from '../../terminal/output.ts';
 import { indented, looks } from '../changes.ts';
-import { approximateNote, noteLines } from '../chart.ts';
-import { describeCounts } from '../summary.ts';
+import { noteLines } from '../chart.ts';
 import {
   gather,
   type Member,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { healthStates } from '../../../shared/model/health.ts';
 import { anyNamePattern, checkName, checkPrefix, namePattern } from '../../../shared/model/names.ts';
-import { endpoint, paging } from '../endpoint.ts';
+import { endpoint, paging, providerId } from '../endpoint.ts';
 import { listResources } from '../resource-list.ts';
 import { findResource, showObject, showResource } from '../resource-views.ts';
 
@@ -44,15 +44,12 @@ export const exists = endpoint({
   handle: (services, { name }) => findResource(services, checkName(name)).then(() => undefined),
 });
 
-/** An object's ID shares DynamoDB's key of 2,048 bytes with the connection's name. */
-const fitsKey = (id: string) => Buffer.byteLength(id) <= 1800;
-
 export const object = endpoint({
   operationId: 'getObject',
   summary: 'Show the stored state and the claims of one object',
   query: {
     connection: z.string().regex(namePattern, "must be a connection's name").describe("The connection's name."),
-    id: z.string().min(1).refine(fitsKey, 'is too long').describe('The provider ID, such as apps/Deployment/shop/api.'),
+    id: providerId,
   },
   answer: 'ObjectState',
   handle: (services, { query }) => showObject(services, query.connection, query.id),

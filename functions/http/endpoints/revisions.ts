@@ -1,8 +1,8 @@
 import { revisionNumberSchema } from '../../../shared/model/command.ts';
 import { readInput } from '../../../shared/model/input/read-input.ts';
 import { checkName } from '../../../shared/model/names.ts';
-import { endpoint } from '../endpoint.ts';
-import { listRevisions, showDiff, showRevision } from '../revision-views.ts';
+import { endpoint, providerId } from '../endpoint.ts';
+import { listRevisions, showDeclared, showDiff, showRevision } from '../revision-views.ts';
 
 export const list = endpoint({
   operationId: 'listRevisions',
@@ -30,4 +30,12 @@ export const diff = endpoint({
   },
   answer: 'RevisionDiff',
   handle: (services, { name, query }) => showDiff(services, checkName(name), query.from, query.to),
+});
+
+export const declared = endpoint({
+  operationId: 'getDeclaredObject',
+  summary: 'Show what the current revision declares of one object, with secrets masked',
+  query: { id: providerId },
+  answer: 'DeclaredObject',
+  handle: (services, { name, query }) => showDeclared(services, checkName(name), query.id),
 });

@@ -23,6 +23,7 @@ export const endpoints: Record<Route, Endpoint> = {
   'GET /v1/resources/{name}/revisions': revisions.list,
   'GET /v1/resources/{name}/revisions/{revision}': revisions.show,
   'GET /v1/resources/{name}/diff': revisions.diff,
+  'GET /v1/resources/{name}/declared': revisions.declared,
   'GET /v1/prefixes/{prefix}/resources': resources.listByPrefix,
   'GET /v1/connections': endpoint({
     operationId: 'listConnections',

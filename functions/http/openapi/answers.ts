@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import type { Operation } from '../../../shared/model/operation.ts';
 import type { ConnectionSummary, Page, Resource, ResourceSummary } from '../../../shared/model/resource.ts';
-import type { Revision, RevisionDiff, RevisionSummary } from '../../../shared/model/revision.ts';
+import type { DeclaredObject, Revision, RevisionDiff, RevisionSummary } from '../../../shared/model/revision.ts';
 import type { Catalogue } from '../catalogue.ts';
 import type { ObjectState } from '../resource-views.ts';
 import { errorCode, operation, operationSummary, time } from './operation-schemas.ts';
 import { objectState, resource, resourceSummary } from './resource-schemas.ts';
-import { revision, revisionDiff, revisionSummary } from './revision-schemas.ts';
+import { declaredObject, revision, revisionDiff, revisionSummary } from './revision-schemas.ts';
 
 /** RFC 9457, with two members of our own. */
 export type Problem = z.infer<typeof problem>;
@@ -23,6 +23,7 @@ export interface Answers {
   Revision: Revision;
   RevisionPage: Page<RevisionSummary>;
   RevisionDiff: RevisionDiff;
+  DeclaredObject: DeclaredObject;
   ConnectionPage: Page<ConnectionSummary>;
   ObjectState: ObjectState;
   Catalogue: Catalogue;
@@ -67,6 +68,7 @@ export const answerSchemas: { [Name in keyof Answers]: z.ZodType<Answers[Name]> 
   Revision: revision,
   RevisionPage: page(revisionSummary),
   RevisionDiff: revisionDiff,
+  DeclaredObject: declaredObject,
   ConnectionPage: page(connectionSummary),
   ObjectState: objectState,
   Catalogue: page(typeDescription).extend({ options: jsonSchema }),

@@ -50,6 +50,10 @@ export const change = z.object({
     .array(z.string())
     .optional()
     .describe('For a deletion or a replacement in a plan: the provider IDs of the other objects that go along.'),
+  dataLoss: z
+    .array(z.string())
+    .optional()
+    .describe('For a deletion or a replacement in a plan: the provider IDs of the objects whose data is lost.'),
   drain: z
     .object({ nodes: z.number(), pods: z.number() })
     .optional()

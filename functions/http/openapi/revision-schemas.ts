@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import {
+  type DeclaredObject,
   type Revision,
   type RevisionDiff,
   type RevisionSummary,
@@ -34,3 +35,10 @@ export const revisionDiff = z.object({
   changes: z.array(change).describe("The objects that differ. For a type with one object, id is the resource's name."),
   warnings: z.array(z.string()),
 }) satisfies z.ZodType<RevisionDiff>;
+
+export const declaredObject = z.object({
+  id: z.string(),
+  content: mapping.describe(
+    "The manifest, as given or as rendered. For a type with one object, the resource's properties.",
+  ),
+}) satisfies z.ZodType<DeclaredObject>;

@@ -27,7 +27,7 @@ import {
   withRequestedOutputs,
 } from './planned-changes.ts';
 import { withRender } from './release.ts';
-import { withContents, withListedCascades } from './review.ts';
+import { withContents, withDataLoss, withListedCascades } from './review.ts';
 import { storePlan } from './store-plan.ts';
 import { checkTarget } from './target.ts';
 
@@ -83,7 +83,7 @@ async function plan(session: Session, progress: Progress): Promise<Progress> {
   changes = withRequestedOutputs(withCascadedCreates(passed), request.requestedOutputs);
   if (objections.length === 0) changes = await withDrains(session, changes, expanded.objects);
   if (action === 'plan' || approval) changes = await withListedCascades(session, changes);
-  if (action === 'plan') changes = withContents(session, changes, expanded.objects);
+  if (action === 'plan') changes = withDataLoss(withContents(session, changes, expanded.objects));
   const hooks = await planHooks(session, neighbours, release, changes);
   changes = changes.map((one) => ({ ...one, change: session.masker.change(one.change) }));
   // The plan is stored before it is refused, so that a refusal comes with the changes that it refuses.

@@ -18,6 +18,14 @@ export function withContents(
   );
 }
 
+/** Says of each deletion and replacement whose data it destroys, whether or not the guard asks for consent to that. */
+export function withDataLoss(changes: PlannedChange[]): PlannedChange[] {
+  return changes.map((one) => {
+    const lost = one.losses?.filter(({ holdsData, unseen, sparedBy }) => holdsData && !unseen && !sparedBy?.length);
+    return lost?.length ? { ...one, change: { ...one.change, dataLoss: [...new Set(lost.map(({ id }) => id))] } } : one;
+  });
+}
+
 /** Lists under each deletion and replacement what goes along, except for what has a change of its own to say so. */
 export function withListedCascades(session: Session, changes: PlannedChange[]): Promise<PlannedChange[]> {
   const { cascades } = session.type.provider;

@@ -32,20 +32,34 @@ export async function revisionToShow(
 export const maskedProperties = (type: DeclaredType, { properties, render, sensitive }: Showable): JsonObject =>
   type.mask?.(properties, render, sensitive) ?? (properties as JsonObject);
 
-/** The objects whose declaration differs between two revisions. `known` has the IDs of the resource's objects. */
+/**
+ * A revision's declared objects by provider ID, and under the resource's name, the properties of a type that lists no
+ * objects. `known` has the IDs of the resource's objects. Without a masker, secrets are in the open.
+ */
+export function documentsOf(
+  type: DeclaredType,
+  name: string,
+  known: string[],
+  revision: Showable,
+  masker?: Masker,
+): Map<string, JsonObject> {
+  const { render, sensitive } = revision;
+  const properties = masker ? maskedProperties(type, revision) : (revision.properties as JsonObject);
+  const declared = type.documents?.(properties, known) ?? new Map([[name, properties]]);
+  const rendered = (render && type.rendering?.documents(render, masker !== undefined, sensitive)) ?? [];
+  return new Map([...declared, ...rendered].map(([id, document]) => [id, masker ? masker.value(document) : document]));
+}
+
+/** The objects whose declaration differs between two revisions. */
 export function compareRevisions(type: DeclaredType, name: string, known: string[], from: Showable, to: Showable) {
   // Both sides get the same masks, or a field that has not changed would seem to have.
   const sensitive = united(from.sensitive, to.sensitive);
   const masker = new Masker([from, to].flatMap(({ render }) => render?.secrets ?? []));
 
-  function documentsOf(revision: Revision, mask: boolean): Map<string, JsonObject> {
-    const properties = mask ? maskedProperties(type, { ...revision, sensitive }) : (revision.properties as JsonObject);
-    const declared = type.documents?.(properties, known) ?? new Map([[name, properties]]);
-    const rendered = (revision.render && type.rendering?.documents(revision.render, mask, sensitive)) ?? [];
-    return new Map([...declared, ...rendered].map(([id, document]) => [id, mask ? masker.value(document) : document]));
-  }
-  const [before, after] = [documentsOf(from, false), documentsOf(to, false)];
-  const [shownBefore, shownAfter] = [documentsOf(from, true), documentsOf(to, true)];
+  const documents = (revision: Revision, mask?: Masker) =>
+    documentsOf(type, name, known, { ...revision, sensitive }, mask);
+  const [before, after] = [documents(from), documents(to)];
+  const [shownBefore, shownAfter] = [documents(from, masker), documents(to, masker)];
 
   return [...new Set([...after.keys(), ...before.keys()])].flatMap((id): Change[] => {
     if (!after.has(id)) return [{ id, action: 'delete', fields: [] }];

@@ -3,7 +3,7 @@ import { isObject } from '../json.ts';
 import { spellingsOf, unknownKeyMessage } from './keys.ts';
 import type { Problem } from './problems.ts';
 import { formOf, type Schema, takesNull } from './schema-layers.ts';
-import { plainScalar } from './yaml/scalars.ts';
+import { plainScalar } from './yaml/plain-scalar.ts';
 
 type Path = PropertyKey[];
 

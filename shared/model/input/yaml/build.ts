@@ -13,8 +13,9 @@ import { type Budget, tooMany } from '../budget.ts';
 import { tooDeep } from '../text-problem.ts';
 import { refusals } from './explain.ts';
 import type { Parsed } from './parse.ts';
+import { plainScalar, type Scalar } from './plain-scalar.ts';
 import { scalarText } from './scalar-text.ts';
-import { jsonScalar, keyText, plainScalar, type Scalar, shortTag, taggedScalar } from './scalars.ts';
+import { jsonScalar, keyText, shortTag, taggedScalar } from './scalars.ts';
 
 interface Node {
   value: Scalar | Json[] | JsonObject;

@@ -1,5 +1,5 @@
-import { inOrder, stringifyJson } from '../../shared/model/json.ts';
-import { type Change, type FieldChange, masked } from '../../shared/model/operation.ts';
+import { inOrder, stringifyJson } from '../model/json.ts';
+import { type Change, type FieldChange, masked } from '../model/operation.ts';
 
 /** Every one of the `fields` changes in the same way on every one of the objects. */
 export interface RepeatedChange {
@@ -48,4 +48,9 @@ export function findRepeated(changes: Change[]): {
     repeated: [...groups.values()].sort((a, b) => a.objects.length - b.objects.length),
     ownFields: (change) => change.fields.filter((field) => !occurrences.get(keyOf(field))?.objects.has(change)),
   };
+}
+
+/** Whether the repeated changes say all there is to say about an object. */
+export function isCovered({ action, fields, note, unchecked }: Change, own: FieldChange[]): boolean {
+  return action === 'update' && fields.length > 0 && own.length === 0 && !note && !unchecked;
 }

@@ -1,4 +1,4 @@
-import type { Consent } from '../../shared/model/operation.ts';
+import type { Consent } from '../model/operation.ts';
 import { objectName } from './kubectl-names.ts';
 
 /** What a plan is allowed to do, one printable line for each kind of consent. */

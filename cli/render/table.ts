@@ -1,4 +1,4 @@
-import { printable } from '../terminal/output.ts';
+import { printable } from '../../shared/display/printable.ts';
 
 /** Aligned columns. `paint` colours a cell after it has been measured and made printable. */
 export function renderTable(rows: string[][], paint: (cell: string, row: number, column: number) => string): string[] {
@@ -13,10 +13,4 @@ export function renderTable(rows: string[][], paint: (cell: string, row: number,
       .join('  ')
       .trimEnd(),
   );
-}
-
-/** A command that can be pasted into a shell. */
-export function commandLine(words: string[]): string {
-  const quoted = (word: string) => (/^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  return printable(words.map(quoted).join(' '));
 }

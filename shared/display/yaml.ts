@@ -1,7 +1,7 @@
 // Writes YAML for people to read. js-yaml cannot write a 64-bit integer, and would slow the start of every command.
-import { plainScalar } from '../../shared/model/input/yaml/scalars.ts';
-import { isObject, type Json, stringifyJson } from '../../shared/model/json.ts';
-import { masked } from '../../shared/model/operation.ts';
+import { plainScalar } from '../model/input/yaml/plain-scalar.ts';
+import { isObject, type Json, stringifyJson } from '../model/json.ts';
+import { masked } from '../model/operation.ts';
 
 /** Words of ASCII, so that quotes set off anything unusual, such as a space at the end. */
 const plainText = /^(?:[\w/]|--?\w)[\w ./:=@+,()$*-]*$/;

@@ -1,6 +1,6 @@
-import { pathIn } from '../../shared/model/json.ts';
-import { printable } from '../terminal/output.ts';
-import { commandLine } from './format.ts';
+import { pathIn } from '../model/json.ts';
+import { commandLine } from './command-line.ts';
+import { printable } from './printable.ts';
 
 const kubernetesId = /^(_|[a-z\d][a-z\d.-]*)\/([A-Za-z][A-Za-z\d-]*)\/(_|[a-z\d][a-z\d-]*)\/([^/]+)$/;
 

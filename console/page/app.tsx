@@ -1,0 +1,51 @@
+import { useEffect } from 'react';
+import { Link, Route, Switch } from 'wouter';
+import { OperationView } from './operation/operation-view.tsx';
+import { Overview } from './overview/overview.tsx';
+import { Heading } from './parts/heading.tsx';
+import { useAbout } from './queries.ts';
+import { ResourceView } from './resource/resource-view.tsx';
+
+/** A link opens a view at its top. The browser restores the position for the back button by itself. */
+function useScrollToTop(): void {
+  useEffect(() => {
+    const toTop = () => location.search === '' && scrollTo(0, 0);
+    addEventListener('pushState', toTop);
+    return () => removeEventListener('pushState', toTop);
+  }, []);
+}
+
+export function App() {
+  const about = useAbout().data;
+  useScrollToTop();
+  return (
+    <>
+      <header className="top">
+        <Link href="/" className="brand">
+          <img src="/assets/icon.svg" alt="" width={24} height={24} />
+          Davit
+        </Link>
+        {about && (
+          <span className="server">
+            Server <code>{about.server}</code>
+          </span>
+        )}
+      </header>
+      <main>
+        <Switch>
+          <Route path="/" component={Overview} />
+          <Route path="/resources/:name/:tab?">
+            {({ name, tab }) => <ResourceView key={name} name={name} tab={tab} />}
+          </Route>
+          <Route path="/operations/:id">{({ id }) => <OperationView key={id} id={id} />}</Route>
+          <Route>
+            <Heading title="No such page" />
+            <p>
+              The console has nothing at this address. <Link href="/">See all resources</Link>.
+            </p>
+          </Route>
+        </Switch>
+      </main>
+    </>
+  );
+}
