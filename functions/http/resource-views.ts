@@ -101,7 +101,7 @@ export async function findResource(services: Services, name: string): Promise<Re
   return resource;
 }
 
-export async function showResource(services: Services & Catalog, name: string): Promise<Resource> {
+export async function showResource(services: Services & Catalog, name: string, brief = false): Promise<Resource> {
   const { store } = services;
   const resource = await findResource(services, name);
   const type = declaredType(services, resource.type);
@@ -110,7 +110,7 @@ export async function showResource(services: Services & Catalog, name: string): 
   const outputs: JsonObject = type.single
     ? ((objects.find(({ uid }) => uid !== null) ?? objects[0])?.outputs ?? {})
     : Object.fromEntries(objects.map((object) => [object.id, object.outputs]));
-  const declared = resource.revision && (await revisionToShow(store, resource, resource.revision));
+  const declared = !brief && resource.revision && (await revisionToShow(store, resource, resource.revision));
   const properties = declared ? maskedProperties(type, declared) : null;
 
   const { options, lock, lastError = null } = resource;
@@ -127,12 +127,12 @@ export async function showResource(services: Services & Catalog, name: string): 
     warnings: [],
   };
   if (answerSize(shown) <= limits.answerBytes) return shown;
-  const brief = { ...shown, properties: null, warnings: ['The properties are too large for one answer.'] };
-  if (answerSize(brief) <= limits.answerBytes) return brief;
+  const smaller = { ...shown, properties: null, warnings: ['The properties are too large for one answer.'] };
+  if (answerSize(smaller) <= limits.answerBytes) return smaller;
   const listed = firstThatFit(objects);
   const cut = listed.length < objects.length ? [`Only the first ${listed.length} objects are listed.`] : [];
-  const warnings = [...brief.warnings, 'Outputs are shown only under each object.', ...cut];
-  return { ...brief, outputs: {}, objects: listed, warnings };
+  const warnings = [...smaller.warnings, 'Outputs are shown only under each object.', ...cut];
+  return { ...smaller, outputs: {}, objects: listed, warnings };
 }
 
 export async function showObject({ store }: Services, connection: string, id: string): Promise<ObjectState> {

@@ -32,6 +32,7 @@ import type {
   Filters,
   Following,
   Previewing,
+  Reading,
   Removal,
   Rollback,
   Starting,
@@ -128,8 +129,8 @@ export class DavitClient {
     return this.#call({ method: 'GET', path: operationPath(id), query: { wait: wait?.toString(), after } }, signal);
   }
 
-  async get(name: string, { signal }: Abortable = {}): Promise<StoredResource> {
-    return this.#call({ method: 'GET', path: resourcePath(name) }, signal);
+  async get(name: string, { brief, signal }: Reading = {}): Promise<StoredResource> {
+    return this.#call({ method: 'GET', path: resourcePath(name), query: { brief } }, signal);
   }
 
   /** The resources that pass the filters, in order of name. */

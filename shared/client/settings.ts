@@ -29,6 +29,11 @@ export interface Abortable {
   signal?: AbortSignal;
 }
 
+export interface Reading extends Abortable {
+  /** Leave out the properties, which can be megabytes. */
+  brief?: boolean;
+}
+
 export interface Watching extends Abortable {
   /** Wait up to this many seconds, at most 20, for the operation to change. */
   wait?: number;

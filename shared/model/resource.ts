@@ -97,7 +97,7 @@ export interface GroupMember
 
 /** A resource as the API shows it, with secrets masked. */
 export interface Resource extends ResourceSummary {
-  /** Null before the first plan has passed, and when too large for an answer. */
+  /** Null before the first plan has passed, with `brief`, and when too large for an answer. */
   properties: JsonObject | null;
   options: StoredOptions;
   /** For a type with one object, that object's outputs. For other types, each object's outputs by provider ID. */

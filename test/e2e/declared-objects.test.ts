@@ -12,6 +12,10 @@ it("shows one object's manifest, with its namespace and without its secrets", as
   await succeeds(
     davit.apply('declared', manifest([configMap('a'), secret('b', { password: 'hunter22' })], { namespace })),
   );
+  expect(await client.get('declared', { brief: true })).toEqual({
+    ...(await client.get('declared')),
+    properties: null,
+  });
   const id = `_/ConfigMap/${namespace}/a`;
   expect(await client.declared('declared', id)).toEqual({ id, content: configMap('a', undefined, { namespace }) });
   const { content } = await client.declared('declared', `_/Secret/${namespace}/b`);

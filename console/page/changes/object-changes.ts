@@ -16,7 +16,8 @@ export function useObjectChanges(operation: Operation): Reading<ObjectChanges> {
   const data = useMemo(() => {
     if (!ofGroup) return { changes, members: [] };
     const members = reading.data;
-    const withMember = (own: Operation) => own.changes.map((change) => ({ ...change, member: own.resource }));
+    const withMember = (own: Operation) =>
+      own.changes.flatMap((change) => (change.action === 'unchanged' ? [] : { ...change, member: own.resource }));
     return members && { changes: members.flatMap(withMember), members };
   }, [ofGroup, changes, reading.data]);
   return { ...reading, data };

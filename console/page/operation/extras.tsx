@@ -1,4 +1,5 @@
 // What an operation has beside its changes to objects: changes to options, a chart's hooks, and its notes.
+import { count } from '../../../shared/model/errors.ts';
 import { applies, type Operation } from '../../../shared/model/operation.ts';
 import { FieldDiff } from '../changes/field-diff.tsx';
 import { Yaml } from '../parts/lines.tsx';
@@ -23,8 +24,8 @@ export function Hooks({ operations }: { operations: Operation[] }) {
   const hooks = operations.flatMap(({ resource, hooks = [] }) => hooks.map((hook) => ({ ...hook, resource })));
   if (hooks.length === 0) return null;
   return (
-    <>
-      <h2>Hooks, in order</h2>
+    <details className="hooks">
+      <summary>{count(hooks.length, 'hook')} of the chart, in the order in which they run</summary>
       <ul className="cards">
         {hooks.map(({ resource, event, id, weight, deletePolicies, content }) => (
           <li key={`${resource} ${event} ${id}`}>
@@ -43,7 +44,7 @@ export function Hooks({ operations }: { operations: Operation[] }) {
           </li>
         ))}
       </ul>
-    </>
+    </details>
   );
 }
 

@@ -2,6 +2,12 @@ import { type Change, describeSummary, isFinished, locks, type Operation } from 
 import { operationAddress } from '../addresses.ts';
 import { type Cell, MemberGrid } from '../parts/member-grid.tsx';
 
+/** A member that is only updated may still delete or replace objects. */
+function plannedState(action: Change['action'], summary: Change['summary']): Cell['state'] {
+  if (action === 'delete' || summary?.delete || summary?.replace) return 'destructive';
+  return action === 'unchanged' ? 'unchanged' : 'changing';
+}
+
 function cellOf({ id, action, status, operation, summary, note, unchecked }: Change, group: Operation): Cell {
   const waiting = group.waitingOn.find((one) => one.id === id)?.reason;
   const writes = locks(group.action);
@@ -16,7 +22,8 @@ function cellOf({ id, action, status, operation, summary, note, unchecked }: Cha
       ...(action === 'unchanged' ? { state: 'succeeded', label: 'no drift' } : { state: 'drifted' }),
     };
   }
-  if (!writes) return { ...cell, state: action === 'unchanged' ? 'succeeded' : 'pending', label: action };
+  if (!writes)
+    return { ...cell, state: plannedState(action, summary), label: action === 'release' ? 'let go' : action };
   if (status === 'skipped') return { ...cell, state: 'skipped', label: 'not started' };
   if (status === 'succeeded') return { ...cell, state: status };
   return waiting ? { ...cell, state: 'running' } : { ...cell, state: 'pending', label: 'waiting' };

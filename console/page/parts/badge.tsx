@@ -6,9 +6,12 @@ import {
   CirclePause,
   CircleX,
   Clock,
+  Equal,
   GitCompareArrows,
   LoaderCircle,
   type LucideIcon,
+  Pencil,
+  Trash2,
   TriangleAlert,
 } from 'lucide-react';
 
@@ -33,6 +36,10 @@ const looks = {
   deleting: ['busy', LoaderCircle],
   pending: ['quiet', CircleDashed],
   skipped: ['quiet', Ban],
+  // What a plan does to a group's member.
+  unchanged: ['quiet', Equal],
+  changing: ['warning', Pencil],
+  destructive: ['bad', Trash2],
 } satisfies Record<string, [Tone, LucideIcon]>;
 
 export type State = keyof typeof looks;

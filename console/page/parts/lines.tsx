@@ -19,7 +19,7 @@ export function Lines({ lines, isDiff = true }: { lines: DiffLine[]; isDiff?: bo
         {shown.map(({ kind, text }, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a line has no identity but its place.
           <span key={index} className={kind}>
-            {`${isDiff ? signs[kind] : ''}${printable(text)}\n`}
+            {(isDiff ? signs[kind] : '') + printable(text) || '\n'}
           </span>
         ))}
       </pre>

@@ -1,8 +1,8 @@
-import { CircleCheck, CircleX, Info, LoaderCircle, TriangleAlert } from 'lucide-react';
+import { CircleCheck, CircleX, Clock, Info, LoaderCircle, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Tone } from './badge.tsx';
 
-const icons = { good: CircleCheck, bad: CircleX, warning: TriangleAlert, busy: LoaderCircle, quiet: Info };
+const icons = { good: CircleCheck, bad: CircleX, warning: TriangleAlert, busy: Clock, quiet: Info };
 
 interface Props {
   tone: Tone;
@@ -13,10 +13,11 @@ interface Props {
 }
 
 export function Notice({ tone, title, role, children }: Props) {
-  const Icon = icons[tone];
+  const isLive = tone === 'busy' && role === 'status';
+  const Icon = isLive ? LoaderCircle : icons[tone];
   return (
     <div className={`notice ${tone}`} role={role}>
-      <Icon aria-hidden className={tone === 'busy' ? 'spinning' : undefined} />
+      <Icon aria-hidden className={isLive ? 'spinning' : undefined} />
       <div>
         <strong>{title}</strong>
         {children}

@@ -19,37 +19,35 @@ export function Outputs({ resource: { outputs } }: { resource: StoredResource })
   return <Yaml value={sorted} />;
 }
 
-/** The current declaration, or with the parameter `revision`, the properties of that revision. */
-export function Declaration({ resource }: { resource: StoredResource }) {
-  const [revision] = useParameter('revision');
-  if (revision) return <EarlierProperties name={resource.name} revision={Number(revision)} />;
+/** The options, and the properties of the revision that the parameter `revision` names, or else of the current one. */
+export function Declaration({ resource: { name, options, revision: current } }: { resource: StoredResource }) {
+  const revision = Number(useParameter('revision')[0] || current);
+  if (!revision) return <Empty title="Nothing is declared until the first plan has passed" />;
   return (
     <>
-      <h2>Options</h2>
-      {Object.keys(resource.options).length > 0 ? (
-        <Yaml value={resource.options as JsonObject} />
-      ) : (
-        <p className="aside">None are set.</p>
+      {revision === current && Object.keys(options).length > 0 && (
+        <>
+          <h2>Options</h2>
+          <Yaml value={options as JsonObject} />
+        </>
       )}
-      <h2>Properties</h2>
-      <Properties properties={resource.properties} />
+      <h2>Properties of revision {revision}</h2>
+      <Revision name={name} revision={revision} />
     </>
   );
 }
 
-function EarlierProperties({ name, revision }: { name: string; revision: number }) {
+function Revision({ name, revision }: { name: string; revision: number }) {
   return (
-    <>
-      <h2>Properties of revision {revision}</h2>
-      <Loaded reading={useRevision(name, revision)} what="the revision">
-        {({ properties }) => <Properties properties={properties} />}
-      </Loaded>
-    </>
+    <Loaded reading={useRevision(name, revision)} what="the revision">
+      {({ properties }) => <Properties properties={properties} />}
+    </Loaded>
   );
 }
 
 function Properties({ properties }: { properties: object | null }) {
   const readable = useMemo(() => properties && withReadableManifests(properties as JsonObject), [properties]);
-  if (!readable) return <Empty title="No plan has passed yet, or the properties are too large to show whole" />;
+  if (!readable)
+    return <Empty title="The properties are too large to show whole. The first view has each object's manifest." />;
   return <Yaml value={readable} />;
 }

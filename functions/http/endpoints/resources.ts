@@ -32,9 +32,9 @@ export const listByPrefix = endpoint({
 export const show = endpoint({
   operationId: 'getResource',
   summary: 'Show a resource and its objects, with secrets masked',
-  query: {},
+  query: { brief: z.boolean().optional().describe('Leave out the properties, which can be megabytes.') },
   answer: 'Resource',
-  handle: (services, { name }) => showResource(services, checkName(name)),
+  handle: (services, { name, query }) => showResource(services, checkName(name), query.brief),
 });
 
 export const exists = endpoint({
