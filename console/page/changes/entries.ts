@@ -18,9 +18,9 @@ export const reviewOrder: ChangeAction[] = ['delete', 'replace', 'release', 'ado
 
 export const destroys = ({ action }: Change): boolean => action === 'delete' || action === 'replace';
 
-/** With `folding`, a change that many objects have in common is one entry, at the end. */
+/** With `folding`, a change that many objects have in common is one entry, at the end. A replacement keeps its own. */
 export function entriesOf(changes: ObjectChange[], folding: boolean): Entry[] {
-  const { repeated, ownFields } = findRepeated(folding ? changes : []);
+  const { repeated, ownFields } = findRepeated(changes.filter((change) => folding && !destroys(change)));
   const rank = ({ action, dataLoss }: Change) => (dataLoss ? -1 : reviewOrder.indexOf(action));
   const own = changes
     .toSorted((a, b) => rank(a) - rank(b))
