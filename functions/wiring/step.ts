@@ -1,7 +1,9 @@
 import { runStep, type Step } from '../../shared/engine/step/step.ts';
 import type { Progress } from '../../shared/model/progress.ts';
+import { resourceTypes } from '../../shared/resource-types.ts';
 import { currentCatalog } from './catalog.ts';
 import { credential, vault } from './credentials.ts';
+import { init } from './init.ts';
 import { lambda, logStep } from './lambda.ts';
 import { withReleasedDefinitions } from './released-executions.ts';
 import { invokeRenderer } from './renderer.ts';
@@ -10,6 +12,9 @@ import { settings } from './settings.ts';
 
 const { secrets, chartRepositories } = settings;
 const stepServices = { ...services, credential, vault, secrets, chartRepositories, invokeRenderer };
+
+const providers = new Set(resourceTypes.map(({ provider }) => provider));
+await init(...[...providers].flatMap((provider) => provider.load?.() ?? []));
 
 export function stepHandler(step: Step) {
   return lambda((input: Progress, signal) => {

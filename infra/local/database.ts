@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { AwsError } from './gateway/service.ts';
 import type { Store } from './table/level.ts';
 import { Storage } from './table/storage.ts';
+import { transact, writesOf } from './table/transaction.ts';
 
 interface Validations {
   checkTypes(input: unknown, types: unknown): object;
@@ -20,9 +21,12 @@ const validations: Validations = load('dynalite/validations');
 
 const writing = /^(Put|Update|Delete|Create)/;
 
+/** Sees each write of a transaction by itself, as the operation that it would be alone. */
+type Check = (operation: string, input: object) => void;
+
 export interface Database {
   /** `check` sees the input once it is known to be well formed, and may refuse it by throwing. */
-  call(operation: string, input: unknown, check?: (input: object) => void): Promise<object>;
+  call(operation: string, input: unknown, check?: Check): Promise<object>;
   /** Forgets a table's description, and leaves its items. */
   forget(table: string): Promise<void>;
   /** Throws a StorageError unless a write can be kept. */
@@ -37,24 +41,40 @@ function rethrow(error: Error & { statusCode?: number; body?: { __type: string; 
   throw new AwsError(error.body.__type.replace(/^.*#/, ''), error.body.message ?? '', error.statusCode);
 }
 
+const modules = new Map<string, { rules: { types: unknown; custom: unknown }; action: Action }>();
+
+function moduleOf(operation: string) {
+  const file = operation.charAt(0).toLowerCase() + operation.slice(1);
+  const found = modules.get(file) ?? {
+    rules: load(`dynalite/validations/${file}`),
+    action: promisify(load(`dynalite/actions/${file}`)),
+  };
+  modules.set(file, found);
+  return found;
+}
+
+/** Validates a call, and gives its action. */
+function checked(store: Store, operation: string, input: unknown, check?: Check) {
+  const { rules, action } = moduleOf(operation);
+  const typed = validations.checkTypes(input, rules.types);
+  validations.checkValidations(typed, rules.types, rules.custom, store);
+  check?.(operation, typed);
+  return (given: Store) => action(given, typed);
+}
+
 /** Opens the tables on disk, and locks the data folder. */
 export async function openDatabase(dataDir: string): Promise<Database> {
   const storage = await Storage.open(dataDir);
-  const modules = new Map<string, { rules: { types: unknown; custom: unknown }; action: Action }>();
 
   const run: Database['call'] = async (operation, input, check) => {
-    const file = operation.charAt(0).toLowerCase() + operation.slice(1);
-    const { rules, action } = modules.get(file) ?? {
-      rules: load(`dynalite/validations/${file}`),
-      action: promisify(load(`dynalite/actions/${file}`)),
-    };
-    modules.set(file, { rules, action });
-    const typed = validations.checkTypes(input, rules.types);
-    return storage[writing.test(operation) ? 'write' : 'read'](async (store) => {
-      validations.checkValidations(typed, rules.types, rules.custom, store);
-      check?.(typed);
-      return (await action(store, typed)) ?? {};
-    });
+    if (operation === 'TransactWriteItems') {
+      return storage.write(async (store, writer) => {
+        const actions = writesOf(input).map((write) => checked(store, write.operation, write.input, check));
+        return transact(actions, (onStaged) => writer.staging(onStaged));
+      });
+    }
+    const access = writing.test(operation) ? 'write' : 'read';
+    return storage[access](async (store) => (await checked(store, operation, input, check)(store)) ?? {});
   };
 
   return {

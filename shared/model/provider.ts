@@ -8,6 +8,8 @@ import type { Target } from './target.ts';
 export interface Provider<Settings = Connection, Client = unknown> {
   name: string;
   schema: ZodType<Settings>;
+  /** Loads ahead of time what `connect` would otherwise load on first use. */
+  load?(): Promise<unknown>;
   connect(settings: Settings, access: Access): Promise<Client>;
   /**
    * Identifies the client's target. If the credential may not read the identity, the objects in `ids` guide the search

@@ -40,6 +40,11 @@ export class Keyring {
       .digest('base64url');
   }
 
+  /** Unwraps the data key ahead of its first use. It makes none: a table without a key may be about to be restored. */
+  async loadIfMade(): Promise<void> {
+    if ((await this.#wrapped.get('data')).value) await this.#derive('digest');
+  }
+
   async #derive(purpose: string): Promise<Buffer> {
     this.#root ??= this.#load().catch((error) => {
       this.#root = undefined;

@@ -31,7 +31,7 @@ export class Objects extends Collection<ObjectRecord> {
   constructor(table: Table, pointers: Pointers, findTargets: () => Promise<string[]>) {
     const shape = { key: (id: string) => keyOf('object', id), upgrade: upgradeObject };
     super(table, shape);
-    this.#items = new Collection<ObjectRecord>(table, shape);
+    this.#items = new Collection<ObjectRecord>(table.sharingWrites(), shape);
     this.#pointers = pointers;
     this.#findTargets = findTargets;
   }

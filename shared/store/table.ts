@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type AttributeValue,
   BatchGetItemCommand,
-  DeleteItemCommand,
   type DynamoDBClient,
   GetItemCommand,
   PutItemCommand,
@@ -12,6 +11,7 @@ import {
 } from '@aws-sdk/client-dynamodb';
 import pMap from 'p-map';
 import { DavitError } from '../model/errors.ts';
+import { sharedWrites, singleWrites, unlessConditionFails, type WriteSender } from './conditional-writes.ts';
 import { type ItemKind, layout } from './layout.ts';
 
 export type Item = Record<string, AttributeValue>;
@@ -46,26 +46,25 @@ function readable(item: Item): Item {
   );
 }
 
-async function unlessConditionFails(write: Promise<unknown>): Promise<boolean> {
-  try {
-    await write;
-    return true;
-  } catch (error) {
-    if (error instanceof Error && error.name === 'ConditionalCheckFailedException') return false;
-    throw error;
-  }
-}
-
-/** DynamoDB, with consistent reads and single-item writes only. */
+/** DynamoDB, with consistent reads and writes that each depend on one item only. */
 export class Table {
   readonly #client: DynamoDBClient;
   readonly #name: string;
   readonly #sleep: (milliseconds: number) => Promise<unknown>;
+  #send: WriteSender;
 
   constructor(client: DynamoDBClient, name: string, pause: (milliseconds: number) => Promise<unknown> = sleep) {
     this.#sleep = pause;
     this.#client = client;
     this.#name = name;
+    this.#send = singleWrites(client, (round) => this.#backOff(round));
+  }
+
+  /** The same table for a caller that writes many items at once. Its conditional writes share requests. */
+  sharingWrites(): Table {
+    const sharing = new Table(this.#client, this.#name, this.#sleep);
+    sharing.#send = sharedWrites(this.#client, this.#send);
+    return sharing;
   }
 
   async get(key: Key): Promise<Item | undefined> {
@@ -106,14 +105,14 @@ export class Table {
   /** Writes only if the item is still at version `from`, or with none, still absent. Gives the new version if so. */
   async swap(key: Key, attributes: Item, from: string | undefined): Promise<string | undefined> {
     const to = randomBytes(9).toString('base64url');
-    const command = new PutItemCommand({
+    const Put = {
       TableName: this.#name,
       Item: this.#item(key, { ...attributes, version: { S: to } }),
       // The SDK retries a write whose answer was lost, and the retry then meets its own first attempt.
       ConditionExpression: from ? 'version IN (:from, :to)' : 'attribute_not_exists(version) OR version = :to',
       ExpressionAttributeValues: { ':to': { S: to }, ...(from && { ':from': { S: from } }) },
-    });
-    return (await unlessConditionFails(this.#client.send(command))) ? to : undefined;
+    };
+    return (await this.#send({ Put })) ? to : undefined;
   }
 
   /** Whether the item is gone. With `from`, it goes only if it is still at that version. */
@@ -122,8 +121,7 @@ export class Table {
       ConditionExpression: 'attribute_not_exists(version) OR version = :from',
       ExpressionAttributeValues: { ':from': { S: from } },
     };
-    const command = new DeleteItemCommand({ TableName: this.#name, Key: marshal(key), ...condition });
-    return unlessConditionFails(this.#client.send(command));
+    return this.#send({ Delete: { TableName: this.#name, Key: marshal(key), ...condition } });
   }
 
   /** Moves a listed item within its listing. */

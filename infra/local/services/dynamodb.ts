@@ -25,6 +25,7 @@ const operations = new Set([
   'PutItem',
   'Query',
   'Scan',
+  'TransactWriteItems',
   'UpdateItem',
 ]);
 
@@ -61,11 +62,12 @@ export function dynamodb(database: Database, tables: Table[]): Service {
 
   return ({ operation, input, authorize }) => {
     if (!operations.has(operation)) throw unknownOperation(operation);
-    return database.call(operation, input, (valid) => {
+    // As on AWS, a transaction needs no grant of its own, but that of each of its writes.
+    return database.call(operation, input, (action, valid) => {
       const { IndexName: index } = valid as Input;
-      for (const [table, keys] of keysByTable(operation, valid as Input)) {
+      for (const [table, keys] of keysByTable(action, valid as Input)) {
         authorize({
-          action: `dynamodb:${operation}`,
+          action: `dynamodb:${action}`,
           resource: arn('dynamodb', index ? `table/${table}/index/${index}` : `table/${table}`),
           leadingKeys: leadingKeys(table, index, keys),
         });

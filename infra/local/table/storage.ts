@@ -57,11 +57,11 @@ export class Storage {
     return result.finally(() => this.#underWay.delete(result));
   }
 
-  async write<Result>(use: (store: Store) => Promise<Result>): Promise<Result> {
+  async write<Result>(use: (store: Store, writer: Writer) => Promise<Result>): Promise<Result> {
     if (this.#writer.failure) await this.#recover();
     // A nearly full disk is refused early: its last bytes could accept a request, but not carry it out.
     else if (this.#looksFull()) this.#checkFreeSpace(spareBytes);
-    return this.read(() => use(this.#writer.transaction()));
+    return this.read(() => use(this.#writer.transaction(), this.#writer));
   }
 
   async compact(): Promise<void> {

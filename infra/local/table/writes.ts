@@ -1,5 +1,6 @@
 import { StorageError } from '../disk.ts';
 import { type Done, dynalite, type Level, type Store, type Write } from './level.ts';
+import type { Staging } from './transaction.ts';
 
 // dynalite's own prefixes for the keys in LevelDB.
 const itemPrefix = (table: string) => `item-${table}~`;
@@ -34,6 +35,12 @@ export class Writer {
 
   /** The store for one of dynalite's actions, which writes the index and then the item. Here they go in one batch. */
   transaction(): Store {
+    const { store, commit } = this.staging((done) => void commit().then(() => done(), done));
+    return store;
+  }
+
+  /** A store that only collects the writes of dynalite's actions. `onStaged` is called at the last write of each. */
+  staging(onStaged: (done: Done) => void): Staging {
     const writes: Write[] = [];
     const writing = (prefix: string, then: (done: Done) => void) => ({
       put(key: string, value: object, done: Done) {
@@ -45,13 +52,12 @@ export class Writer {
         then(done);
       },
     });
-    const commit = (done: Done) => void this.commit(writes).then(() => done(), done);
     const tables = {
       getIndexDb: (_scope: string, table: string, index: string) =>
         writing(indexPrefix(table, index), (done) => done()),
-      getItemDb: (table: string) => ({ ...this.#store.getItemDb(table), ...writing(itemPrefix(table), commit) }),
+      getItemDb: (table: string) => ({ ...this.#store.getItemDb(table), ...writing(itemPrefix(table), onStaged) }),
     };
-    return { ...this.#store, ...tables };
+    return { store: { ...this.#store, ...tables }, commit: () => this.commit(writes) };
   }
 
   /** Whatever arrives while a batch is being written shares the next batch. */

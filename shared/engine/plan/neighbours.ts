@@ -5,7 +5,7 @@ import type { ResourceRecord } from '../../store/records.ts';
 import { targetKeyOf } from '../../store/targets.ts';
 import { isRecorded } from '../ownership/claims.ts';
 import { inventoryOf } from '../revisions/inventory.ts';
-import { concurrency } from '../step/batch.ts';
+import { concurrency } from '../step/in-parallel.ts';
 import { readLive } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
 

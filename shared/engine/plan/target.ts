@@ -7,7 +7,7 @@ import type { Inventory, ObjectRecord, RecordedTarget, ResourceRecord } from '..
 import { targetKey } from '../../store/targets.ts';
 import { claimOf, withoutClaim } from '../ownership/claims.ts';
 import { withSafeguards } from '../revisions/safeguards.ts';
-import { concurrency } from '../step/batch.ts';
+import { concurrency } from '../step/in-parallel.ts';
 import { readLive } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
 

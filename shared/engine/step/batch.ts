@@ -1,11 +1,10 @@
-import pMap from 'p-map';
 import { type DavitError, type Failure, isTransient } from '../../model/errors.ts';
 import type { Waiting } from '../../model/operation.ts';
 import type { Progress } from '../../model/progress.ts';
 import type { NotYet, Replan } from '../../model/remote-object.ts';
+import { concurrency, inParallel } from './in-parallel.ts';
 import type { Session } from './session.ts';
 
-export const concurrency = 16;
 /** No work begins later than this into an invocation, so that the invocation ends in time and a cancel is seen. */
 export const budgetMs = 10_000;
 const recheckMs = 2000;
@@ -95,7 +94,7 @@ export async function runBatch<Item extends { id: string }>(
         if (error.code !== 'ServiceInternalError') early = { state: 'waiting', held };
       }
     }
-    await pMap(todo, attempt, { concurrency });
+    await inParallel(session.services, todo, attempt);
 
     if (errors.length > 0) throw errors[0];
     if (early) return early;

@@ -14,6 +14,9 @@ export interface Tls {
   insecure?: boolean;
 }
 
+/** Idle connections are closed after this long, before a load balancer drops them without notice. */
+export const idleMs = 30_000;
+
 /** Agents are cached across invocations, so that their open connections are reused. */
 const agents = new LRUCache<string, Promise<Agent>>({ max: 50 });
 
@@ -28,8 +31,7 @@ export function agentFor(server: URL, tls: Tls, proxy?: URL): Promise<Agent> {
 async function createAgent(secure: boolean, { ca, cert, key, servername, insecure }: Tls, proxy?: URL): Promise<Agent> {
   const options: AgentOptions = {
     keepAlive: true,
-    // Idle connections are closed after 30 s, before a load balancer drops them without notice.
-    timeout: 30_000,
+    timeout: idleMs,
     // One TLS context is shared, so that each connection does not parse the certificates again.
     secureContext: createSecureContext({ ca, cert, key }),
     ...(servername && { servername }),

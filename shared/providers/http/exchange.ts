@@ -32,7 +32,7 @@ export interface Response {
 export type Sender = (outgoing: Outgoing) => Promise<Omit<Response, 'body' | 'text'> & { bytes: Buffer }>;
 
 /** The time to connect and send. Unless the request says otherwise, the answer may take as long again. */
-const defaultSeconds = 20;
+export const defaultSeconds = 20;
 export const maxResponseBytes = 256 * 2 ** 20;
 export const outOfTime = 'the step ran out of time';
 
@@ -85,8 +85,8 @@ export function limitTime(
   request.on('finish', () => allow(answerSeconds, 'answer')).on('close', () => clearTimeout(timer));
 }
 
-/** The sender for Kubernetes, where loading axios would add to the cold start of every step. */
-async function sendWithNode(outgoing: Outgoing): ReturnType<Sender> {
+/** The HTTP/1.1 sender for Kubernetes, where loading axios would add to the cold start of every step. */
+export async function sendWithNode(outgoing: Outgoing): ReturnType<Sender> {
   const { method, url, body = '', agent, signal } = outgoing;
   const sent = Buffer.from(body);
   const headers = { ...outgoing.headers, ...(method !== 'GET' && { 'Content-Length': sent.length }) };
@@ -109,12 +109,14 @@ async function sendWithNode(outgoing: Outgoing): ReturnType<Sender> {
     request.on('close', stopListening).on('error', reject).end(sent);
   });
 
-  const raw = Buffer.concat(chunks);
-  const compressed = response.headers['content-encoding'] === 'gzip' && raw.length > 0;
+  const bytes = await decompressed(Buffer.concat(chunks), response.headers);
+  return { status: response.statusCode ?? 0, headers: response.headers, bytes };
+}
+
+export async function decompressed(raw: Buffer, headers: Response['headers']): Promise<Buffer> {
   // The chunks are large because each one is a round trip to another thread.
   const options = { maxOutputLength: maxResponseBytes, chunkSize: 2 ** 20 };
-  const bytes = compressed ? await promisify(gunzip)(raw, options) : raw;
-  return { status: response.statusCode ?? 0, headers: response.headers, bytes };
+  return headers['content-encoding'] === 'gzip' && raw.length > 0 ? promisify(gunzip)(raw, options) : raw;
 }
 
 /** The seconds that an answer asks us to wait, whether it gives a number or a date. */

@@ -10,12 +10,15 @@ import { parseId } from './object-id.ts';
 import { findCascades } from './planning/cascades.ts';
 import { contentsOf } from './planning/contents.ts';
 
+/** The client is loaded late, because the API function needs this provider's schemas but never connects. */
+const loadClient = () => Promise.all([import('./api/client.ts'), import('./api/endpoint.ts')]);
+
 export const kubernetes: Provider<KubernetesConnection, Cluster> = {
   name: 'kubernetes',
   schema: connectionSchema,
+  load: loadClient,
   async connect(settings, access) {
-    // The client is loaded on first use, because the API function needs this provider's schemas but never connects.
-    const [{ Client }, { endpointOf }] = await Promise.all([import('./api/client.ts'), import('./api/endpoint.ts')]);
+    const [{ Client }, { endpointOf }] = await loadClient();
     const endpoint = await endpointOf(settings, access);
     return new Cluster(new Client(endpoint, access), access.warn, locationOf(endpoint), access.sensitive);
   },

@@ -44,7 +44,8 @@ export interface ListOptions {
   query?: Record<string, string>;
 }
 
-const accepting = (form: Form, as: string) =>
+/** The `Accept` header for a form. */
+export const accepting = (form: Form, as = 'PartialObjectMetadata'): string | undefined =>
   form === 'metadata' ? `application/json;as=${as};g=meta.k8s.io;v=v1,application/json` : undefined;
 
 /** One invocation's view of a cluster. */
@@ -88,7 +89,7 @@ export class Cluster {
     const served = version ?? (await this.locate(identity));
     if (!served) return undefined;
     const path = pathOf(served, identity.namespace, identity.name);
-    const answer = await this.client.send({ method: 'GET', path, accept: accepting(form, 'PartialObjectMetadata') });
+    const answer = await this.client.send({ method: 'GET', path, accept: accepting(form) });
     if (answer.ok) return { ...answer.body, apiVersion: served.apiVersion, kind: served.kind } as LiveObject;
     if (answer.status === 403 && isMachineConfig(identity)) {
       const existence = await existenceOf(this.client, served, identity);

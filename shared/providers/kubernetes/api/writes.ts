@@ -5,7 +5,7 @@ import { isMachineConfig } from '../machine-configs/kind.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { identityOf, idOf } from '../object-id.ts';
 import type { Answer } from './client.ts';
-import type { Cluster } from './cluster.ts';
+import { accepting, type Cluster, type Form } from './cluster.ts';
 import { pathOf, type Served } from './discovery.ts';
 import { fitToShow, nullFields } from './status.ts';
 
@@ -32,8 +32,11 @@ export class Writes {
   readonly cluster: Cluster;
   readonly served: Served;
   readonly #dryRun: boolean;
+  readonly #accept: string | undefined;
 
-  constructor(cluster: Cluster, served: Served, mode: 'real' | 'dry run') {
+  /** `form` is how much of the written object the caller needs back. */
+  constructor(cluster: Cluster, served: Served, mode: 'real' | 'dry run', form: Form = 'whole') {
+    this.#accept = accepting(form);
     this.cluster = cluster;
     this.served = served;
     this.#dryRun = mode === 'dry run';
@@ -79,7 +82,7 @@ export class Writes {
     const path = pathOf(this.served, object.metadata.namespace, object.metadata.name);
     const sensitive = this.cluster.sensitivePaths(identityOf(object));
     const request = { path, body, contentType, query: { fieldManager, ...query }, dryRun: this.#dryRun, sensitive };
-    return this.cluster.client.send({ method: 'PATCH', ...request });
+    return this.cluster.client.send({ method: 'PATCH', accept: this.#accept, ...request });
   }
 }
 

@@ -28,7 +28,7 @@ export async function diffCreate(cluster: Cluster, proposal: Proposal<Declared>)
     return planned(redefined ? 'its CRD comes first' : `the cluster has no ${object.kind} in ${object.apiVersion} yet`);
   }
   await checkOwners(cluster, desired.id, object as LiveObject);
-  const dryRuns = new Writes(cluster, served, 'dry run');
+  const dryRuns = new Writes(cluster, served, 'dry run', 'metadata');
 
   if (!namespace || !cluster.missingNamespaces.has(namespace)) {
     const answer = await dryRuns.apply(object);

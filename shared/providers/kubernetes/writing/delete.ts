@@ -1,6 +1,6 @@
 import type { NotYet, Removal, Removed, StoredReference } from '../../../model/remote-object.ts';
 import type { Answer } from '../api/client.ts';
-import type { Cluster, LiveObject } from '../api/cluster.ts';
+import { accepting, type Cluster, type LiveObject } from '../api/cluster.ts';
 import { pathOf } from '../api/discovery.ts';
 import { missingPrerequisite } from '../api/prerequisites.ts';
 import { refusal } from '../api/status.ts';
@@ -43,6 +43,7 @@ export async function sendDelete(
     method: 'DELETE',
     path: pathOf(served, identity.namespace, identity.name),
     body: { kind: 'DeleteOptions', apiVersion: 'v1', propagationPolicy, preconditions: { uid: deletion.uid } },
+    accept: accepting('metadata'),
     dryRun: deletion.dryRun,
     sensitive: cluster.sensitivePaths(identity),
   });
