@@ -33,16 +33,18 @@ export function findRepeated(changes: Change[]): {
     }
   }
 
+  // IDs would not do: in a group's plan, the same ID is another object on each connection.
+  const places = new Map(changes.map((change, index) => [change, index]));
   const groups = new Map<string, RepeatedChange>();
   for (const [key, { field, objects }] of occurrences) {
     if (objects.size < fewestObjects) {
       occurrences.delete(key);
       continue;
     }
-    const ids = stringifyJson([...objects].map(({ id }) => id));
-    const group = groups.get(ids) ?? { fields: [], objects: [...objects] };
+    const set = [...objects].map((change) => places.get(change)).join();
+    const group = groups.get(set) ?? { fields: [], objects: [...objects] };
     group.fields.push(field);
-    groups.set(ids, group);
+    groups.set(set, group);
   }
   return {
     repeated: [...groups.values()].sort((a, b) => a.objects.length - b.objects.length),

@@ -2,6 +2,7 @@ import { ChevronDown, ChevronRight } from 'lucide-react';
 import { actionWords } from '../../../shared/display/change-actions.ts';
 import { fieldName, objectList, objectName } from '../../../shared/display/kubectl-names.ts';
 import { count } from '../../../shared/model/errors.ts';
+import { isWithin } from '../../../shared/model/json.ts';
 import type { ChangeAction } from '../../../shared/model/operation.ts';
 import type { Tone } from '../parts/badge.tsx';
 import { Lines, Yaml } from '../parts/lines.tsx';
@@ -32,6 +33,9 @@ export function ActionTag({ action, wording }: { action: ChangeAction; wording: 
     </span>
   );
 }
+
+/** The server may blame `/data` for a change to `/data/key`, or a part of a field that changes as a whole. */
+const overlaps = (one: string, other: string) => isWithin(one, other) || isWithin(other, one);
 
 interface Props {
   entry: Entry;
@@ -69,7 +73,7 @@ export function EntryCard({ entry: { action, objects, fields }, wording, isOpen,
             <FieldDiff
               key={`${field.path} ${field.before === undefined}`}
               field={field}
-              forces={forcedBy?.includes(field.path)}
+              forces={forcedBy?.some((path) => overlaps(path, field.path))}
             />
           ))}
           {change ? <Remarks change={change} shownFields={fields.length} /> : <Names objects={objects} />}
@@ -85,7 +89,7 @@ function Remarks({ change, shownFields }: { change: ObjectChange; shownFields: n
   const remarks = [
     fields.length > shownFields &&
       `And ${count(fields.length - shownFields, 'change')} in common with other objects, below.`,
-    ...forcedBy.map((path) => !fields.some((field) => field.path === path) && `Forced by ${fieldName(path)}.`),
+    ...forcedBy.map((path) => !fields.some((field) => overlaps(path, field.path)) && `Forced by ${fieldName(path)}.`),
     note,
     drain && `A drain moves ${count(drain.pods, 'pod')} off ${count(drain.nodes, 'Node')}.`,
     unchecked && `Not checked by the server: ${unchecked}`,
