@@ -90,7 +90,7 @@ it('suspends and resumes, and writes meanwhile only when told to', async () => {
   await page.getByLabel('Resume by itself').fill('2h');
   expect(await command()).toBe('davit suspend paused --reason Incident --for 2h');
   await press('Suspend');
-  await shows('Suspended: Davit writes to none', 'in 1 hour. Incident');
+  await shows('Suspended: Davit writes to none', 'in 2 hours. Incident');
 
   await page.goto(`/operations/${(await davit.plan('paused', holding('paused', 'two'))).id}`);
   await press('Apply this plan');
@@ -107,6 +107,14 @@ it('suspends and resumes, and writes meanwhile only when told to', async () => {
   await press('Resume');
   await expect.poll(async () => (await davit.get('paused')).suspended).toBeNull();
   await expect.poll(() => text()).not.toContain('Suspended');
+});
+
+it('keeps an open dialog for suspending as it is when someone else suspends', async () => {
+  await opened('contested', 'one');
+  await press('Suspend');
+  await succeeds(davit.suspend('contested'));
+  await shows('Suspended: Davit writes to none');
+  expect(await command()).toBe('davit suspend contested');
 });
 
 it('follows an operation that waits, and cancels it', async () => {

@@ -7,6 +7,7 @@ import { operationAddress } from '../addresses.ts';
 import type { CallError } from '../calls.ts';
 import { Command } from '../parts/command.tsx';
 import { Problem, Stale } from '../parts/loaded.tsx';
+import { Notice } from '../parts/notice.tsx';
 import { queryClient } from '../queries.ts';
 
 type Style = 'primary' | 'danger';
@@ -72,6 +73,7 @@ export function ActionDialog(props: DialogProps) {
         <p className="aside">The same from a terminal:</p>
         <Command words={command} />
         {error && <Problem error={error} />}
+        {isStale && <Notice tone="warning" title="This cannot be done until the view is current again" role="status" />}
         <div className="buttons">
           <button type="button" onClick={() => dialog.current?.close()}>
             Close

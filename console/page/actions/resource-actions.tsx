@@ -1,3 +1,4 @@
+import { useState } from 'react';
 import type { StoredResource } from '../../../shared/client/index.ts';
 import { call } from '../calls.ts';
 import { ActionButton, ActionDialog } from './action-dialog.tsx';
@@ -19,9 +20,7 @@ export function ResourceActions({ resource }: { resource: StoredResource }) {
             </ActionButton>
           )}
           <ActionButton label={suspended ? 'Resume' : 'Suspend'}>
-            {(close) =>
-              suspended ? <ResumeDialog name={name} close={close} /> : <SuspendDialog name={name} close={close} />
-            }
+            {(close) => <SuspensionDialog resource={resource} close={close} />}
           </ActionButton>
           <ActionButton label="Delete">{(close) => <DeleteDialog resource={resource} close={close} />}</ActionButton>
         </>
@@ -57,6 +56,12 @@ function RefreshButton({ name }: { name: string }) {
 interface DialogProps {
   name: string;
   close(): void;
+}
+
+/** Stays the dialog that was opened. If someone else suspends meanwhile, a press meant to suspend must not resume. */
+function SuspensionDialog({ resource: { name, suspended }, close }: { resource: StoredResource; close(): void }) {
+  const [resumes] = useState(Boolean(suspended));
+  return resumes ? <ResumeDialog name={name} close={close} /> : <SuspendDialog name={name} close={close} />;
 }
 
 function SuspendDialog({ name, close }: DialogProps) {

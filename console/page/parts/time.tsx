@@ -21,7 +21,8 @@ function inWords(seconds: number): string {
   const [unit, size] = units.find(([, size]) => Math.abs(seconds) >= size) ?? [];
   // The server's clock may be a few seconds ahead.
   if (!unit || !size) return seconds > 10 ? 'in under a minute' : 'just now';
-  return relative.format(Math.trunc(seconds / size), unit);
+  // Cut short, a suspension for two hours would at once be said to end in one.
+  return relative.format((seconds > 0 ? Math.round : Math.trunc)(seconds / size), unit);
 }
 
 /** Such as "5 minutes ago". */
