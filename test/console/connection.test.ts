@@ -42,7 +42,7 @@ async function signedConsole() {
     await Promise.all([context.close(), process.stop()]);
     expect(faults).toEqual([]);
   });
-  return { ...viewOf(page), process, url, context };
+  return { ...viewOf(page), process, url, context, faults };
 }
 
 it("signs its calls with the user's AWS credentials, which the browser never sees", async () => {
@@ -107,6 +107,26 @@ it('marks what it shows as out of date and offers no action, until the server is
 
   await process.stop();
   await shows('The console has stopped', 'out of date');
+});
+
+it('says in an open dialog why its action is disabled', async () => {
+  const { page, process, text, follow, press } = await signedConsole();
+  await follow('shop.web');
+  await press('Suspend');
+  await process.stop();
+  await expect.poll(() => text('dialog')).toContain('until the view is current again');
+  expect(await page.locator('dialog [type=submit]').isDisabled()).toBe(true);
+});
+
+it('explains a view that it cannot show, and still shows the others', async () => {
+  const { page, shows, follow, faults } = await signedConsole();
+  const resource = { ...(await davit.get('shop.web')), status: 'from a newer server' };
+  fault = ({ url }, response) => url.startsWith('/v1/resources/shop.web?') && response.end(JSON.stringify(resource));
+  await follow('shop.web');
+  await shows('The console cannot show this view');
+  expect(faults.splice(0)).toEqual([expect.stringContaining('TypeError')]);
+  await page.goBack();
+  await shows('1 resource');
 });
 
 it('marks what it shows as out of date when the server does not answer at all', async () => {

@@ -22,6 +22,7 @@ export function Outputs({ resource: { outputs } }: { resource: StoredResource })
 /** The options, and the properties of the revision that the parameter `revision` names, or else of the current one. */
 export function Declaration({ resource: { name, options, revision: current } }: { resource: StoredResource }) {
   const revision = Number(useParameter('revision')[0] || current);
+  if (Number.isNaN(revision)) return <Empty title="There is no such revision. Choose one under Revisions." />;
   if (!revision) return <Empty title="Nothing is declared until the first plan has passed" />;
   return (
     <>
