@@ -81,16 +81,20 @@ export const useDeclared = (name: string, id: string, revision: number | null) =
     () => false,
   );
 
-/** While the operation runs, the server holds each request until the operation changes. */
-export function useOperation(id: string | undefined): Reading<Operation> {
+/**
+ * While the operation runs, the server holds each request until the operation changes. A browser has only six
+ * connections to hold, so a view that may show many operations polls instead.
+ */
+export function useOperation(id: string | undefined, how: 'hold' | 'poll' = 'hold'): Reading<Operation> {
   const queryKey = ['operation', id];
   function read(signal: AbortSignal) {
     const { data, error } = queryClient.getQueryState<Operation>(queryKey) ?? {};
-    return call('operation', { id: id ?? '', after: error ? undefined : data?.version }, signal);
+    return call('operation', { id: id ?? '', after: error || how === 'poll' ? undefined : data?.version }, signal);
   }
+  const whileRunning = how === 'hold' ? 200 : 1000;
   // A finished plan still changes once, when someone applies it.
   const intervalOf = ({ status, expiresAt, appliedBy, changes }: Operation) =>
-    isFinished(status) ? Boolean(expiresAt && !appliedBy) && paced(changes.length, false) * 5 : 200;
+    isFinished(status) ? Boolean(expiresAt && !appliedBy) && paced(changes.length, false) * 5 : whileRunning;
   return useReading(queryKey, read, intervalOf, id !== undefined);
 }
 

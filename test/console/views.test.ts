@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { entriesOf } from '../../console/page/changes/entries.ts';
 import { consoleOnSharedCluster } from '../support/console.ts';
 import { member, platformOn } from '../support/groups.ts';
 import { claim, configMap, deployment, paths, secret } from '../support/objects.ts';
@@ -130,6 +131,49 @@ it('a plan puts data loss, deletions and replacements first, and says once what 
   await expect.poll(entries).toEqual(['-/+ replaceconfigmap/fixed']);
 });
 
+const updating = (member: string, path: string, more = {}) => ({
+  id: 'apps/Deployment/shop/web',
+  action: 'update' as const,
+  fields: [{ path, before: 1, after: 2 }],
+  member,
+  ...more,
+});
+
+it("a group's plan tells apart the objects that have the same ID on several connections", () => {
+  const changes = [...'abcdef'].map((name) => updating(name, name < 'd' ? '/one' : '/other'));
+  const entries = entriesOf(changes, true);
+  expect(
+    entries.map(({ objects, fields }) => [objects.map((one) => one.member).join(''), fields.map((one) => one.path)]),
+  ).toEqual([
+    ['abc', ['/one']],
+    ['def', ['/other']],
+  ]);
+});
+
+it('a change that drains Nodes keeps an entry of its own', () => {
+  const changes = [updating('a', '/v', { drain: { nodes: 2, pods: 9 } }), updating('b', '/v'), updating('c', '/v')];
+  expect(entriesOf(changes, true).map(({ objects }) => objects.length)).toEqual([1, 3]);
+});
+
+it('closing an object and the back button keep the place in a list, and a link starts at the top', async () => {
+  const objects = Array.from({ length: 60 }, (_, index) => configMap(`tall-${index}`));
+  await succeeds(davit.apply('tall', declaring(objects)));
+  await page.goto('/resources/tall');
+  const position = () => page.evaluate('scrollY');
+  await press(`configmap/tall-40 -n ${namespace}`);
+  await shows('kind: ConfigMap');
+  await press(`configmap/tall-40 -n ${namespace}`);
+  await expect.poll(() => text()).not.toContain('kind: ConfigMap');
+  expect(await position()).toBeGreaterThan(500);
+
+  // A click would first scroll the link into sight.
+  await page.getByRole('link', { name: 'Outputs' }).dispatchEvent('click');
+  await shows('uid:');
+  expect(await position()).toBe(0);
+  await page.goBack();
+  await expect.poll(position, { timeout: 5000 }).toBeGreaterThan(500);
+});
+
 it('a long plan renders only what is near the screen, and its end can be reached', async () => {
   const objects = Array.from({ length: 300 }, (_, index) => configMap(`many-${index}`));
   await page.goto(`/operations/${(await davit.plan('many', declaring(objects))).id}`);
@@ -160,6 +204,8 @@ it("a group's grid fills in as its rollout runs, and says what the rollout waits
   await isAccessible();
   await follow('Resources');
   await expect.poll(grid).toEqual(['healthy', 'waiting', 'applying', 'waiting']);
+  // Six held requests, one for each rollout in the overview, would leave the browser no connection for anything else.
+  expect((await page.waitForRequest('**/calls/operation')).postDataJSON()).not.toHaveProperty('after');
   const open = (connection: string) =>
     cluster.patch(paths.configMap(namespaces[connection], 'gate'), { data: { open: 'yes' } });
   await open('staging');
@@ -217,6 +263,7 @@ it('an address that leads nowhere says so', async () => {
     '/resources/none': 'There is no such resource',
     '/resources/shop/none': 'There is no such view',
     '/resources/shop/revisions?from=9': 'revision 9',
+    '/resources/shop/declaration?revision=last': 'There is no such revision',
     '/operations/none': "is not an operation's ID",
     [`/operations/none.${'0'.repeat(26)}`]: 'There is no operation',
   };

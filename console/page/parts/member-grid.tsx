@@ -115,8 +115,8 @@ interface Group {
 
 /** How a group's members are now. During a rollout, the grid also says which of them wait for their turn. */
 export function GroupGrid({ group, mostKeys }: { group: Group; mostKeys?: number }) {
-  const { data } = useOperation((isBusy(group) && group.operation) || undefined);
-  const rollout = data && !isFinished(data.status) ? data : undefined;
+  const { data, error } = useOperation((isBusy(group) && group.operation) || undefined, 'poll');
+  const rollout = data && !error && !isFinished(data.status) ? data : undefined;
   const cells = (group.members ?? []).map((member) => cellOf(member, rollout));
   if (cells.length === 0) return <p className="aside">The group has no members until its first plan has passed.</p>;
   return <MemberGrid label={`Members of ${group.name}`} cells={cells} mostKeys={mostKeys} />;
