@@ -222,6 +222,15 @@ it("a group's grid fills in as its rollout runs, and says what the rollout waits
   expect(await page.locator('.buttons button').allInnerTexts()).toEqual(['Refresh']);
 });
 
+it("a group's plan shows the changes to its members' options", async () => {
+  const { group } = await platformOn(cluster);
+  const guarded = (protect: boolean) => group({ db: member([configMap('db')], { options: { protect } }) });
+  await succeeds(davit.apply('guarded', guarded(true)));
+  await page.goto(`/operations/${(await succeeds(davit.plan('guarded', guarded(false)))).id}`);
+  await shows('Options of guarded:staging:db', 'protect', '- true\n+ false');
+  await isAccessible();
+});
+
 it("markup in names, messages, values and pods' errors stays text", async () => {
   const markup = '<img src=x onerror=alert(1)><script>alert(2)</script>';
   const role = {

@@ -5,11 +5,12 @@ import { FieldDiff } from '../changes/field-diff.tsx';
 import { Yaml } from '../parts/lines.tsx';
 import { ObjectName, Text } from '../parts/text.tsx';
 
-export function OptionChanges({ operation: { optionChanges = [] } }: { operation: Operation }) {
+export function OptionChanges({ operation, isMember }: { operation: Operation; isMember?: boolean }) {
+  const { resource, optionChanges = [] } = operation;
   if (optionChanges.length === 0) return null;
   return (
     <>
-      <h2>Options</h2>
+      <h2>{isMember ? `Options of ${resource}` : 'Options'}</h2>
       <div className="panel details">
         {optionChanges.map((field) => (
           <FieldDiff key={field.path} field={field} />

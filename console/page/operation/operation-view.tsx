@@ -60,6 +60,9 @@ function Details({ operation }: { operation: Operation }) {
       <Loaded reading={objectChanges} what="the members' changes">
         {({ changes, members }) => (
           <>
+            {members.map((member) => (
+              <OptionChanges key={member.id} operation={member} isMember />
+            ))}
             <Hooks operations={[operation, ...members]} />
             {changes.length > 0 && (
               <>
