@@ -1,7 +1,7 @@
 import { Stack } from 'aws-cdk-lib';
 import { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { StateGraph } from 'aws-cdk-lib/aws-stepfunctions';
-import { type FlowName, type StepName, stepNames } from '../shared/model/progress.ts';
+import { type StepName, stepNames } from '../shared/model/progress.ts';
 import { createThenPoll } from '../statemachines/create-then-poll.ts';
 import { deleteThenWait } from '../statemachines/delete-then-wait.ts';
 import { inspect } from '../statemachines/inspect.ts';
@@ -37,7 +37,7 @@ export function withMachineGraphs(page: string): string {
   return page.replace(/(```mermaid\n%% ([\w-]+)\n)[^`]*/g, (_block, head, name) => `${head}${graphOf(name)}\n`);
 }
 
-function definitionOf(name: FlowName) {
+function definitionOf(name: keyof typeof machines) {
   const stack = new Stack();
   const functions = Object.fromEntries(
     [...stepNames, 'group'].map((step) => [step, LambdaFunction.fromFunctionName(stack, step, step)]),
@@ -46,7 +46,7 @@ function definitionOf(name: FlowName) {
   return new StateGraph(startState, name).toGraphJson() as { StartAt: string; States: Record<string, State> };
 }
 
-function graphOf(machine: FlowName): string {
+function graphOf(machine: keyof typeof machines): string {
   const { StartAt, States: states } = definitionOf(machine);
   const labelled = new Set<string>();
   /** Mermaid needs a node's label and shape only where the node first appears. */

@@ -7,6 +7,7 @@ import { reportWarnings } from '../failure.ts';
 import type { ServeFlags } from '../flags.ts';
 import { type ApplyInput, readDeclaration } from '../input/declaration.ts';
 import { renderFailure, renderOutcome, renderWarningsAndError } from '../render/outcome.ts';
+import { optimiseOnlyHotCode } from '../serve/compiler.ts';
 import { applyExample, exampleName, thingsToTry } from '../serve/example.ts';
 import { kubeconfigWarnings } from '../serve/kubeconfigs.ts';
 import { reloadOnChange } from '../serve/reload.ts';
@@ -18,6 +19,7 @@ import { paletteFor, print, printJson, tell } from '../terminal/output.ts';
 import { startOwnConsole } from './console.ts';
 
 export async function serve(flags: ServeFlags): Promise<void> {
+  optimiseOnlyHotCode();
   const signal = stopSignal();
   const stopAsked = once(signal, 'abort').then(() => undefined);
   const dataDir = resolve(dataFolder(flags));

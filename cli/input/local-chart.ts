@@ -3,16 +3,15 @@ import { join } from 'node:path';
 import { DavitError } from '../../shared/model/errors.ts';
 import { decodeText } from '../../shared/model/input/text.ts';
 import { readHelmIgnore } from '../../shared/providers/helm/helmignore.ts';
+import { maxArchiveBytes, maxUnpackedBytes } from '../../shared/providers/helm/limits.ts';
 import {
   type ChartFile,
   chartTooLarge,
-  maxUnpackedBytes,
   type PackedChart,
   packagedChart,
   packFiles,
   tarEntryBytes,
 } from '../../shared/providers/helm/pack.ts';
-import { maxArchiveBytes } from '../../shared/providers/helm/schema.ts';
 import { unreadable } from './sources.ts';
 
 function reading<Result>(path: string, read: (path: string) => Result): Result {

@@ -4,6 +4,7 @@ import { withheldValuesNote } from '../../shared/display/operations.ts';
 import { printable } from '../../shared/display/printable.ts';
 import { findRepeated, isCovered, type RepeatedChange } from '../../shared/display/repeated-changes.ts';
 import { count } from '../../shared/model/errors.ts';
+import { overlaps } from '../../shared/model/json.ts';
 import type { Change, ChangeAction, FieldChange } from '../../shared/model/operation.ts';
 import type { Palette } from '../terminal/output.ts';
 import { renderContent } from './content.ts';
@@ -29,12 +30,19 @@ export const indented = (lines: string[]) => lines.map((line) => `    ${line}`);
 
 function renderDetails(change: Change, own: FieldChange[], view: View, palette: Palette): string[] {
   const { fields, forcedBy = [], unchecked, content, cascade = [] } = change;
-  const unlisted = forcedBy.filter((path) => !fields.some((field) => field.path === path));
+  const unlisted = forcedBy.filter((path) => !fields.some((field) => overlaps(path, field.path)));
   const repeated = fields.length - own.length;
   return [
     ...cascade.map((id) => `${palette.red(`- ${objectName(id)}`)} (goes along)`),
     ...(content ? renderContent(content, palette) : []),
-    ...own.flatMap((field) => renderField(field, view, palette, forcedBy.includes(field.path))),
+    ...own.flatMap((field) =>
+      renderField(
+        field,
+        view,
+        palette,
+        forcedBy.some((path) => overlaps(path, field.path)),
+      ),
+    ),
     ...(repeated > 0 ? [palette.dim(`and ${count(repeated, 'change')} in common with other objects, below`)] : []),
     ...unlisted.map((path) => palette.magenta(`replacement forced by ${fieldName(path)}`)),
     ...(unchecked ? [palette.dim(`not checked by the server: ${printable(unchecked)}`)] : []),

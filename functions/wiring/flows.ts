@@ -1,7 +1,7 @@
 import { DescribeExecutionCommand, SFNClient, StartExecutionCommand } from '@aws-sdk/client-sfn';
 import type { Flows } from '../../shared/engine/services.ts';
 import { type FlowName, unplanned } from '../../shared/model/progress.ts';
-import { clientSettings, setting } from './services.ts';
+import { clientSettings, setting, unsent } from './services.ts';
 
 const client = new SFNClient(clientSettings);
 const machines: Record<FlowName, string> = JSON.parse(setting('DAVIT_FLOWS'));
@@ -11,7 +11,11 @@ const nameOf = (operation: string) => operation.slice(operation.lastIndexOf('.')
 const isNamed = (error: unknown, name: string) => error instanceof Error && error.name === name;
 
 export const flows: Flows = {
-  arn: (flow, operation) => `${machines[flow].replace(':stateMachine:', ':execution:')}:${nameOf(operation)}`,
+  arn(flow, operation) {
+    // An Express execution's ARN goes on with an ID that Step Functions picks.
+    const kind = flow === 'check' ? ':express:' : ':execution:';
+    return `${machines[flow].replace(':stateMachine:', kind)}:${nameOf(operation)}`;
+  },
 
   async start(flow, operation) {
     const input = JSON.stringify(unplanned({ operation }));
@@ -33,3 +37,7 @@ export const flows: Flows = {
     }
   },
 };
+
+/** For the init phase: the SDK's first call takes far longer than its later ones. */
+export const prepareFlows = (): Promise<unknown> =>
+  client.send(new StartExecutionCommand({ stateMachineArn: machines.inspect }), unsent);

@@ -1,22 +1,31 @@
-import type { InvokeCommandOutput, LambdaClient } from '@aws-sdk/client-lambda';
+import type { InvokeCommandInput, InvokeCommandOutput, LambdaClient } from '@aws-sdk/client-lambda';
 import { awsOutage, awsRefusal, DavitError } from '../../shared/model/errors.ts';
 import { parseObject } from '../../shared/model/json.ts';
 import { fromPayload, type Payload, rendererVariable, toPayload } from '../../shared/model/render-payload.ts';
 import type { RenderAnswer } from '../../shared/renderer.ts';
+import { unsent } from './services.ts';
 
 /** What Lambda answers while a function is new, or has been idle for weeks. */
 const waking = /^(ResourceConflict|ResourceNotReady|ENINotReady|CodeArtifactUserPending)Exception$/;
 
 let client: LambdaClient | undefined;
 
-async function invoke(arn: string, payload: Payload, abortSignal: AbortSignal): Promise<InvokeCommandOutput> {
-  // The client is loaded on first use, because it would add to the cold start of every plan.
+/** The client is loaded late, because only Plan needs it, and only in a Davit that renders charts. */
+async function send(input: InvokeCommandInput, options: { abortSignal: AbortSignal }): Promise<InvokeCommandOutput> {
   const { InvokeCommand, LambdaClient } = await import('@aws-sdk/client-lambda');
   client ??= new LambdaClient({ requestHandler: { connectionTimeout: 3000 } });
+  return client.send(new InvokeCommand(input), options);
+}
+
+/** For the init phase. */
+export async function prepareRenderer(): Promise<void> {
+  const FunctionName = process.env[rendererVariable];
+  if (FunctionName) await send({ FunctionName }, unsent);
+}
+
+async function invoke(arn: string, payload: Payload, abortSignal: AbortSignal): Promise<InvokeCommandOutput> {
   try {
-    return await client.send(new InvokeCommand({ FunctionName: arn, Payload: JSON.stringify(payload) }), {
-      abortSignal,
-    });
+    return await send({ FunctionName: arn, Payload: JSON.stringify(payload) }, { abortSignal });
   } catch (error) {
     if (abortSignal.aborted) {
       throw new DavitError('NetworkFailure', "The chart had not been rendered when the step's time was up.");

@@ -19,8 +19,12 @@ export function setting(name: string): string {
   return value;
 }
 
-const dynamodb = new DynamoDBClient(clientSettings);
-// DynamoDB is called twice for each object, so middleware that those calls do not need is removed to save time.
+/** With these options, the SDK builds and signs a request, and fails just before sending it. */
+export const unsent = { abortSignal: AbortSignal.abort() };
+
+export const kms = new KMSClient(clientSettings);
+export const dynamodb = new DynamoDBClient(clientSettings);
+// Most calls go to DynamoDB, so middleware that those do not need is removed to save time.
 for (const name of ['logger', 'getUserAgent', 'recursionDetection'])
   dynamodb.middlewareStack.remove(`${name}Middleware`);
 
@@ -29,7 +33,7 @@ export const services: Services = {
   store: new Store({
     dynamodb,
     table: setting('DAVIT_TABLE'),
-    kms: new KMSClient(clientSettings),
+    kms,
     key: setting('DAVIT_KEY'),
     now: Date.now,
   }),

@@ -6,7 +6,7 @@ import { credential, vault } from './credentials.ts';
 import { init } from './init.ts';
 import { lambda, logStep } from './lambda.ts';
 import { withReleasedDefinitions } from './released-executions.ts';
-import { invokeRenderer } from './renderer.ts';
+import { invokeRenderer, prepareRenderer } from './renderer.ts';
 import { services } from './services.ts';
 import { settings } from './settings.ts';
 
@@ -14,7 +14,7 @@ const { secrets, chartRepositories } = settings;
 const stepServices = { ...services, credential, vault, secrets, chartRepositories, invokeRenderer };
 
 const providers = new Set(resourceTypes.map(({ provider }) => provider));
-await init(...[...providers].flatMap((provider) => provider.load?.() ?? []));
+await init(prepareRenderer(), ...[...providers].flatMap((provider) => provider.load?.() ?? []));
 
 export function stepHandler(step: Step) {
   return lambda((input: Progress, signal) => {

@@ -136,10 +136,11 @@ export class Davit extends Construct implements IDavit {
     const flowLogs = addFlowLogs(this, around.logRetention);
     const objectFlows = addObjectFlows(this, functions, flowLogs);
     add('group', limits.functionSeconds).useFlows(objectFlows);
-    const flows = { ...objectFlows, 'roll-out': addFlow<'group'>(this, 'RollOut', functions, rollOut, flowLogs) };
+    const { check, ...standardFlows } = objectFlows;
+    const flows = { ...standardFlows, 'roll-out': addFlow<'group'>(this, 'RollOut', functions, rollOut, flowLogs) };
     for (const [name, seconds] of Object.entries(entranceSeconds) as [FunctionName, number][]) {
       const entrance = add(name, seconds);
-      entrance.useFlows(flows);
+      entrance.useFlows(name === 'sweep' ? { ...flows, check } : flows);
       if (name === 'events') entrance.handler.addEnvironment('DAVIT_DEAD_LETTERS', deadLetters.queueUrl);
       if (name === 'cloudformation') grantManifests(entrance, manifestBuckets);
     }

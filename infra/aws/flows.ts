@@ -1,6 +1,12 @@
 import { Aws, RemovalPolicy } from 'aws-cdk-lib';
 import { type ILogGroup, LogGroup, type RetentionDays } from 'aws-cdk-lib/aws-logs';
-import { DefinitionBody, type IChainable, LogLevel, StateMachine } from 'aws-cdk-lib/aws-stepfunctions';
+import {
+  DefinitionBody,
+  type IChainable,
+  LogLevel,
+  StateMachine,
+  StateMachineType,
+} from 'aws-cdk-lib/aws-stepfunctions';
 import { Construct } from 'constructs';
 import type { ObjectFlowName } from '../../shared/model/progress.ts';
 import { createThenPoll } from '../../statemachines/create-then-poll.ts';
@@ -15,12 +21,13 @@ export function addFlow<Name extends string>(
   steps: StepFunctions<Name>,
   define: (states: States<Name>) => IChainable,
   destination: ILogGroup,
+  stateMachineType?: StateMachineType,
 ): StateMachine {
   const flow = new Construct(scope, id);
   const definitionBody = DefinitionBody.fromChainable(define(new States(flow, steps)));
   // An execution's data holds no content, but may quote an error, so the log has only the states.
   const logs = { destination, level: LogLevel.ALL, includeExecutionData: false };
-  const machine = new StateMachine(flow, 'Machine', { definitionBody, logs });
+  const machine = new StateMachine(flow, 'Machine', { definitionBody, logs, stateMachineType });
   acknowledge(
     machine,
     'IAM5',
@@ -44,4 +51,5 @@ export const addObjectFlows = (
   'create-then-poll': addFlow(scope, 'CreateThenPoll', steps, createThenPoll, logs),
   'delete-then-wait': addFlow(scope, 'DeleteThenWait', steps, deleteThenWait, logs),
   inspect: addFlow(scope, 'Inspect', steps, inspect, logs),
+  check: addFlow(scope, 'Check', steps, inspect, logs, StateMachineType.EXPRESS),
 });

@@ -1,4 +1,4 @@
-import { inOrder, stringifyJson } from '../model/json.ts';
+import { inOrder, overlaps, stringifyJson } from '../model/json.ts';
 import { type Change, type FieldChange, masked } from '../model/operation.ts';
 
 /** Every one of the `fields` changes in the same way on every one of the objects. */
@@ -14,7 +14,7 @@ const keyOf = (field: FieldChange) => stringifyJson(inOrder(field));
 
 /** The cause of a replacement stays with its object. So do masked values, which look alike even when they differ. */
 function mayGroup(field: FieldChange, { forcedBy }: Change): boolean {
-  return !forcedBy?.includes(field.path) && !keyOf(field).includes(masked);
+  return !forcedBy?.some((path) => overlaps(path, field.path)) && !keyOf(field).includes(masked);
 }
 
 /**
@@ -53,6 +53,6 @@ export function findRepeated(changes: Change[]): {
 }
 
 /** Whether the repeated changes say all there is to say about an object. */
-export function isCovered({ action, fields, note, unchecked }: Change, own: FieldChange[]): boolean {
-  return action === 'update' && fields.length > 0 && own.length === 0 && !note && !unchecked;
+export function isCovered({ action, fields, note, unchecked, drain }: Change, own: FieldChange[]): boolean {
+  return action === 'update' && fields.length > 0 && own.length === 0 && !note && !unchecked && !drain;
 }

@@ -46,7 +46,7 @@ export function fitChanges(all: Change[]): { changes: Change[]; warnings: string
 
   const paths = contentless.map((change) => ({ ...change, fields: change.fields.map(({ path }) => ({ path })) }));
   if (answerSize(paths) <= limits.answerBytes) return without('values', paths);
-  const bare = firstThatFit(all.map(({ id, action }): Change => ({ id, action, fields: [] })));
+  const bare = firstThatFit(all.map(({ id, action, dataLoss }): Change => ({ id, action, fields: [], dataLoss })));
   return without(bare.length < all.length ? 'fields and the last objects' : 'fields', bare);
 }
 

@@ -55,7 +55,7 @@ export type Execution = { state: 'missing' | 'running' } | { state: 'closed'; st
 /** The state machines. An execution is named after its operation. */
 export interface Flows {
   arn(flow: FlowName, operation: string): string;
-  /** Starting twice starts once. */
+  /** Starting twice starts once, except on the machine `check`, whose steps then run twice. */
   start(flow: FlowName, operation: string): Promise<void>;
   describe(arn: string): Promise<Execution>;
 }

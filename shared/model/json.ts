@@ -105,3 +105,6 @@ export function pathIn(pointer: string): string[] {
 export function isWithin(pointer: string, ancestor: string): boolean {
   return pointer === ancestor || pointer.startsWith(`${ancestor}/`);
 }
+
+/** Whether two pointers name the same field, or one a part of the other's. */
+export const overlaps = (one: string, other: string): boolean => isWithin(one, other) || isWithin(other, one);

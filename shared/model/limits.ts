@@ -27,6 +27,8 @@ export const limits = {
   groupSeconds: 24 * 3600,
   /** The timeout of each Lambda function that a state machine calls. */
   functionSeconds: 90,
+  /** Step Functions ends an Express execution after this long. */
+  expressSeconds: 300,
   operationDays: 30,
   /** How long a plan can be applied. */
   planDays: 7,

@@ -3,7 +3,7 @@ import { isSameJson, type Json } from './json.ts';
 import { isTimeout, timeoutRule } from './limits.ts';
 import { objectSelector } from './object-selector.ts';
 import type { FieldChange } from './operation.ts';
-import { sensitiveRuleSchema } from './sensitive-fields/rules.ts';
+import { sensitiveRuleSchema } from './sensitive-fields/rule-schema.ts';
 import { waitRuleSchema } from './wait-for.ts';
 
 export const durationSchema = z.string().refine(isTimeout, `must be ${timeoutRule}`);

@@ -4,8 +4,11 @@ import type { Failure } from './errors.ts';
 export const stepNames = ['plan', 'create', 'read', 'update', 'delete', 'finish'] as const;
 export type StepName = (typeof stepNames)[number];
 
-/** The machines that work on objects. The machine `roll-out` works on a group, by starting these for its members. */
-export type ObjectFlowName = 'create-then-poll' | 'delete-then-wait' | 'inspect';
+/**
+ * The machines that work on objects. `check` is `inspect` as an Express workflow, for the scheduled checks. The machine
+ * `roll-out` works on a group, by starting these for its members.
+ */
+export type ObjectFlowName = 'create-then-poll' | 'delete-then-wait' | 'inspect' | 'check';
 export type FlowName = ObjectFlowName | 'roll-out';
 
 /** What can be left to do for an object in a stage. */

@@ -13,6 +13,7 @@ export class Keyring {
   readonly #keyId: string;
   readonly #wrapped: Collection<string>;
   #root: Promise<Uint8Array> | undefined;
+  #digestKey: Buffer | undefined;
 
   constructor(table: Table, kms: KMSClient, keyId: string) {
     this.#kms = kms;
@@ -35,14 +36,13 @@ export class Keyring {
 
   /** A keyed digest, so that reading the table is no help in guessing a secret. */
   async digest(text: string | Uint8Array): Promise<string> {
-    return createHmac('sha256', await this.#derive('digest'))
-      .update(text)
-      .digest('base64url');
+    this.#digestKey ??= await this.#derive('digest');
+    return createHmac('sha256', this.#digestKey).update(text).digest('base64url');
   }
 
   /** Unwraps the data key ahead of its first use. It makes none: a table without a key may be about to be restored. */
   async loadIfMade(): Promise<void> {
-    if ((await this.#wrapped.get('data')).value) await this.#derive('digest');
+    if ((await this.#wrapped.get('data')).value) await this.digest('');
   }
 
   async #derive(purpose: string): Promise<Buffer> {

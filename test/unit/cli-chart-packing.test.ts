@@ -7,8 +7,8 @@ import fc from 'fast-check';
 import { create } from 'tar';
 import { afterAll, describe, expect, it } from 'vitest';
 import { readLocalChart } from '../../cli/input/local-chart.ts';
+import { maxArchiveBytes } from '../../shared/providers/helm/limits.ts';
 import { packFiles } from '../../shared/providers/helm/pack.ts';
-import { maxArchiveBytes } from '../../shared/providers/helm/schema.ts';
 import { chartYaml, filesInArchive, folderWith } from '../support/chart-files.ts';
 
 const parent = mkdtempSync(join(tmpdir(), 'davit-charts-'));

@@ -66,7 +66,12 @@ export function ActionDialog(props: DialogProps) {
     mutate();
   }
   return (
-    <dialog ref={dialog} aria-labelledby={titleId} onClose={close}>
+    <dialog
+      ref={dialog}
+      aria-labelledby={titleId}
+      onClose={close}
+      onCancel={(event) => isPending && event.preventDefault()}
+    >
       <form onSubmit={submit}>
         <h2 id={titleId}>{title}</h2>
         {children}
@@ -75,7 +80,7 @@ export function ActionDialog(props: DialogProps) {
         {error && <Problem error={error} />}
         {isStale && <Notice tone="warning" title="This cannot be done until the view is current again" role="status" />}
         <div className="buttons">
-          <button type="button" onClick={() => dialog.current?.close()}>
+          <button type="button" disabled={isPending} onClick={() => dialog.current?.close()}>
             Close
           </button>
           <button type="submit" className={style} disabled={disabled || isPending || isStale}>

@@ -27,9 +27,7 @@ export function entriesOf(changes: ObjectChange[], folding: boolean): Entry[] {
     .flatMap((change): Entry[] => {
       const fields = ownFields(change);
       const key = `${change.member} ${change.id}`;
-      return isCovered(change, fields) && !change.drain
-        ? []
-        : [{ key, action: change.action, objects: [change], fields }];
+      return isCovered(change, fields) ? [] : [{ key, action: change.action, objects: [change], fields }];
     });
   const common = repeated.map(
     ({ objects, fields }, index): Entry => ({

@@ -2,7 +2,7 @@ import { ChevronDown, ChevronRight } from 'lucide-react';
 import { actionWords } from '../../../shared/display/change-actions.ts';
 import { fieldName, objectList, objectName } from '../../../shared/display/kubectl-names.ts';
 import { count } from '../../../shared/model/errors.ts';
-import { isWithin } from '../../../shared/model/json.ts';
+import { overlaps } from '../../../shared/model/json.ts';
 import type { ChangeAction } from '../../../shared/model/operation.ts';
 import type { Tone } from '../parts/badge.tsx';
 import { Lines, Yaml } from '../parts/lines.tsx';
@@ -33,9 +33,6 @@ export function ActionTag({ action, wording }: { action: ChangeAction; wording: 
     </span>
   );
 }
-
-/** The server may blame `/data` for a change to `/data/key`, or a part of a field that changes as a whole. */
-const overlaps = (one: string, other: string) => isWithin(one, other) || isWithin(other, one);
 
 interface Props {
   entry: Entry;

@@ -49,6 +49,11 @@ function Decision({ plan, changes }: Props) {
   }
   if (approximate) return <Notice tone="warning" title={`${approximateNote} It cannot be applied from here.`} />;
   if (!command) return <Notice tone="quiet" title="This plan is only a preview, and cannot be applied" />;
+  if (plan.changes.length < Object.values(plan.summary).reduce((sum, amount) => sum + amount, 0)) {
+    return (
+      <Notice tone="warning" title="This plan is too large to show every object, so it cannot be applied from here" />
+    );
+  }
   if (hasExpired) return <Notice tone="quiet" title="This plan has expired. Plan again." />;
   if (resource.includes(':'))
     return <Notice tone="quiet" title="This is part of a group's plan, and is applied with that" />;

@@ -24,7 +24,7 @@ export function Overview() {
         {reading.data && <span className="aside">{count(reading.data.length, 'resource')}</span>}
       </Heading>
       <Loaded reading={reading} what="the resources">
-        {(resources) => (resources.length > 0 ? <Resources resources={resources} /> : <NoResources prefix={prefix} />)}
+        {(resources) => <Resources resources={resources} />}
       </Loaded>
       {(prefix || reading.error?.code === 'AccessDenied') && <PrefixForm key={prefix} />}
     </>
@@ -88,6 +88,8 @@ function Resources({ resources }: { resources: ResourceSummary[] }) {
             Open <Text>{search}</Text>
           </OperationLink>
         </Empty>
+      ) : resources.length === 0 ? (
+        <NoResources prefix={prefix} />
       ) : (
         <Empty title="No resource matches the filters">
           <Link href={prefix ? `/?${new URLSearchParams({ prefix })}` : '/'}>Clear the filters</Link>

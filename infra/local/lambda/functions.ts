@@ -53,7 +53,6 @@ export function loadFunctions(template: Template, iam: Iam, gateway: Gateway, op
   const logs = privateFolder(options.dataDir, 'logs');
   const worker = options.worker ? resolve(options.worker) : new URL('./lambda-worker.js', import.meta.url);
   const functions = new Map<string, LambdaFunction>();
-  const startedAtOnce: LambdaFunction[] = [];
 
   const declared = template.resources('AWS::Lambda::Function', functionSchema);
   for (const { id, ref, arn, properties, metadata } of declared) {
@@ -79,16 +78,13 @@ export function loadFunctions(template: Template, iam: Iam, gateway: Gateway, op
       timeoutSeconds: properties.Timeout,
       output: new LogFile(join(logs, `${shortName}.log`)),
     };
-    const added = new LambdaFunction(shortName, instance, options.log);
-    functions.set(arn, added);
-    // The render function loads on first use, because many servers never see a chart.
-    if (!renders) startedAtOnce.push(added);
+    functions.set(arn, new LambdaFunction(shortName, instance, options.log));
   }
 
   const all = [...functions.values()];
   return {
     async start() {
-      await Promise.all(startedAtOnce.map((each) => each.start()));
+      await Promise.all(all.map((each) => each.start()));
     },
     async invoke(arn, payload) {
       const found = functions.get(arn);

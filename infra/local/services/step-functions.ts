@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { AwsError, type Call, parseInput, type Service, unknownOperation } from '../gateway/service.ts';
 import type { Execution } from '../states/execution-files.ts';
@@ -33,7 +34,10 @@ export function stepFunctions(executions: Executions): Service {
     if (forbiddenInNames.test(name)) throw new AwsError('InvalidName', `Invalid Name: '${name}'`);
     if (!isJson(input)) throw new AwsError('InvalidExecutionInput', 'Invalid State Machine Execution Input');
 
-    const executionArn = `${stateMachineArn.replace(':stateMachine:', ':execution:')}:${name}`;
+    // An Express workflow starts anew for a name that it has seen.
+    const executionArn = executions.isExpress(stateMachineArn)
+      ? `${stateMachineArn.replace(':stateMachine:', ':express:')}:${name}:${randomUUID()}`
+      : `${stateMachineArn.replace(':stateMachine:', ':execution:')}:${name}`;
     const existing = executions.find(executionArn);
     if (existing?.status === 'RUNNING' && existing.input === input) return existing;
     if (existing) throw new AwsError('ExecutionAlreadyExists', `Execution Already Exists: '${executionArn}'`);
@@ -44,6 +48,8 @@ export function stepFunctions(executions: Executions): Service {
 
   function find({ operation, authorize }: Call, executionArn: string): Execution {
     authorize({ action: `states:${operation}`, resource: executionArn });
+    if (executionArn.includes(':express:'))
+      throw new AwsError('InvalidArn', `${operation} takes no Express execution.`);
     const execution = executions.find(executionArn);
     if (!execution) throw new AwsError('ExecutionDoesNotExist', `Execution Does Not Exist: '${executionArn}'`);
     return execution;

@@ -1,3 +1,4 @@
+import { limits } from '../../../shared/model/limits.ts';
 import { type Disk, StorageError } from '../disk.ts';
 import { type Checkpoint, type Execution, ExecutionFiles } from './execution-files.ts';
 import type { Machine } from './machines.ts';
@@ -53,6 +54,10 @@ export class Executions {
     return this.#running.get(arn)?.execution ?? this.#files.closed(arn);
   }
 
+  isExpress(stateMachineArn: string): boolean {
+    return this.#machines.get(stateMachineArn)?.isExpress === true;
+  }
+
   /** Gives undefined if there is no such state machine. */
   start(asked: Pick<Execution, 'executionArn' | 'stateMachineArn' | 'name' | 'input'>): Execution | undefined {
     const definition = this.#machines.get(asked.stateMachineArn)?.definition;
@@ -92,9 +97,11 @@ export class Executions {
     if (this.#suspended.signal.aborted) return;
 
     const { signal } = controller;
+    const isOverdue = () => machine.isExpress && now() - execution.startDate > limits.expressSeconds;
     let saved = isSaved ? position : undefined;
     const entered = (next: Position) =>
       this.#disk.whenWritable(signal, () => {
+        if (isOverdue()) return void this.#close(execution, { status: 'TIMED_OUT' });
         if (next.state === saved?.state && next.data === saved.data) return;
         this.#files.save({ execution, definition, position: next });
         saved = next;

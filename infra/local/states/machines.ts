@@ -8,6 +8,7 @@ import type { Tasks } from './run.ts';
 
 export interface Machine {
   definition: Definition;
+  isExpress: boolean;
   invoke: Tasks['invoke'];
 }
 
@@ -17,6 +18,7 @@ const machineSchema = z.strictObject({
     .transform((text) => JSON.parse(text))
     .pipe(definitionSchema),
   RoleArn: z.string(),
+  StateMachineType: z.literal('EXPRESS').optional(),
   LoggingConfiguration: ignored,
   Tags: ignored,
 });
@@ -46,7 +48,10 @@ export function loadMachines(
           throw error instanceof InvocationError ? taskError(error.name, JSON.stringify(error.fault)) : error;
         }
       };
-      return [arn, { definition: properties.DefinitionString, invoke }];
+      return [
+        arn,
+        { definition: properties.DefinitionString, isExpress: properties.StateMachineType === 'EXPRESS', invoke },
+      ];
     }),
   );
 }

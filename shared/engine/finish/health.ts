@@ -53,7 +53,9 @@ async function ofObjects(services: Services, operation: OperationRecord, resourc
   if (applies(action) && succeeded && request.options.wait !== false) return { state: 'healthy', reason: null };
 
   const declared = (await store.plan(rollbackPlan)).tasks.filter(({ digest }) => digest !== undefined);
-  const tasks = declared.filter(({ polled, action }) => polled || action === 'create' || action === 'replace');
+  const mayBeMissing = (task: Task) =>
+    !(applies(action) && succeeded) && (task.action === 'create' || task.action === 'replace');
+  const tasks = declared.filter((task) => task.polled || mayBeMissing(task));
   const recordOf = await store.objectsOf(resource).getMany(tasks.map((task) => task.id));
   const before = resource.health?.objects ? await store.blobs.get(resource.health.objects) : {};
 

@@ -20,8 +20,17 @@ const flowOfAction: Record<Action, FlowName> = {
   resume: 'inspect',
 };
 
-export const flowOf = ({ action, ofGroup }: Pick<OperationRecord, 'action' | 'ofGroup'>): FlowName =>
+export const standardFlowOf = ({ action, ofGroup }: Beginning): FlowName =>
   ofGroup && !suspends(action) ? 'roll-out' : flowOfAction[action];
+
+/**
+ * A Standard workflow's transitions would be nine tenths of a check's cost. A check takes no lock and writes to no
+ * target, so it can do without that workflow's promise to run once.
+ */
+function flowOf(operation: Beginning): FlowName {
+  const flow = standardFlowOf(operation);
+  return flow === 'inspect' && operation.scheduled ? 'check' : flow;
+}
 
 /** What makes two requests for one resource the same request. `label` is what their sender calls the key. */
 export interface Idempotency {

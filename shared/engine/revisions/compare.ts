@@ -1,5 +1,5 @@
 import { diffValues } from '../../model/diff.ts';
-import { isWithin, type JsonObject } from '../../model/json.ts';
+import { type JsonObject, overlaps } from '../../model/json.ts';
 import { type Change, type FieldChange, masked } from '../../model/operation.ts';
 import type { DeclaredType } from '../../model/resource-type.ts';
 import { Masker } from '../../model/sensitive.ts';
@@ -67,7 +67,7 @@ export function compareRevisions(type: DeclaredType, name: string, known: string
     // Values come only from the masked documents. The others tell which secrets differ behind the mask.
     const shown = diffValues(shownBefore.get(id), shownAfter.get(id));
     const hidden = diffValues(before.get(id), after.get(id))
-      .filter(({ path }) => !shown.some((field) => isWithin(path, field.path) || isWithin(field.path, path)))
+      .filter(({ path }) => !shown.some((field) => overlaps(path, field.path)))
       .map(({ path }): FieldChange => ({ path: masker.text(path), before: masked, after: masked }));
     const fields = [...shown, ...hidden];
     return fields.length > 0 ? [{ id, action: 'update', fields }] : [];

@@ -7,9 +7,12 @@ import type { Session } from './session.ts';
 
 /** No work begins later than this into an invocation, so that the invocation ends in time and a cancel is seen. */
 export const budgetMs = 10_000;
-const recheckMs = 2000;
-/** After this many Wait states the wait is evidently long, and not worth a function's time. */
-const eagerRounds = 3;
+/**
+ * How long the function itself keeps trying, by the number of Wait states so far. After those, the wait is evidently long,
+ * and not worth a function's time. A Namespace or a CRD takes some seconds to go, so a deletion spends its time at once.
+ */
+const recheckMs = { deletion: [6000], other: [2000, 2000, 2000] };
+const longestPauseMs = 250;
 const reportMs = 400;
 
 export type Outcome = { state: 'done' } | NotYet | Replan;
@@ -50,7 +53,7 @@ export function waitingMessage([first, ...others]: Waiting[]): string {
 /** Works through the items concurrently, and tries those that wait again for a moment before giving up the function. */
 export async function runBatch<Item extends { id: string }>(
   session: Session,
-  { offset = 0, round = 0, restoring }: Progress,
+  { offset = 0, round = 0, restoring, left }: Progress,
   { items, total, activity, prepare }: Batch<Item>,
 ): Promise<BatchResult> {
   const { clock } = session.services;
@@ -103,8 +106,12 @@ export async function runBatch<Item extends { id: string }>(
   }
 
   let result = await pass(items.slice(offset));
-  const until = Math.min(clock.now() + recheckMs, session.startedAt + budgetMs, Date.parse(session.operation.deadline));
-  for (let pause = 20; round < eagerRounds && result.state === 'waiting'; pause = Math.min(pause * 1.5, 200)) {
+  const waitingSince = clock.now();
+  const patience = recheckMs[left.notGone > 0 ? 'deletion' : 'other'][round] ?? 0;
+  const until = Math.min(waitingSince + patience, session.startedAt + budgetMs, Date.parse(session.operation.deadline));
+  while (result.state === 'waiting') {
+    // The longer the wait has lasted, the less a late look matters.
+    const pause = round === 0 ? Math.min(20 + (clock.now() - waitingSince) / 4, longestPauseMs) : longestPauseMs;
     if (clock.now() + pause >= until || result.held.every((held) => held.delay)) break;
     await report(waitingMessage(result.held), result.held);
     await clock.sleep(pause);

@@ -1,27 +1,10 @@
 // The option `sensitive`, and which fields of an object it names.
-import * as z from 'zod';
 import { childOf, isObject, type Json, type JsonObject, pathIn, stringifyJson } from '../json.ts';
 import { namesKind } from '../kind-names.ts';
-import { objectSelector } from '../object-selector.ts';
 import { builtInPaths } from './built-in.ts';
+import type { SensitiveRule } from './rule-schema.ts';
 
-/** An object's ID is shown everywhere, so no rule may cover a part of it. */
-const coversIdentity = /^\/(\*|apiVersion|kind|metadata(?!\/(annotations|labels)(\/|$)))(\/|$)/;
-
-export const sensitiveRuleSchema = z.strictObject({
-  ...objectSelector,
-  path: z
-    .string()
-    .max(512)
-    .startsWith('/', 'must be a JSON pointer such as /spec/password')
-    .refine(
-      (path) => !coversIdentity.test(path),
-      'cannot cover apiVersion, kind or metadata, except for labels and annotations. Name a field such as /spec/password',
-    )
-    .describe('A JSON pointer, such as /spec/password. A step * stands for every key or item.'),
-});
-
-export type SensitiveRule = z.infer<typeof sensitiveRuleSchema>;
+export type { SensitiveRule };
 
 /** The steps to a sensitive field. Everything below that field is sensitive too. */
 export type SensitivePath = string[];

@@ -3,7 +3,8 @@ import { type UnzipFileFilter, unzipSync } from 'fflate';
 import { DavitError } from '../../model/errors.ts';
 import { decodeText } from '../../model/input/text.ts';
 import { type Ignores, readHelmIgnore } from './helmignore.ts';
-import { chartTooLarge, maxUnpackedBytes, type PackedChart, packagedChart, packFiles, tarEntryBytes } from './pack.ts';
+import { maxUnpackedBytes } from './limits.ts';
+import { chartTooLarge, type PackedChart, packagedChart, packFiles, tarEntryBytes } from './pack.ts';
 
 /** The files that `wanted` picks. Their sizes are checked before they are unpacked, and fflate never exceeds them. */
 function unzip(zip: Uint8Array, source: string, wanted: (path: string) => boolean): Record<string, Uint8Array> {

@@ -8,10 +8,7 @@ import { DavitError } from '../../model/errors.ts';
 import { readDocuments } from '../../model/input/documents.ts';
 import { decodeText } from '../../model/input/text.ts';
 import { isObject } from '../../model/json.ts';
-import { maxArchiveBytes } from './schema.ts';
-
-/** Helm's own limit on an unpacked chart. */
-export const maxUnpackedBytes = 100 * 2 ** 20;
+import { maxArchiveBytes, maxUnpackedBytes } from './limits.ts';
 
 /** What tar adds for each entry. Counting it against that limit bounds the number of empty files too. */
 export const tarEntryBytes = 512;
@@ -62,7 +59,8 @@ function* tarEntry({ path, read }: ChartFile): Generator<Uint8Array> {
 
 /**
  * The same files give the same bytes on every machine, since another archive would be rendered again. So the entries
- * are sorted and have no times, owners or modes, and fflate compresses them: zlib's output depends on its build.
+ * are sorted and have no times, owners or modes, and fflate compresses them: zlib's output depends on its build. The
+ * command packs a chart at every apply, hence the fastest level.
  */
 export function packFiles(files: ChartFile[], source: string): PackedChart {
   const chart = nameIn(files.find(({ path }) => path === 'Chart.yaml')?.read(), source);
@@ -70,7 +68,7 @@ export function packFiles(files: ChartFile[], source: string): PackedChart {
 
   const packed: Uint8Array[] = [];
   let packedBytes = 0;
-  const gzip = new Gzip({ mtime: 0 }, (chunk) => {
+  const gzip = new Gzip({ mtime: 0, level: 1 }, (chunk) => {
     packed.push(chunk);
     packedBytes += chunk.length;
     if (packedBytes > maxArchiveBytes) throw chartTooLarge(source, 'packed');

@@ -5,12 +5,10 @@ import { isBase64 } from '../../model/input/text.ts';
 import type { Json } from '../../model/json.ts';
 import { dnsLabel } from '../kubernetes/manifest/identity-problems.ts';
 import { waitProperty } from '../terraform-attributes.ts';
+import { maxArchiveBytes } from './limits.ts';
 
 export const longestReleaseName = 53;
 export const releaseNamePattern = /^[a-z\d]([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*$/;
-
-/** The render function takes a chart in one invocation, which Lambda limits to 6 MB. */
-export const maxArchiveBytes = 4 * 1024 * 1024;
 
 const setting = z.strictObject({
   name: z.string().min(1).max(1024).describe('The path of a value, as in `helm --set`: `image.tag` or `hosts[0]`.'),

@@ -89,8 +89,21 @@ function request(session: ClientHttp2Session, url: URL, outgoing: Outgoing): Pro
   });
 }
 
-/** For a server at an https URL that is reached without a proxy. It uses HTTP/1.1 if the server has nothing else. */
-export async function sendWithHttp2(outgoing: Outgoing, triesLeft = 3): ReturnType<Sender> {
+/** Other requests wait for the same connection, so one that runs out of time leaves it alone. */
+function unlessAborted<Result>(pending: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(new Error(outOfTime));
+    signal.addEventListener('abort', abort);
+    pending.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
+/** Only Node's HTTP/1.1 client speaks plain HTTP, goes through a proxy, or takes a password from the URL. */
+export const senderFor = (server: string, proxy?: string): Sender =>
+  /^https:\/\/[^@]*$/.test(server) && !proxy ? sendWithHttp2 : sendWithNode;
+
+/** Uses HTTP/1.1 if the server has nothing else. */
+async function sendWithHttp2(outgoing: Outgoing, triesLeft = 3): ReturnType<Sender> {
   const { agent, signal } = outgoing;
   const url = new URL(outgoing.url);
   const connection = connectionFor(url, agent);
@@ -99,8 +112,7 @@ export async function sendWithHttp2(outgoing: Outgoing, triesLeft = 3): ReturnTy
   let session: ClientHttp2Session | undefined;
   connection.requests++;
   try {
-    session = await connection.session;
-    if (signal.aborted) throw new Error(outOfTime);
+    session = await unlessAborted(connection.session, signal);
     if (!session) return await sendWithNode(outgoing);
     session.ref();
     const answer = await request(session, url, outgoing);

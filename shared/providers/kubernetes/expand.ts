@@ -126,7 +126,8 @@ async function scopeOf(
       problem: `The manifest's CRD ${definition.metadata.name} does not serve ${apiVersion}. Use a version that it does.`,
     };
   }
-  const exact = await discovery.exact(apiVersion, kind);
+  // Reading the object needs the group's versions next, and asking now saves a round trip. A failure shows then.
+  const [exact] = await Promise.all([discovery.exact(apiVersion, kind), discovery.versionsOf(group).catch(() => {})]);
   const served = exact ?? (await discovery.any(group, kind));
   if (served && (exact || !isBuiltInGroup(group))) return served.namespaced ? 'namespaced' : 'cluster';
   if (!isBuiltInGroup(group)) return 'unknown';

@@ -13,10 +13,21 @@ import { contentsOf } from './planning/contents.ts';
 /** The client is loaded late, because the API function needs this provider's schemas but never connects. */
 const loadClient = () => Promise.all([import('./api/client.ts'), import('./api/endpoint.ts')]);
 
+const sampleKubeconfig = `
+current-context: sample
+contexts: [{ name: sample, context: { cluster: sample, user: sample } }]
+clusters: [{ name: sample, cluster: { server: "https://sample.invalid" } }]
+users: [{ name: sample, user: { token: sample } }]
+`;
+
 export const kubernetes: Provider<KubernetesConnection, Cluster> = {
   name: 'kubernetes',
   schema: connectionSchema,
-  load: loadClient,
+  async load() {
+    await loadClient();
+    // zod compiles a schema when it is first used.
+    (await import('./api/kubeconfig/parse.ts')).parseKubeconfig(sampleKubeconfig);
+  },
   async connect(settings, access) {
     const [{ Client }, { endpointOf }] = await loadClient();
     const endpoint = await endpointOf(settings, access);

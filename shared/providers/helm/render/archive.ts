@@ -1,12 +1,13 @@
 import { gunzipSync } from 'node:zlib';
 import { Parser, type ReadEntry } from 'tar';
 import { clip, DavitError } from '../../../model/errors.ts';
+import { maxUnpackedBytes } from '../limits.ts';
 
 /** A chart's files by their paths, without the archive's top folder. */
 export type ChartFiles = Map<string, Buffer>;
 
 /** The sizes are Helm's own limits. The others bound the time that writing the files takes. */
-const limits = { bytes: 100 * 2 ** 20, fileBytes: 5 * 2 ** 20, entries: 20_000, pathLength: 1024 };
+const limits = { bytes: maxUnpackedBytes, fileBytes: 5 * 2 ** 20, entries: 20_000, pathLength: 1024 };
 
 /** What is left for the archive and all the archives in it. */
 interface Budget {

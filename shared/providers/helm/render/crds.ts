@@ -18,7 +18,8 @@ export interface CrdFile {
   text: string;
   /** The folder of the chart that must be enabled for the file to count. It is empty for the top chart. */
   chart: string;
-  kinds: DefinedKind[];
+  /** Parsed on first use, so that this can happen while helm starts. */
+  readonly kinds: DefinedKind[];
 }
 
 const crdFile = /^((?:charts\/[^/_.][^/]*\/)*)(crds\/.*\.(?:yaml|yml|json))$/is;
@@ -89,7 +90,15 @@ export function crdFilesOf(files: ChartFiles): CrdFile[] {
     .sort((a, b) => Number(a.folder > b.folder) - Number(a.folder < b.folder))
     .map(({ folder, name }) => {
       const text = textOf(folder + name);
-      const kinds = documentsIn(text, name).flatMap(kindsIn);
-      return { path: fullName(folder) + name, text, chart: renderedChart(folder), kinds };
+      let kinds: DefinedKind[] | undefined;
+      return {
+        path: fullName(folder) + name,
+        text,
+        chart: renderedChart(folder),
+        get kinds() {
+          kinds ??= documentsIn(text, name).flatMap(kindsIn);
+          return kinds;
+        },
+      };
     });
 }

@@ -37,7 +37,7 @@ export async function render(request: RenderRequest, options: RenderOptions): Pr
 
   return withFolder(files, async (folder) => {
     const run = { helm, folder, seconds, signal };
-    const viewWith = (shown: CrdFile[]) => new View(request, cluster, kindsOf(shown), markers);
+    const viewWith = (shown: CrdFile[]) => new View(request, cluster, () => kindsOf(shown), markers);
     let view = viewWith(crds);
     let ending = await dryRun(request, view, run);
 
@@ -68,6 +68,7 @@ async function dryRun(request: RenderRequest, view: View, run: Omit<Run, 'args' 
   try {
     const args = helmArguments(request, (index) => server.origin + sensitivePath(index));
     const running = runHelm({ ...run, args, input: valuesText(request.values), env: server.env });
+    view.discovery.prepare();
     return await running.finally(() => {
       // A cluster that cannot be read is the cause of whatever helm did next.
       if (server.failure) throw server.failure;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { DavitError } from '../../../model/errors.ts';
 import { parseObject } from '../../../model/json.ts';
-import { maxArchiveBytes } from '../schema.ts';
+import { maxArchiveBytes } from '../limits.ts';
 import { checkDigest, digestPattern } from './answers.ts';
 import { parseVersion } from './constraint.ts';
 import type { FetchContext, FoundChart } from './context.ts';

@@ -1,6 +1,6 @@
 import { closest } from 'fastest-levenshtein';
 import { clip, DavitError } from '../../../model/errors.ts';
-import { maxArchiveBytes } from '../schema.ts';
+import { maxArchiveBytes } from '../limits.ts';
 import { checkDigest, statusError } from './answers.ts';
 import type { FetchContext, FoundChart } from './context.ts';
 import { type Download, download, linkedUrl, urlText } from './download.ts';

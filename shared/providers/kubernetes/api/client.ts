@@ -2,8 +2,8 @@ import { DavitError } from '../../../model/errors.ts';
 import { type JsonObject, jsonEscape, stringifyJson } from '../../../model/json.ts';
 import type { Access } from '../../../model/provider.ts';
 import type { SensitivePath } from '../../../model/sensitive-fields/rules.ts';
-import { exchange, type Response, sendWithNode } from '../../http/exchange.ts';
-import { sendWithHttp2 } from '../../http/http2.ts';
+import { exchange, type Response } from '../../http/exchange.ts';
+import { senderFor } from '../../http/http2.ts';
 import type { BorrowedAccess, Endpoint } from './endpoint.ts';
 import { withQuotedSecrets, writesSecrets } from './quoted-secrets.ts';
 import { SlowDryRuns } from './slow-dry-runs.ts';
@@ -124,12 +124,12 @@ export class Client {
       signal,
       answerSeconds,
     };
-    // Only Node's HTTP/1.1 client goes through a proxy, or takes a password from the URL.
-    const sender = /^https:\/\/[^@]*$/.test(server) && !proxy ? sendWithHttp2 : sendWithNode;
     const sendOnce = () =>
-      exchange(`The cluster of connection ${connection}`, outgoing, sender).catch((error: DavitError) => {
-        throw signal.aborted ? this.#outOfTime(`${method} ${path}`) : (endpoint.unreachable?.(error) ?? error);
-      });
+      exchange(`The cluster of connection ${connection}`, outgoing, senderFor(server, proxy)).catch(
+        (error: DavitError) => {
+          throw signal.aborted ? this.#outOfTime(`${method} ${path}`) : (endpoint.unreachable?.(error) ?? error);
+        },
+      );
     const send = () => sendWithRetries(server, this.#access, sendOnce);
     return dryRun ? this.#slowDryRuns.answer(outgoing, send) : send();
   }

@@ -1,5 +1,6 @@
 import { DavitError } from '../../../model/errors.ts';
 import type { JsonObject } from '../../../model/json.ts';
+import { acceptAggregated, plainDocuments } from './aggregated-discovery.ts';
 import type { Client } from './client.ts';
 import { refusal } from './status.ts';
 
@@ -92,6 +93,7 @@ export class Discovery {
       }));
   }
 
+  /** Every group's name. Where the server allows, the same request also tells what each group serves. */
   async groups(): Promise<string[]> {
     return ['', ...(((await this.#read('/apis'))?.groups ?? []) as unknown as Group[]).map(({ name }) => name)];
   }
@@ -122,7 +124,18 @@ export class Discovery {
   }
 
   async #fetch(path: string): Promise<JsonObject | undefined> {
-    const answer = await this.#client.send({ method: 'GET', path });
+    const answer = await this.#client.send({
+      method: 'GET',
+      path,
+      accept: path === '/apis' ? acceptAggregated : undefined,
+    });
+    if (answer.ok && answer.body.kind === 'APIGroupDiscoveryList') {
+      const documents = new Map(plainDocuments(answer.body));
+      for (const [other, document] of documents) {
+        if (!this.#documents.has(other)) this.#documents.set(other, Promise.resolve(document));
+      }
+      return documents.get(path);
+    }
     if (answer.ok) return answer.body;
     if (answer.status === 404) return undefined;
     if (answer.status < 500) throw refusal(`Discovery of ${path}`, answer);

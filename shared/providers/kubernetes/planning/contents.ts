@@ -22,7 +22,7 @@ export async function contentsOf(cluster: Cluster, id: string): Promise<string[]
   const groups = await cluster.discovery.groups();
   const kinds = await pMap(groups, (group) => kindsOf(cluster, group).catch(tolerate(group)), { concurrency: 8 });
   const list = (kind: Served) => cluster.list(kind, { namespace, form: 'metadata' }).catch(tolerate(kind.plural));
-  const objects = (await pMap(kinds.flat(), list, { concurrency: 8 })).flat();
+  const objects = (await pMap(kinds.flat(), list, { concurrency: 32 })).flat();
   if (unread.length > 0) {
     cluster.warn(`${id} may take along more than the plan lists, as Davit cannot list ${someOf(unread.sort(), 5)}.`);
   }

@@ -1,4 +1,4 @@
-import { isObject, isWithin, pathIn, pointerOf } from '../../../model/json.ts';
+import { isObject, overlaps, pathIn, pointerOf } from '../../../model/json.ts';
 import type { FieldChange } from '../../../model/operation.ts';
 import type { Answer } from '../api/client.ts';
 import type { LiveObject } from '../api/cluster.ts';
@@ -87,8 +87,6 @@ export function omittedAmong(blamed: string[], live: LiveObject, declared: KubeO
 
 /** The immutable fields that really change, and so force the replacement. */
 export function forcing(blamed: string[], changes: FieldChange[]): string[] {
-  const changing = blamed.filter((pointer) =>
-    changes.some(({ path }) => isWithin(path, pointer) || isWithin(pointer, path)),
-  );
+  const changing = blamed.filter((pointer) => changes.some(({ path }) => overlaps(path, pointer)));
   return changing.length > 0 ? changing : blamed;
 }

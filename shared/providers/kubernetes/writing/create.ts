@@ -1,5 +1,6 @@
 import type { Desired, Mismatch, NotYet, Replan, StoredReference } from '../../../model/remote-object.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
+import { definitionKind } from '../api/definitions.ts';
 import { missingPrerequisite } from '../api/prerequisites.ts';
 import { refusal } from '../api/status.ts';
 import { createOnly, marked, Writes } from '../api/writes.ts';
@@ -33,8 +34,14 @@ export async function create(
   const account = await missingAccount(cluster, object);
   if (account) return { state: 'not-yet', reason: `the service account ${account} does not exist yet` };
 
-  const answer = await new Writes(cluster, served, 'real').apply(marked(object, mark, createOnly));
-  if (answer.ok) return { state: 'applied', live: answer.body as LiveObject };
+  // A CRD can be a megabyte, and its metadata has all that Davit records of it.
+  const form = kindOf(object) === definitionKind ? 'metadata' : 'whole';
+  const answer = await new Writes(cluster, served, 'real', form).apply(marked(object, mark, createOnly));
+  if (answer.ok)
+    return {
+      state: 'applied',
+      live: { ...answer.body, apiVersion: object.apiVersion, kind: object.kind } as LiveObject,
+    };
   if (answer.status === 409) return { state: 'mismatch' };
   const reason = missingPrerequisite(answer);
   if (reason) return { state: 'not-yet', reason };

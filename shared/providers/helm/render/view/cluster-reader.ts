@@ -2,11 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { DavitError } from '../../../../model/errors.ts';
 import { agentFor } from '../../../http/agent.ts';
 import { exchange, type Response, retryAfter } from '../../../http/exchange.ts';
+import { senderFor } from '../../../http/http2.ts';
 import type { BorrowedAccess } from '../../../kubernetes/api/endpoint.ts';
 import { notFound, type Reply, refusal } from './reply.ts';
 
-/** Helm asks for every API group at once, and each request at a time costs a connection. */
-const lanes = 12;
+/** Helm asks for every API group at once, which is hundreds on some clusters. */
+const lanes = 32;
 const throttledTries = 4;
 
 /** Reads from the cluster with Plan's access. Each path is read once, so a render sees one state of each object. */
@@ -51,12 +52,13 @@ export class ClusterReader {
 
   async #send(path: string): Promise<Response> {
     const { server, headers, tls, proxy } = this.#access;
-    return exchange('The cluster', {
+    const outgoing = {
       method: 'GET',
       url: server + path,
       headers: { ...headers, Accept: 'application/json', 'Accept-Encoding': 'gzip' },
       agent: await agentFor(new URL(server), tls, proxy ? new URL(proxy) : undefined),
       signal: this.#signal,
-    });
+    };
+    return exchange('The cluster', outgoing, senderFor(server, proxy));
   }
 }

@@ -17,18 +17,24 @@ export class Discovery {
   /** The chart's kinds that were shown although the cluster does not serve them. */
   readonly added = new Set<DefinedKind>();
   readonly #cluster: ClusterReader;
-  readonly #kinds: DefinedKind[];
+  readonly #kinds: () => DefinedKind[];
 
-  constructor(cluster: ClusterReader, kinds: DefinedKind[]) {
+  constructor(cluster: ClusterReader, kinds: () => DefinedKind[]) {
     this.#cluster = cluster;
     this.#kinds = kinds;
+  }
+
+  /** Does what helm's first requests will need, while helm is still starting. A failure shows when helm asks. */
+  prepare(): void {
+    for (const path of ['/version', '/api', '/apis']) this.#cluster.get(path).catch(() => {});
+    setImmediate(this.#kinds);
   }
 
   async groups(): Promise<Reply> {
     const reply = await this.#cluster.get('/apis');
     if (reply.status !== 200) return reply;
     const groups = structuredClone(reply.body.groups ?? []) as ApiGroup[];
-    for (const { group: name, version } of this.#kinds) {
+    for (const { group: name, version } of this.#kinds()) {
       const entry = { groupVersion: `${name}/${version}`, version };
       const group = groups.find((each) => each.name === name);
       if (!group) groups.push({ name, versions: [entry], preferredVersion: entry });
@@ -40,7 +46,7 @@ export class Discovery {
   async resources(group: string, version: string): Promise<Reply> {
     const reply = await this.#cluster.get(rootOf(group, version));
     if (reply.status >= 500) await this.#checkIsAggregated(group, version, reply.status);
-    const defined = this.#kinds.filter((each) => each.group === group && each.version === version);
+    const defined = this.#kinds().filter((each) => each.group === group && each.version === version);
     if (defined.length === 0 || ![200, 404].includes(reply.status)) return reply;
 
     const served = (reply.body.resources ?? []) as ApiResource[];

@@ -20,7 +20,12 @@ export class View {
   readonly #markers: Map<string, string>;
   readonly #sensitive: Map<string, string>;
 
-  constructor(request: RenderRequest, cluster: ClusterReader, kinds: DefinedKind[], markers: Map<string, string>) {
+  constructor(
+    request: RenderRequest,
+    cluster: ClusterReader,
+    kinds: () => DefinedKind[],
+    markers: Map<string, string>,
+  ) {
     this.#request = request;
     this.#cluster = cluster;
     this.#markers = markers;
