@@ -1,7 +1,8 @@
 import { DescribeExecutionCommand, SFNClient, StartExecutionCommand } from '@aws-sdk/client-sfn';
 import type { Flows } from '../../shared/engine/services.ts';
 import { type FlowName, unplanned } from '../../shared/model/progress.ts';
-import { clientSettings, setting, unsent } from './services.ts';
+import { clientSettings, setting } from './services.ts';
+import { unsent } from './unsent.ts';
 
 const client = new SFNClient(clientSettings);
 const machines: Record<FlowName, string> = JSON.parse(setting('DAVIT_FLOWS'));
@@ -38,6 +39,6 @@ export const flows: Flows = {
   },
 };
 
-/** For the init phase: the SDK's first call takes far longer than its later ones. */
+/** For the init phase. */
 export const prepareFlows = (): Promise<unknown> =>
   client.send(new StartExecutionCommand({ stateMachineArn: machines.inspect }), unsent);

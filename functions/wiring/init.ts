@@ -2,7 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BatchGetItemCommand, PutItemCommand, QueryCommand, TransactWriteItemsCommand } from '@aws-sdk/client-dynamodb';
 import { DecryptCommand } from '@aws-sdk/client-kms';
-import { dynamodb, kms, services, unsent } from './services.ts';
+import { dynamodb, kms, services } from './services.ts';
+import { unsent } from './unsent.ts';
 
 /** Lambda gives the init phase ten seconds. */
 const patienceMs = 2000;

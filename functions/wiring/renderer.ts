@@ -3,7 +3,7 @@ import { awsOutage, awsRefusal, DavitError } from '../../shared/model/errors.ts'
 import { parseObject } from '../../shared/model/json.ts';
 import { fromPayload, type Payload, rendererVariable, toPayload } from '../../shared/model/render-payload.ts';
 import type { RenderAnswer } from '../../shared/renderer.ts';
-import { unsent } from './services.ts';
+import { unsent } from './unsent.ts';
 
 /** What Lambda answers while a function is new, or has been idle for weeks. */
 const waking = /^(ResourceConflict|ResourceNotReady|ENINotReady|CodeArtifactUserPending)Exception$/;

@@ -19,9 +19,6 @@ export function setting(name: string): string {
   return value;
 }
 
-/** With these options, the SDK builds and signs a request, and fails just before sending it. */
-export const unsent = { abortSignal: AbortSignal.abort() };
-
 export const kms = new KMSClient(clientSettings);
 export const dynamodb = new DynamoDBClient(clientSettings);
 // Most calls go to DynamoDB, so middleware that those do not need is removed to save time.

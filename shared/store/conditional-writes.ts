@@ -89,8 +89,12 @@ export function sharedWrites(client: DynamoDBClient, single: WriteSender): Write
       await nextTurn();
       const batch = waiting.splice(0, mostWrites);
       const together = sendTogether(batch.map(({ write }) => write));
-      for (const { write, settle } of batch) settle(together.then((isWritten) => isWritten || single(write)));
-      await together.catch(() => {});
+      const results = batch.map(({ write, settle }) => {
+        const result = together.then((isWritten) => isWritten || single(write));
+        settle(result);
+        return result;
+      });
+      await Promise.allSettled(results);
     } while (waiting.length > 0);
     isSending = false;
   }

@@ -2,31 +2,30 @@
 import assert from 'node:assert';
 import { delimiter, dirname } from 'node:path';
 import { helmOn, realCharts } from '../support/real-charts.ts';
-import { median, onFreshCluster, report, runs, seconds, versus, withServe } from './measuring.ts';
+import { medians, onFreshCluster, report, runs, timesOf, versus, withServe } from './measuring.ts';
 
-const phases = ['install', 'unchanged upgrade', 'uninstall'];
+/** Each phase, and its target for a chart without hooks. */
+const phases = [['install', 1.25], ['unchanged upgrade', 0.4], ['uninstall']];
 
-async function davitTimes(davit, { name, folder, values }): Promise<number[]> {
+function davitTimes(davit, { name, folder, values }): Promise<number[]> {
   const apply = ['apply', name, '--chart', folder, '-n', name, '--create-namespace', '--no-wait', ...values].join(' ');
-  const applies = async (action: string) => assert.deepEqual(Object.keys((await davit(apply)).summary), [action]);
-  return [
-    await seconds(() => applies('create')),
-    await seconds(() => applies('unchanged')),
-    await seconds(() => davit(`delete ${name}`)),
-  ];
+  const applies = (action: string) => async () => assert.deepEqual(Object.keys((await davit(apply)).summary), [action]);
+  return timesOf(applies('create'), applies('unchanged'), () => davit(`delete ${name}`));
 }
 
-async function helmTimes(cluster, { name, folder, values }): Promise<number[]> {
+function helmTimes(cluster, { name, folder, values }): Promise<number[]> {
   const helm = helmOn(cluster, name);
-  return [
-    await seconds(() => helm('install', name, folder, '--create-namespace', ...values)),
-    await seconds(() => helm('upgrade', name, folder, ...values)),
-    await seconds(() => helm('uninstall', name, '--wait')),
-  ];
+  return timesOf(
+    () => helm('install', name, folder, '--create-namespace', ...values),
+    () => helm('upgrade', name, folder, ...values),
+    () => helm('uninstall', name, '--wait'),
+  );
 }
 
 export async function charts(): Promise<void> {
-  const chosen = realCharts('the rows for charts').filter(({ name }) => name.includes(process.env.BENCH_ONLY ?? ''));
+  const chosen = realCharts('the rows for charts').filter(({ name }) =>
+    new RegExp(process.env.BENCH_ONLY ?? '').test(name),
+  );
   if (chosen.length === 0) return;
   // Davit renders with the very helm that it is compared with.
   await onFreshCluster(({ bin }) => {
@@ -34,19 +33,16 @@ export async function charts(): Promise<void> {
   });
   for (const chart of chosen) {
     const times = { davit: [], helm: [] };
-    const cold = await withServe(async (afresh) => {
-      const ours = () => afresh((davit) => davitTimes(davit, chart));
-      const first = await ours();
-      for (let run = 0; run < runs; run++) {
-        times.davit.push(await ours());
-        times.helm.push(await onFreshCluster((cluster) => helmTimes(cluster, chart)));
-      }
-      return first;
-    });
-    const middle = (tool: string, phase: number) => median(times[tool].map((all) => all[phase]));
-    const row = (label: string, ours: number, theirs: number) =>
-      report(`${chart.name}, ${label}`, ours / theirs, { detail: versus(ours, theirs) });
-    for (const [at, phase] of phases.entries()) row(`${phase}: Davit / Helm`, middle('davit', at), middle('helm', at));
-    row('install by a new server', cold[0], middle('helm', 0));
+    for (let run = 0; run < runs; run++) {
+      times.davit.push(await withServe((afresh) => afresh((davit) => davitTimes(davit, chart))));
+      times.helm.push(await onFreshCluster((cluster) => helmTimes(cluster, chart)));
+    }
+    const [ours, theirs] = Object.values(times).map(medians);
+    for (const [at, [phase, most]] of phases.entries()) {
+      report(`${chart.name}, ${phase}: Davit / Helm`, ours[at] / theirs[at], {
+        most,
+        detail: versus(ours[at], theirs[at]),
+      });
+    }
   }
 }

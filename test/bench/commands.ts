@@ -4,16 +4,17 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { tofuIn } from '../support/tofu.ts';
-import { median, onFreshCluster, report, runs, seconds, versus, withServe } from './measuring.ts';
+import { medians, onFreshCluster, report, runs, timesOf, versus, withServe } from './measuring.ts';
 import { workloads } from './workloads.ts';
 
 const phases = ['first apply', 'unchanged', 'delete'];
 
-const timed = async (apply, remove) => [
-  await seconds(() => apply('create')),
-  await seconds(() => apply('unchanged')),
-  await seconds(remove),
-];
+const timed = (apply, remove) =>
+  timesOf(
+    () => apply('create'),
+    () => apply('unchanged'),
+    remove,
+  );
 
 export function davitTimes(davit, folder: string, text: string): Promise<number[]> {
   writeFileSync(join(folder, 'manifest.yaml'), text);
@@ -55,43 +56,47 @@ const tools = {
   },
 };
 
-const once = (tool: string, { text }) =>
-  onFreshCluster((cluster, folder) => {
+function once(tool: string, { text, distant }) {
+  function run(cluster, folder: string) {
     const file = join(folder, 'manifest.yaml');
     writeFileSync(file, text);
     return tools[tool](cluster, folder, file, text);
-  });
+  }
+  return onFreshCluster(run, { distant });
+}
 
-const medians = (all: number[][]) => phases.map((_, phase) => median(all.map((times) => times[phase])));
+const chosen = () => workloads().filter(({ name }) => new RegExp(process.env.BENCH_ONLY ?? '').test(name));
 
-export async function commands(withTofu: boolean): Promise<void> {
-  for (const work of workloads().filter(({ name }) => name.includes(process.env.BENCH_ONLY ?? ''))) {
-    const times = { davit: [], kubectl: [] };
-    const cold = await withServe(async (afresh) => {
-      const ours = () => afresh((davit, folder) => davitTimes(davit, folder, work.text));
-      const first = await ours();
-      for (let run = 0; run < runs; run++) {
-        times.davit.push(await ours());
-        times.kubectl.push(await once('kubectl', work));
-      }
-      return first;
-    });
-    const [ours, theirs] = [medians(times.davit), medians(times.kubectl)];
-    for (const [at, phase] of phases.entries()) {
-      report(`${work.name}, ${phase}: Davit / kubectl`, ours[at] / theirs[at], {
-        most: work.most[at],
-        detail: versus(ours[at], theirs[at]),
-      });
+/** Each run has a new server. On loopback, that server then does the same on another control plane, warm. */
+export async function besideKubectl(): Promise<void> {
+  for (const work of chosen()) {
+    const times = { cold: [], warm: [], kubectl: [] };
+    async function lives(afresh) {
+      const life = () => afresh((davit, folder) => davitTimes(davit, folder, work.text));
+      times.cold.push(await life());
+      if (!work.distant) times.warm.push(await life());
     }
-    report(`${work.name}, first apply of a new server`, cold[0] / theirs[0], { detail: versus(cold[0], theirs[0]) });
-    if (!withTofu || !work.tofu) continue;
-    // Once, as it takes minutes.
-    const slow = await once('tofu', work);
+    for (let run = 0; run < runs; run++) {
+      await withServe(lives, work);
+      times.kubectl.push(await once('kubectl', work));
+    }
+    const [cold, warm, theirs] = Object.values(times).map((all) => all.length > 0 && medians(all));
     for (const [at, phase] of phases.entries()) {
-      report(`${work.name}, ${phase}: OpenTofu / Davit`, slow[at] / ours[at], {
-        least: 10,
-        detail: versus(slow[at], ours[at]),
-      });
+      const warmly = warm ? `; warm ${(warm[at] / theirs[at]).toFixed(2)}, ${warm[at].toFixed(2)} s` : '';
+      const detail = versus(cold[at], theirs[at]) + warmly;
+      report(`${work.name}, ${phase}: Davit / kubectl`, cold[at] / theirs[at], { most: work.most[at], detail });
+    }
+  }
+}
+
+/** Once, as OpenTofu takes minutes. */
+export async function besideTofu(): Promise<void> {
+  for (const work of chosen().filter(({ tofu }) => tofu)) {
+    const ours = await withServe((afresh) => afresh((davit, folder) => davitTimes(davit, folder, work.text)));
+    const theirs = await once('tofu', work);
+    for (const [at, phase] of phases.entries()) {
+      const detail = versus(theirs[at], ours[at]);
+      report(`${work.name}, ${phase}: OpenTofu / Davit`, theirs[at] / ours[at], { least: 10, detail });
     }
   }
 }

@@ -1,50 +1,57 @@
-// What the rules cost in a first apply of 200 ClusterRoles, with no engine, no command and no flow around them.
+// What no design can avoid in a first apply: an empty Node.js process, and each object's dry run and write.
 import assert from 'node:assert';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { connect } from 'node:http2';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { loadAll } from 'js-yaml';
 import pMap from 'p-map';
-import { engineOn } from '../support/engine.ts';
-import { median, onFreshCluster, report, runs, seconds, versus, withServe } from './measuring.ts';
-import { clusterRoles } from './workloads.ts';
+import { median, onFreshCluster, report, runs, seconds, versus } from './measuring.ts';
+import { workloads } from './workloads.ts';
 
-const text = clusterRoles(200);
-const roles = loadAll(text);
-
-/** A dry run of each, and then for each its claim, its write and its result. */
-async function bare(cluster, objects, run: number): Promise<void> {
-  async function apply(role, query = '') {
-    const path = `/apis/rbac.authorization.k8s.io/v1/clusterroles/${role.metadata.name}?fieldManager=floor${query}`;
-    assert.equal((await cluster.send('PATCH', path, role, 'application/apply-patch+yaml')).status, 201);
-  }
-  async function write(role) {
-    const key = `${run}/${role.metadata.name}`;
-    const claimed = await objects?.swap(key, {}, { claims: [], mark: key });
-    await apply(role);
-    await objects?.swap(key, claimed, { ...claimed.value, uid: key });
-  }
-  await pMap(roles, (role) => apply(role, '&dryRun=All'), { concurrency: 16 });
-  await pMap(roles, write, { concurrency: 16 });
+/** The objects are parsed and their paths found beforehand. Nothing is read, recorded, ordered or waited for. */
+async function bareSeconds(cluster, manifest: string): Promise<number> {
+  const { server, 'certificate-authority-data': ca } = cluster.config.clusters[0].cluster;
+  const { token } = cluster.config.users.find(({ name }) => name === 'admin').user;
+  const requestOf = async (object) => ({
+    path: `${await cluster.collectionOf(object, 'default')}/${object.metadata.name}?fieldManager=floor`,
+    body: JSON.stringify(object),
+  });
+  const requests = await pMap(loadAll(manifest).filter(Boolean), requestOf, { concurrency: 4 });
+  return seconds(async () => {
+    execFileSync(process.execPath, ['-e', '']);
+    const session = connect(server, { ca: Buffer.from(ca, 'base64') });
+    const applying =
+      (query: string) =>
+      async ({ path, body }) => {
+        const headers = {
+          ':method': 'PATCH',
+          ':path': path + query,
+          authorization: `Bearer ${token}`,
+          accept: 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1',
+          'content-type': 'application/apply-patch+yaml',
+        };
+        assert.equal(JSON.parse(await text(session.request(headers).end(body))).kind, 'PartialObjectMetadata');
+      };
+    for (const query of ['&dryRun=All', '']) await pMap(requests, applying(query), { concurrency: 64 });
+    session.close();
+  });
 }
 
-export const floor = () =>
-  withServe(async (afresh) => {
-    const times = { kubectl: [], requests: [], state: [] };
-    // The first round only warms this process and the server.
-    for (let run = 0; run <= runs; run++) {
-      await onFreshCluster(async (cluster, folder) => {
-        writeFileSync(join(folder, 'roles.yaml'), text);
-        times.kubectl.push(
-          await seconds(() => cluster.kubectl(['apply', '--server-side', '-f', join(folder, 'roles.yaml')])),
-        );
-      });
-      times.requests.push(await onFreshCluster((cluster) => seconds(() => bare(cluster, undefined, run))));
-      await afresh(async (_davit, folder, cluster) => {
-        const { store } = engineOn(JSON.parse(readFileSync(join(folder, '.davit/server.json'), 'utf8')), {});
-        times.state.push(await seconds(() => bare(cluster, store.objects('floor'), run)));
-      });
+function kubectlSeconds(cluster, folder: string, manifest: string): Promise<number> {
+  writeFileSync(join(folder, 'manifest.yaml'), manifest);
+  return seconds(() => cluster.kubectl(['apply', '--server-side', '-f', join(folder, 'manifest.yaml')]));
+}
+
+export async function floor(): Promise<void> {
+  for (const work of workloads().filter(({ name }) => ['200 ClusterRoles', 'argo-cd'].includes(name))) {
+    const times = { bare: [], kubectl: [] };
+    for (let run = 0; run < runs; run++) {
+      times.bare.push(await onFreshCluster((cluster) => bareSeconds(cluster, work.text)));
+      times.kubectl.push(await onFreshCluster((cluster, folder) => kubectlSeconds(cluster, folder, work.text)));
     }
-    const [kubectl, requests, state] = Object.values(times).map((all) => median(all.slice(1)));
-    report('200 dry runs and 200 writes / kubectl', requests / kubectl, { detail: versus(requests, kubectl) });
-    report('The same with 400 table writes / kubectl', state / kubectl, { detail: versus(state, kubectl) });
-  });
+    const [bare, kubectl] = Object.values(times).map(median);
+    report(`${work.name}: bare requests / kubectl`, bare / kubectl, { detail: versus(bare, kubectl) });
+  }
+}

@@ -21,7 +21,7 @@ function applying(folder: string, name: string, declaration): string {
   return `apply ${name} -f ${name}.json`;
 }
 
-function applyingGroup(folder: string, name: string, size: number): string {
+export function applyingGroup(folder: string, name: string, size: number): string {
   const resources = Object.fromEntries(keys(size).map((key) => [key, resource(`${name}-${key}`)]));
   return applying(folder, name, { type: 'davit_group', properties: { resources } });
 }

@@ -1,8 +1,10 @@
-import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startCluster } from '../support/cluster.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { clusterAt, startCluster } from '../support/cluster.ts';
 import { commandIn } from '../support/command.ts';
+import { slowLinkTo } from './slow-link.ts';
 
 export const runs = Number(process.env.BENCH_RUNS ?? 3);
 
@@ -15,13 +17,16 @@ export async function seconds(work: () => Promise<unknown>): Promise<number> {
 }
 
 /** A new control plane, once its controllers have done their start-up work, and an empty folder. */
-export async function onFreshCluster(work) {
+export async function onFreshCluster(work, { distant = false } = {}) {
   const cluster = await startCluster();
   const folder = mkdtempSync(join(tmpdir(), 'davit-bench-'));
+  const kubeconfig = join(folder, 'distant-kubeconfig');
+  const closeLink = distant ? await slowLinkTo(cluster, kubeconfig) : undefined;
   try {
-    await new Promise((resolve) => setTimeout(resolve, 2000));
-    return await work(cluster, folder);
+    await sleep(2000);
+    return await work(distant ? clusterAt({ kubeconfig, bin: cluster.bin }) : cluster, folder);
   } finally {
+    closeLink?.();
     await cluster.stop();
     rmSync(folder, { recursive: true, force: true });
   }
@@ -36,25 +41,43 @@ export function davitIn(folder: string, env = {}) {
   };
 }
 
-/** One `davit serve`. `work` gets a function that points it at a new control plane, and runs something there. */
-export async function withServe(work) {
+/**
+ * One `davit serve`. `work` gets a function that points it at a new control plane, and runs something there. The server
+ * starts with the first of those, two seconds before the run.
+ */
+export async function withServe(work, { distant = false } = {}) {
   const home = mkdtempSync(join(tmpdir(), 'davit-bench-'));
   const kubeconfig = join(home, 'kubeconfig');
-  writeFileSync(kubeconfig, 'None yet.');
-  const server = commandIn(home).start(`serve --kubeconfig ${kubeconfig} --port 0`);
+  let server: ReturnType<ReturnType<typeof commandIn>['start']>;
+  async function runOn(cluster, run) {
+    copyFileSync(cluster.kubeconfig, kubeconfig);
+    if (!server) {
+      server = commandIn(home).start(`serve --kubeconfig ${kubeconfig} --port 0`);
+      await server.says('Davit is serving');
+      await sleep(2000);
+    }
+    return run(davitIn(home), home, cluster);
+  }
   try {
-    await server.says('Davit is serving');
-    return await work((run) =>
-      onFreshCluster((cluster) => {
-        copyFileSync(cluster.kubeconfig, kubeconfig);
-        return run(davitIn(home), home, cluster);
-      }),
-    );
+    return await work((run) => onFreshCluster((cluster) => runOn(cluster, run), { distant }));
   } finally {
-    await server.stop();
+    await server?.stop();
     rmSync(home, { recursive: true, force: true });
   }
 }
+
+/** Times each in turn. A control plane is busy for a moment after a write, which is no part of the next command. */
+export async function timesOf(...commands: (() => Promise<unknown>)[]): Promise<number[]> {
+  const times: number[] = [];
+  for (const command of commands) {
+    if (times.length > 0) await sleep(2000);
+    times.push(await seconds(command));
+  }
+  return times;
+}
+
+/** The median of each column. */
+export const medians = (rows: number[][]) => rows[0].map((_, column) => median(rows.map((row) => row[column])));
 
 const shown = (value: number) => (value >= 100 ? value.toFixed(0) : value.toPrecision(value >= 1 ? 3 : 2));
 

@@ -12,7 +12,7 @@ const sizeOf = (item = {}) =>
   );
 const units = (bytes: number, unit: number) => Math.max(Math.ceil(bytes / unit), 1);
 
-/** What DynamoDB would charge for a call. A write that enters, moves in or leaves the index writes that too. */
+/** What DynamoDB would charge for a call. */
 function charge(usage, items: Map<string, object>, operation: string, input, output): void {
   if (operation === 'GetItem') usage.readUnits += units(sizeOf(output.Item), 4096);
   else if (operation === 'Query')
@@ -24,14 +24,19 @@ function charge(usage, items: Map<string, object>, operation: string, input, out
     const found = Object.values(output.Responses).flat();
     const missing = Object.values(input.RequestItems)[0].Keys.length - found.length;
     usage.readUnits += found.reduce((sum, item) => sum + units(sizeOf(item), 4096), missing);
-  } else {
-    const { pk, sk } = input.Item ?? input.Key;
-    const [before, after] = [items.get(pk.S + sk.S), input.Item];
-    const indexed =
-      before?.position?.S === after?.position?.S ? 0 : [before?.position, after?.position].filter(Boolean).length;
-    usage.writeUnits += units(Math.max(sizeOf(before), sizeOf(after)), 1024) + indexed;
-    items.set(pk.S + sk.S, after);
-  }
+  } else if (operation === 'TransactWriteItems') {
+    for (const { Put, Delete } of input.TransactItems) usage.writeUnits += 2 * writeUnitsOf(items, Put ?? Delete);
+  } else usage.writeUnits += writeUnitsOf(items, input);
+}
+
+/** A write that enters, moves in or leaves the index writes that too. */
+function writeUnitsOf(items: Map<string, object>, { Item: after, Key }): number {
+  const { pk, sk } = after ?? Key;
+  const before = items.get(pk.S + sk.S);
+  items.set(pk.S + sk.S, after);
+  const indexed =
+    before?.position?.S === after?.position?.S ? 0 : [before?.position, after?.position].filter(Boolean).length;
+  return units(Math.max(sizeOf(before), sizeOf(after)), 1024) + indexed;
 }
 
 /** The stack with each function in its own process. `measure` gives all that some work has used. */
@@ -39,10 +44,13 @@ export async function meteredStack(cluster, folder: string) {
   const unused = () => ({ invocations: [], readUnits: 0, writeUnits: 0, events: 0 });
   let usage = unused();
   const items = new Map();
+  let endpoint: string;
   const proxy = createServer(async (incoming, outgoing) => {
+    // The functions' init phase comes before the endpoint is known, and does without its reads.
+    if (!endpoint) return outgoing.writeHead(400).end('{}');
     const { method, headers } = incoming;
     const body = await buffer(incoming);
-    const [answer] = await once(request(davit.stack.aws.endpoint, { method, headers }).end(body), 'response');
+    const [answer] = await once(request(endpoint, { method, headers }).end(body), 'response');
     const output = await buffer(answer);
     const [operation, input] = [headers['x-amz-target'].split('.')[1], JSON.parse(body)];
     if (operation === 'PutEvents') usage.events += input.Entries.length;
@@ -68,6 +76,7 @@ export async function meteredStack(cluster, folder: string) {
   meter.onmessage = ({ data }) => usage.invocations.push(data);
   const connections = { kubernetes: { provider: 'kubernetes', kubeconfig: { file: cluster.kubeconfig } } };
   const davit = await startDavit({ assembly, connections, worker: 'test/bench/metered-worker.mjs' });
+  endpoint = davit.stack.aws.endpoint;
 
   return {
     ...davit,

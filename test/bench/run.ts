@@ -1,17 +1,18 @@
 // `npm run bench [-- PART...]`. It exits with 1 if a figure misses its target.
 import { cpus } from 'node:os';
 import { charts } from './charts.ts';
-import { commands } from './commands.ts';
+import { besideKubectl, besideTofu } from './commands.ts';
 import { consoleViews } from './console.ts';
 import { cost } from './cost.ts';
 import { floor } from './floor.ts';
 import { groups, largestGroup } from './groups.ts';
 import { loading } from './loading.ts';
-import { memory, objects, stored } from './scale.ts';
+import { memory } from './memory.ts';
+import { objects, stored } from './scale.ts';
 
 const parts = {
-  peers: () => commands(true),
-  kubectl: () => commands(false),
+  kubectl: besideKubectl,
+  tofu: besideTofu,
   charts,
   groups,
   'largest-group': largestGroup,
@@ -23,7 +24,7 @@ const parts = {
   loading,
   cost,
 };
-const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts).filter((name) => name !== 'kubectl');
+const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 const unknown = asked.find((name) => !Object.hasOwn(parts, name));
 if (unknown) throw new Error(`There is no part called ${unknown}. The parts are ${Object.keys(parts).join(', ')}.`);
 

@@ -2,12 +2,10 @@ import assert from 'node:assert';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pMap from 'p-map';
-import { busOf } from '../support/bus.ts';
 import { davitTimes } from './commands.ts';
-import { davitIn, median, onFreshCluster, report, runs, seconds, versus, withServe } from './measuring.ts';
-import { meteredStack } from './metered-stack.ts';
+import { median, report, runs, seconds, versus, withServe } from './measuring.ts';
 import { storeResources } from './stored-resources.ts';
-import { configMaps, workloads } from './workloads.ts';
+import { configMaps } from './workloads.ts';
 
 export async function objects(): Promise<void> {
   const times = { 500: [], 5000: [] };
@@ -24,30 +22,6 @@ export async function objects(): Promise<void> {
     report(`5,000 / 500 ConfigMaps, ${phase}`, many / few, { most: 12, detail: versus(many, few) });
   }
 }
-
-export const memory = () =>
-  onFreshCluster(async (cluster, folder) => {
-    const stack = await meteredStack(cluster, folder);
-    const davit = davitIn(folder, stack.env);
-    const { invocations } = await stack
-      .measure(async () => {
-        for (const word of ['old', 'new']) {
-          writeFileSync(join(folder, 'all.yaml'), configMaps(5000).replaceAll('some', word));
-          await davit('apply all -f all.yaml');
-        }
-        await busOf({ aws: stack.stack.aws, dataDir: stack.dataDir }).deliver('sweep', {});
-        await davit('delete all');
-        await davitTimes(davit, folder, workloads().at(-1).text);
-      })
-      .finally(stack.stop);
-    for (const name of new Set(invocations.map((invocation) => invocation.name))) {
-      const { megabytes, given } = invocations.findLast((invocation) => invocation.name === name);
-      report(`Peak memory of ${name} / what it is given`, megabytes / given, {
-        most: 0.5,
-        detail: `${megabytes.toFixed(0)} of ${given} MB`,
-      });
-    }
-  });
 
 export const stored = () =>
   withServe((afresh) =>

@@ -22,11 +22,17 @@ export const configMaps = (count: number, prefix = 'bench') =>
 
 /** `most` has the targets for a first apply, an unchanged one and a delete, as ratios to kubectl. */
 export function workloads() {
-  const own = [{ name: '200 ClusterRoles', text: clusterRoles(200), most: [1.25, 0.8, 0.1], tofu: true }];
+  const roles = clusterRoles(200);
+  const own = [
+    { name: '200 ClusterRoles', text: roles, most: [1.25, 0.6, 0.06], tofu: true },
+    { name: '200 ClusterRoles, distant', text: roles, most: [0.25, 0.07, 0.05], distant: true },
+  ];
   if (!hasCorpus('real install bundles')) return own;
+  const argo = corpusText('bundles/argo-cd.yaml');
   return [
     ...own,
-    { name: 'argo-cd', text: corpusText('bundles/argo-cd.yaml'), most: [1.25, 0.4, 0.5], tofu: true },
-    { name: 'kube-prometheus', text: corpusText('bundles/kube-prometheus.yaml'), most: [0.9, 0.3, 0.5] },
+    { name: 'argo-cd', text: argo, most: [1, 0.2, 0.4], tofu: true },
+    { name: 'argo-cd, distant', text: argo, most: [0.55, 0.12, 0.35], distant: true },
+    { name: 'kube-prometheus', text: corpusText('bundles/kube-prometheus.yaml'), most: [0.8, 0.15, 0.25] },
   ];
 }

@@ -73,8 +73,8 @@ test('many objects share few connections', async () => {
   point({ 'proxy-url': tunnel.url });
   const objects = Array.from({ length: 150 }, (_, index) => configMap(`c${index}`));
   await succeeds(davit.apply('many', manifest(objects, { namespace: await cluster.namespace() })));
-  // Two functions, sixteen requests at a time.
-  expect(tunnel.connections()).toBeLessThanOrEqual(34);
+  // One for Plan, and one for Create.
+  expect(tunnel.connections()).toBe(2);
 });
 
 test('when the cluster is gone, delete fails and keeps the record, and retain forgets it', async () => {

@@ -75,7 +75,7 @@ describe.concurrent('a custom resource is answered', () => {
     expect([Status, (await history(PhysicalResourceId)).length]).toEqual(['SUCCESS', 1]);
   });
 
-  test('when its execution is aborted', async () => {
+  test('when its execution is aborted', async ({ expect }) => {
     const stack = stackNamed('aborted');
     const { send, answer } = stack.prepare('Create', 'App', await stuckIn());
     await send();

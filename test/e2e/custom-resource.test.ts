@@ -34,7 +34,9 @@ describe.concurrent('the life cycle of a stack', () => {
     });
   });
 
-  test('warnings are an attribute, and are counted for an alarm, as the reason of a success may not show', async () => {
+  test('warnings are an attribute, and are counted for an alarm, as the reason of a success may not show', async ({
+    expect,
+  }) => {
     const [stack, namespace] = [stackNamed('warned'), await cluster.namespace()];
     const declaring = (...names: string[]) => ({
       Resources: {
@@ -96,7 +98,7 @@ describe.concurrent('the life cycle of a stack', () => {
     ]);
   });
 
-  test('a Delete with an invented ID stops the Create that still runs', async () => {
+  test('a Delete with an invented ID stops the Create that still runs', async ({ expect }) => {
     const [stack, namespace] = [stackNamed('invented'), await cluster.namespace()];
     const App = objects(namespace, [configMap('a'), stuck]);
     const create = stack.prepare('Create', 'App', App);
@@ -180,7 +182,7 @@ describe.concurrent('the life cycle of a stack', () => {
 });
 
 describe.concurrent('a guard in a stack', () => {
-  test("releases a Namespace that holds a StatefulSet's claims, with a warning", async () => {
+  test("releases a Namespace that holds a StatefulSet's claims, with a warning", async ({ expect }) => {
     const stack = stackNamed('stateful');
     const App = objects('stateful', [namespaceObject('stateful'), statefulSet('db'), configMap('a')], {
       Options: { wait: false },

@@ -105,7 +105,7 @@ describe.concurrent('commands on the bus', () => {
     expect([await davit.get(name), await valueIn(namespace)]).toEqual([undefined, undefined]);
   });
 
-  test('wait for a busy resource, and can be cancelled meanwhile', async () => {
+  test('wait for a busy resource, and can be cancelled meanwhile', async ({ expect }) => {
     const [name, namespace] = ['bus-busy', await cluster.namespace()];
     const running = await davit.begin(
       name,

@@ -55,7 +55,7 @@ describe.concurrent('a group', () => {
     ]);
   });
 
-  test('is planned, applied and deleted from the bus, where a command for a member fails', async () => {
+  test('is planned, applied and deleted from the bus, where a command for a member fails', async ({ expect }) => {
     const { group, live } = await platformOn(cluster, ['kubernetes']);
     const name = 'bussed-group';
     await bus.put({ action: 'plan', name, ...group(pair('one')) });

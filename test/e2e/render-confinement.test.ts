@@ -64,7 +64,7 @@ describe('the view', () => {
   async function openView() {
     const wanted = renderRequest(cluster, {}, { setSensitive: [{ name: 'a', value: 'planted-secret' }] });
     const reader = new ClusterReader(wanted.cluster, AbortSignal.timeout(60_000));
-    const server = await serveView(new View(wanted, reader, [], new Map()));
+    const server = await serveView(new View(wanted, reader, () => [], new Map()));
     onTestFinished(server.close);
     const { hostname, port, username, password } = new URL(server.env.HTTP_PROXY);
     return (path: string, { method = 'GET', login = `${username}:${password}`, origin = server.origin } = {}) =>

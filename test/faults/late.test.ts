@@ -6,6 +6,7 @@ const toProvider: Family = (listed) => lateCopies(listed.filter(({ aws }) => !aw
 
 await sweepOf([
   { title: 'manifest, late copies', kind: 'manifest', family: lateCopies },
+  { title: 'wide manifest, late copies', kind: 'wide manifest', family: lateCopies },
   { title: 'node template, late copies', kind: 'node template', family: toProvider },
   { title: 'named pool, late copies', kind: 'named pool', family: lateCopies },
   { title: 'refusal, late copies', kind: 'refusal', family: lateCopies },

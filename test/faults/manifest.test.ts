@@ -1,3 +1,3 @@
 import { sweepOf } from '../support/faults/suite.ts';
 
-await sweepOf(['manifest', 'adoption']);
+await sweepOf(['manifest', 'wide manifest', 'adoption']);

@@ -16,14 +16,21 @@ function oneOfWrites(faults) {
   return ofWrites.length > 0 ? [ofWrites[draw(ofWrites.length)]] : [];
 }
 
-it.each(['manifest', 'ClusterRole', 'CSIDriver', 'node template', 'pool', 'drained pool', 'chart', 'group'])(
-  'a %s survives a fault in each step of its life',
-  async (kind) => {
-    const { tally, violations } = await breakInTurn(world, kind, await rehearse(world, kind), oneOfWrites);
-    expect(violations).toEqual([]);
-    expect(tally.faults).toBeGreaterThan(0);
-  },
-);
+it.each([
+  'manifest',
+  'wide manifest',
+  'ClusterRole',
+  'CSIDriver',
+  'node template',
+  'pool',
+  'drained pool',
+  'chart',
+  'group',
+])('a %s survives a fault in each step of its life', async (kind) => {
+  const { tally, violations } = await breakInTurn(world, kind, await rehearse(world, kind), oneOfWrites);
+  expect(violations).toEqual([]);
+  expect(tally.faults).toBeGreaterThan(0);
+});
 
 it.each(['reviewed create and delete', 'revisions by bus', 'suspension', 'health'])(
   'the life cycle "%s" survives a fault in each step',

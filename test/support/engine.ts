@@ -30,7 +30,8 @@ export function engineOn({ aws }, connections, shiftMs = 0) {
     credential: ({ file }) => readFile(file, 'utf8'),
     notifier: { publish: async () => {}, reply: async () => undefined },
     flows: {
-      arn: (flow, id) => `${machines[flow].replace(':stateMachine:', ':execution:')}:${id.split('.').at(-1)}`,
+      arn: (flow, id) =>
+        `${machines[flow].replace(':stateMachine:', flow === 'check' ? ':express:' : ':execution:')}:${id.split('.').at(-1)}`,
       start: async () => {},
       async describe(executionArn) {
         const { status, stopDate } = await sfn.send(new DescribeExecutionCommand({ executionArn }));

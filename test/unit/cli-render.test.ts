@@ -2,12 +2,13 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { exitCodeOf } from '../../cli/commands/operate.ts';
 import { renderChanges } from '../../cli/render/changes.ts';
+import { renderField } from '../../cli/render/fields.ts';
 import { renderHistory } from '../../cli/render/history.ts';
-import { renderLineDiff } from '../../cli/render/line-diff.ts';
 import { renderOutcome, renderWarningsAndError } from '../../cli/render/outcome.ts';
 import { renderSchemaTree, type Schema } from '../../cli/render/schema-tree.ts';
 import { paletteFor } from '../../cli/terminal/output.ts';
 import { renderProgress, wrap } from '../../cli/terminal/progress.ts';
+import { diffLines } from '../../shared/display/line-diff.ts';
 import { printable } from '../../shared/display/printable.ts';
 import type { Change, Operation } from '../../shared/model/operation.ts';
 import { operation, plain } from '../support/rendering.ts';
@@ -63,13 +64,17 @@ describe('a plan', () => {
   });
 
   it('shows a difference that is only a line ending', () => {
-    expect(renderLineDiff('a\n', 'a', plain)).toEqual(['  a', '- ']);
-    expect(renderLineDiff('a\r\n', 'a\n', plain)).toEqual(['- a\\r', '+ a']);
+    const linesOf = (before: string, after: string) =>
+      renderField({ path: '/a', before, after }, 'plan', plain)
+        .slice(1)
+        .map((line) => line.slice(4));
+    expect(linesOf('a\n', 'a')).toEqual(['  a', '- ']);
+    expect(linesOf('a\r\n', 'a\n')).toEqual(['- a\\r', '+ a']);
   });
 
   it('shows all of a long text that was rewritten', () => {
     const text = (word: string) => Array.from({ length: 20_000 }, (_, index) => word + index).join('\n');
-    expect(renderLineDiff(text('a'), text('b'), plain)).toHaveLength(40_000);
+    expect(diffLines(text('a'), text('b'))).toHaveLength(40_000);
   });
 });
 

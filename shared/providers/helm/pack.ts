@@ -59,8 +59,7 @@ function* tarEntry({ path, read }: ChartFile): Generator<Uint8Array> {
 
 /**
  * The same files give the same bytes on every machine, since another archive would be rendered again. So the entries
- * are sorted and have no times, owners or modes, and fflate compresses them: zlib's output depends on its build. The
- * command packs a chart at every apply, hence the fastest level.
+ * are sorted and have no times, owners or modes, and fflate compresses them: zlib's output depends on its build.
  */
 export function packFiles(files: ChartFile[], source: string): PackedChart {
   const chart = nameIn(files.find(({ path }) => path === 'Chart.yaml')?.read(), source);
@@ -68,7 +67,7 @@ export function packFiles(files: ChartFile[], source: string): PackedChart {
 
   const packed: Uint8Array[] = [];
   let packedBytes = 0;
-  const gzip = new Gzip({ mtime: 0, level: 1 }, (chunk) => {
+  const gzip = new Gzip({ mtime: 0 }, (chunk) => {
     packed.push(chunk);
     packedBytes += chunk.length;
     if (packedBytes > maxArchiveBytes) throw chartTooLarge(source, 'packed');

@@ -1,10 +1,10 @@
 // Requests over one HTTP/2 connection. With HTTP/1.1, each parallel request costs a TLS handshake of its own.
-import { once } from 'node:events';
 import type { Agent } from 'node:http';
 import { type ClientHttp2Session, connect, constants, type IncomingHttpHeaders } from 'node:http2';
 import type { Agent as SecureAgent } from 'node:https';
 import { isIP } from 'node:net';
-import { connect as connectTls } from 'node:tls';
+import type { Duplex } from 'node:stream';
+import type { TLSSocket } from 'node:tls';
 import { idleMs } from './agent.ts';
 import { decompressed, defaultSeconds, type Outgoing, outOfTime, type Sender, sendWithNode } from './exchange.ts';
 import { hostOf } from './proxy.ts';
@@ -21,19 +21,36 @@ interface Connection {
   usedAt: number;
 }
 
-/** There is one agent for each server and set of certificates, and it holds the TLS settings. */
+/** There is one agent for each server, proxy and set of certificates. */
 const connections = new WeakMap<Agent, Connection>();
 
-async function open(url: URL, { options }: SecureAgent): Promise<ClientHttp2Session | undefined> {
+/** Connects as the agent would for HTTP/1.1, and so through its proxy if it has one, but offers HTTP/2 as well. */
+function handshake(url: URL, agent: SecureAgent): Promise<TLSSocket> {
   const host = hostOf(url);
-  const { secureContext, rejectUnauthorized = true, servername = isIP(host) ? undefined : host } = options;
-  const tls = { secureContext, rejectUnauthorized, servername, ALPNProtocols: ['h2', 'http/1.1'] };
-  const socket = connectTls({ ...tls, host, port: Number(url.port || 443) }).setNoDelay();
-  const timer = setTimeout(
-    () => socket.destroy(new Error(`no connection in ${defaultSeconds} s`)),
-    defaultSeconds * 1000,
-  );
-  await once(socket, 'secureConnect').finally(() => clearTimeout(timer));
+  const place = { host, port: Number(url.port || 443), servername: isIP(host) ? undefined : host };
+  const options = { ...place, ...agent.options, timeout: defaultSeconds * 1000, ALPNProtocols: ['h2', 'http/1.1'] };
+  let socket: TLSSocket | undefined;
+  let timer: NodeJS.Timeout;
+  return new Promise<TLSSocket>((resolve, reject) => {
+    timer = setTimeout(reject, options.timeout, new Error(`no connection in ${defaultSeconds} s`));
+    function onSocket(error: Error | null, made?: Duplex | null): void {
+      if (error) reject(error);
+      if (!made) return;
+      socket = made as TLSSocket;
+      socket.on('error', reject).once('secureConnect', () => resolve(made as TLSSocket));
+    }
+    // An agent either returns its socket or, if it has a proxy to ask first, calls back with it.
+    onSocket(null, agent.createConnection(options, onSocket));
+  })
+    .catch((error) => {
+      socket?.destroy();
+      throw error;
+    })
+    .finally(() => clearTimeout(timer));
+}
+
+async function open(url: URL, agent: SecureAgent): Promise<ClientHttp2Session | undefined> {
+  const socket = (await handshake(url, agent)).setNoDelay().setTimeout(0);
   if (socket.alpnProtocol !== 'h2') return void socket.destroy();
   const session = connect(url.origin, { ...sessionOptions, createConnection: () => socket });
   // Each request hears of the session's error by itself.
@@ -98,9 +115,8 @@ function unlessAborted<Result>(pending: Promise<Result>, signal: AbortSignal): P
   });
 }
 
-/** Only Node's HTTP/1.1 client speaks plain HTTP, goes through a proxy, or takes a password from the URL. */
-export const senderFor = (server: string, proxy?: string): Sender =>
-  /^https:\/\/[^@]*$/.test(server) && !proxy ? sendWithHttp2 : sendWithNode;
+/** Only Node's HTTP/1.1 client speaks plain HTTP, or takes a password from the URL. */
+export const senderFor = (server: string): Sender => (/^https:\/\/[^@]*$/.test(server) ? sendWithHttp2 : sendWithNode);
 
 /** Uses HTTP/1.1 if the server has nothing else. */
 async function sendWithHttp2(outgoing: Outgoing, triesLeft = 3): ReturnType<Sender> {

@@ -116,6 +116,21 @@ export const lives: Lives = {
     return { live, steps: [...steps, deletion] };
   },
 
+  /** So many objects in one stage that their records share transactions. */
+  'wide manifest'({ cluster, namespace }, life) {
+    const step = (verb: string, value: string) => {
+      const keys = ['a', 'b', 'c', 'd', 'e'];
+      const body = manifest(
+        keys.map((key) => configMap('', {}, metadata(life, key, value))),
+        { namespace },
+      );
+      return { verb, body, leaves: Object.fromEntries(keys.map((key) => [key, value])) };
+    };
+    const live = labelled(cluster, life, [`/api/v1/namespaces/${namespace}/configmaps`]);
+    // The results are saved as the answers come, so only the transaction of the intents is sure to come again.
+    return { live, steps: [step('create', '1'), step('update', '2'), deletion], only: /TransactWriteItems object #1$/ };
+  },
+
   ClusterRole({ cluster }, life) {
     const step = (verb: string, key: string, value: string) => {
       const properties = { metadata: metadata(life, key, value), rules: [{ nonResourceURLs: ['/a'], verbs: ['get'] }] };

@@ -105,7 +105,7 @@ export class Client {
     endpoint: Endpoint,
     { method, path, query, body, contentType, accept, dryRun }: Request,
   ): Promise<Response> {
-    const { server, agent, proxy, headers, disableCompression } = endpoint;
+    const { server, agent, headers, disableCompression } = endpoint;
     const { connection, signal } = this.#access;
     // The server takes a DELETE's options from its body alone: a dry run asked for in the query would really delete.
     const sent = method === 'DELETE' && dryRun ? { ...body, dryRun: ['All'] } : body;
@@ -125,11 +125,9 @@ export class Client {
       answerSeconds,
     };
     const sendOnce = () =>
-      exchange(`The cluster of connection ${connection}`, outgoing, senderFor(server, proxy)).catch(
-        (error: DavitError) => {
-          throw signal.aborted ? this.#outOfTime(`${method} ${path}`) : (endpoint.unreachable?.(error) ?? error);
-        },
-      );
+      exchange(`The cluster of connection ${connection}`, outgoing, senderFor(server)).catch((error: DavitError) => {
+        throw signal.aborted ? this.#outOfTime(`${method} ${path}`) : (endpoint.unreachable?.(error) ?? error);
+      });
     const send = () => sendWithRetries(server, this.#access, sendOnce);
     return dryRun ? this.#slowDryRuns.answer(outgoing, send) : send();
   }

@@ -59,6 +59,6 @@ export class ClusterReader {
       agent: await agentFor(new URL(server), tls, proxy ? new URL(proxy) : undefined),
       signal: this.#signal,
     };
-    return exchange('The cluster', outgoing, senderFor(server, proxy));
+    return exchange('The cluster', outgoing, senderFor(server));
   }
 }
