@@ -117,6 +117,7 @@ export interface Operation {
   expiresAt?: string;
   /** For a plan: the operation that applied it. */
   appliedBy?: string;
+  /** The execution's ARN. For a scheduled check, which is an Express execution, the start of that. */
   execution: string;
   createdAt: string;
   deadline: string;
