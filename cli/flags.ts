@@ -34,7 +34,7 @@ export interface OptionFlags {
   options?: string;
 }
 
-export interface ChartFlags {
+interface ChartFlags {
   chart?: string;
   repo?: string;
   chartVersion?: string;
@@ -56,7 +56,7 @@ export interface InputFlags extends ChartFlags {
   connection?: string;
 }
 
-export interface ForceFlag {
+interface ForceFlag {
   force?: boolean;
 }
 

@@ -6,7 +6,7 @@ export interface Word {
 }
 
 /** What can stand at the cursor: these words, a path, or one of the names that the server knows. */
-export type Expected = Word[] | 'files' | 'folders' | 'resources' | 'connections' | 'types' | 'objects';
+type Expected = Word[] | 'files' | 'folders' | 'resources' | 'connections' | 'types' | 'objects';
 
 export interface Cursor {
   expected: Expected;

@@ -4,7 +4,7 @@ import { type DavitClient, type Declaration, OperationError } from '../../shared
 import { DavitError, type Failure } from '../../shared/model/errors.ts';
 import { type Check, failed, failureOf, passed } from './check.ts';
 
-export interface Subject {
+interface Subject {
   /** The name of the resource to plan. */
   name: string;
   namespace: string;

@@ -5,7 +5,7 @@ import { masked } from '../../shared/model/operation.ts';
 import { holdsMarker, markerPattern, type Value } from './late-values.ts';
 import { mappingOf } from './template.ts';
 
-export type Finding = [marker: string, value: Value];
+type Finding = [marker: string, value: Value];
 
 /** A template may write `ClusterId` or `cluster_id` for what is stored as `clusterId`. */
 function fieldOf(value: Json | undefined, name: string): Json | undefined {

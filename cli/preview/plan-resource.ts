@@ -22,7 +22,7 @@ async function outcomeOf(davit: DavitClient, name: string, plan: () => Promise<O
 /** The refusals that a stand-in can cause by itself. */
 const byStandIn: (ErrorCode | undefined)[] = ['InvalidRequest', 'NotFound', 'NotUpdatable', 'Protected', 'DataLoss'];
 
-export interface Circumstances extends Pick<Previewing, 'provisional'> {
+interface Circumstances extends Pick<Previewing, 'provisional'> {
   valueFor(late: LateValue): Value | undefined;
   /** The names of the connections that the deployment adds. */
   connections: string[];

@@ -7,7 +7,7 @@ import { mapObjectPlans, type Outcome, objectPlans, withChanges } from './item.t
 /** Small numbers pass as a name, a port, a count and a quantity alike. */
 export const standIns = ['1', '2'] as const;
 
-export const knownLater = '(known after deployment)';
+const knownLater = '(known after deployment)';
 
 function commonValue(one: Json | undefined, other: Json | undefined): Json | undefined {
   if (isSameJson(one, other)) return one;

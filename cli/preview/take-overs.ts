@@ -4,7 +4,7 @@ import type { Change, Operation } from '../../shared/model/operation.ts';
 import { connectionOf, type Item, mapObjectPlans, objectPlans, withChanges } from './item.ts';
 
 /** Gives the item of the same stack that takes an object over. */
-export type Takers = (from: { stackId: string }, connection: string | undefined, id: string) => Item | undefined;
+type Takers = (from: { stackId: string }, connection: string | undefined, id: string) => Item | undefined;
 
 export function takersAmong(items: Item[]): Takers {
   const takers = new Map<string, { item: Item; connection?: string }[]>();

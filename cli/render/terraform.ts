@@ -4,7 +4,7 @@ import type { Palette } from '../terminal/output.ts';
 import type { Skipped } from '../terraform/candidates.ts';
 import type { Outcome } from '../terraform/take-over.ts';
 
-export interface Takeover {
+interface Takeover {
   resources: Outcome[];
   skipped: Skipped[];
   /** The commands that remove the imported objects from Terraform's state. */

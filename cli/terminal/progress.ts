@@ -3,7 +3,7 @@ import type { Operation } from '../../shared/model/operation.ts';
 import { renderMemberProgress } from '../render/group/progress.ts';
 import { paletteFor, tell } from './output.ts';
 
-export interface OperationState
+interface OperationState
   extends Pick<Operation, 'resource' | 'status' | 'message' | 'waitingOn' | 'rollback' | 'ofGroup'> {
   changes?: Operation['changes'];
   /** Lines that the command adds. */

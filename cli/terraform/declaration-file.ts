@@ -25,7 +25,7 @@ export function withObjects(properties: JsonObject): JsonObject {
   return { ...properties, manifest: documents.map(({ value }) => value) };
 }
 
-export interface Declaration extends JsonObject {
+interface Declaration extends JsonObject {
   properties: JsonObject;
 }
 

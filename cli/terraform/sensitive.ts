@@ -49,7 +49,7 @@ export function withRulesApplied(properties: JsonObject, options: JsonObject = {
   return { ...properties, manifest: manifest.map(shown) };
 }
 
-export interface Concealed {
+interface Concealed {
   properties: JsonObject;
   /** The keys that the secret must have. */
   keys: string[];

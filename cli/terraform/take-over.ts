@@ -9,7 +9,7 @@ import { withObjects, writeDeclaration } from './declaration-file.ts';
 import { releaseWarnings } from './release-warnings.ts';
 import { sensitiveTexts, withReferences, withRulesApplied } from './sensitive.ts';
 
-export interface ImportSettings {
+interface ImportSettings {
   davit: DavitClient;
   connectionOf(candidate: Candidate): string | undefined;
   options?: JsonObject;

@@ -7,7 +7,7 @@ import { actions, type Call, type Context, reads } from './calls.ts';
 import { asset, pageReply, type Reply, securityHeaders } from './page.ts';
 import { Session } from './session.ts';
 
-export interface ConsoleSettings extends Omit<Context, 'signal'> {
+interface ConsoleSettings extends Omit<Context, 'signal'> {
   /** The built page. */
   folder: string;
   /** Default: 7879 if it is free, so that bookmarks keep working. */

@@ -8,7 +8,7 @@ import { headingSchema, readCommand } from './command.ts';
 
 export type CommandEvent = EventBridgeEvent<string, Json>;
 
-export interface BusServices extends EntranceServices, FinishServices {
+interface BusServices extends EntranceServices, FinishServices {
   deadLetter(event: CommandEvent, reason: string): Promise<void>;
 }
 

@@ -11,7 +11,7 @@ import { logger, withoutValues } from '../wiring/lambda.ts';
 import { allowedSeconds, readRequest, type StackRequest, sentAt } from './request.ts';
 import { sendAnswer } from './send.ts';
 
-export interface StackServices extends EntranceServices {
+interface StackServices extends EntranceServices {
   download: Download;
   /** Those of the settings. */
   connections: Connections;

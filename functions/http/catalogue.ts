@@ -5,7 +5,7 @@ import { optionsSchema } from '../../shared/model/options.ts';
 import type { ConnectionSummary, Page } from '../../shared/model/resource.ts';
 import type { DeclaredType } from '../../shared/model/resource-type.ts';
 
-export interface TypeDescription extends Pick<DeclaredType, 'name' | 'description' | 'timeouts'> {
+interface TypeDescription extends Pick<DeclaredType, 'name' | 'description' | 'timeouts'> {
   aliases: string[];
   provider: string;
   schema: Record<string, unknown>;

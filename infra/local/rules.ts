@@ -10,7 +10,7 @@ import { LogFile } from './lambda/log-file.ts';
 import { account, region } from './template/names.ts';
 import { ignored, type Template, unsupported } from './template/template.ts';
 
-export interface Happening {
+interface Happening {
   source: string;
   type: string;
   detail: object;

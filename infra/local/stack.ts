@@ -45,7 +45,7 @@ export interface LocalStack {
   stop(): Promise<void>;
 }
 
-export interface StackOptions extends FunctionsOptions {
+interface StackOptions extends FunctionsOptions {
   /** The folder of the synthesized cloud assembly. */
   assembly: string;
   /** The HTTP API's port; 0 picks a free one. */

@@ -2,7 +2,7 @@ import { problemsError } from '../model/errors.ts';
 import type { Json } from '../model/json.ts';
 import { fillPlaceholders, placeholderStart } from '../model/placeholders.ts';
 
-export type Substitutions = Record<string, string | string[]>;
+type Substitutions = Record<string, string | string[]>;
 
 /** A group's own placeholders are `connection`, and names with a dot. */
 const isGroupPlaceholder = (name: string) => name === 'connection' || name.includes('.');

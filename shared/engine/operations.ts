@@ -18,7 +18,7 @@ function unknown(id: string): DavitError {
   return new DavitError('NotFound', `There is no operation ${JSON.stringify(id.slice(0, 200))}. ${kept}`);
 }
 
-export function summaryOf(operation: OperationRecord, version = ''): Omit<Operation, 'changes'> {
+function summaryOf(operation: OperationRecord, version = ''): Omit<Operation, 'changes'> {
   const { id, resource, action, status, caller, requestId, execution, createdAt, deadline, finishedAt } = operation;
   const { message, summary, waitingOn, warnings, error, rollback } = operation;
   const course = { execution, createdAt, deadline, finishedAt, message, summary, waitingOn, warnings, error, rollback };

@@ -8,7 +8,7 @@ export interface Stored<Value> {
   version?: string;
 }
 
-export interface Shape<Value> {
+interface Shape<Value> {
   key(id: string): Key;
   /** Attributes that the table itself acts on: the listing and the expiry. */
   attributes?(value: Value): Item;

@@ -209,7 +209,7 @@ export interface Queued {
   requestedOutputs?: RequestedOutputs;
 }
 
-export interface Reply {
+interface Reply {
   /** Where to send the reply. Encrypted, and opaque to the engine. */
   to: BlobId<object>;
   /** The deadline never moves past this, so that the reply comes while the caller still waits. */

@@ -22,7 +22,7 @@ import type {
 import { type Item, idIn, keyOf, listedAt, Table } from './table.ts';
 import { Targets, targetKeyOf } from './targets.ts';
 
-export interface StoreSettings {
+interface StoreSettings {
   dynamodb: DynamoDBClient;
   table: string;
   kms: KMSClient;

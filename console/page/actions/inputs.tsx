@@ -1,7 +1,7 @@
 // The inputs of the dialogs. Each also gives its words of the command, so that the two cannot differ.
 import { type ReactNode, useState } from 'react';
 
-export interface Input<Value> {
+interface Input<Value> {
   /** Undefined if the input is empty or not ticked. */
   value: Value | undefined;
   words: string[];

@@ -3,7 +3,7 @@ import type { Operation } from '../../../shared/model/operation.ts';
 import { type Reading, useMemberOperations } from '../queries.ts';
 import type { ObjectChange } from './entries.ts';
 
-export interface ObjectChanges {
+interface ObjectChanges {
   changes: ObjectChange[];
   /** For a group: the operations of its members that change something. */
   members: Operation[];

@@ -18,7 +18,7 @@ export const states = {
 
 const tests = new Map<string, (resource: ResourceSummary) => boolean>(Object.entries(states));
 
-export interface Selection {
+interface Selection {
   search: string;
   state: string;
   connection: string;

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { account } from '../template/names.ts';
 import type { Route } from './routes.ts';
 
-export interface Routed {
+interface Routed {
   route: Route;
   /** The decoded path. API Gateway decodes even `rawPath`. */
   path: string;

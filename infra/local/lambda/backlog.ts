@@ -4,7 +4,7 @@ import type { DeadLetters } from '../services/sqs.ts';
 import type { Spool } from '../spool.ts';
 import type { Functions } from './functions.ts';
 
-export interface Deferred {
+interface Deferred {
   functionArn: string;
   payload: string;
   failures: number;

@@ -2,7 +2,7 @@ import { devNull } from 'node:os';
 import type { Credentials } from '../gateway/keyring.ts';
 import { region } from '../template/names.ts';
 
-export interface Placement {
+interface Placement {
   name: string;
   memorySize: number;
   code: string;

@@ -96,11 +96,11 @@ export const condaCreate = (prefix: string, packages: string[]): string[] => [
   ...packages,
 ];
 
-export function condaArguments(version: string, prefix: string): string[] {
+function condaArguments(version: string, prefix: string): string[] {
   return condaCreate(prefix, ['etcd', `kubernetes-server=${version}`, `kubernetes-client=${version}`]);
 }
 
-export function installWithConda(
+function installWithConda(
   tool: string,
   { prefix, scratch }: Staging,
   { version, ...how }: { version: string; env: NodeJS.ProcessEnv; signal?: AbortSignal },

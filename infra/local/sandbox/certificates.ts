@@ -4,7 +4,7 @@ import { KeyObject, webcrypto } from 'node:crypto';
 import * as x509 from '@peculiar/x509';
 
 /** All in PEM. */
-export interface Identity {
+interface Identity {
   ca: string;
   cert: string;
   key: string;

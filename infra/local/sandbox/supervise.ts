@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { basename } from 'node:path';
 
-export interface Exit {
+interface Exit {
   succeeded: boolean;
   /** How the program ended, with the last lines of its log. */
   report: string;

@@ -4,7 +4,7 @@ import { AwsError, parseInput, type Service, unknownOperation } from '../gateway
 import type { Spool } from '../spool.ts';
 import { ignored, type Template, unsupported } from '../template/template.ts';
 
-export interface Letter {
+interface Letter {
   Body: string;
   MessageAttributes?: Record<string, { DataType: string; StringValue: string }>;
 }

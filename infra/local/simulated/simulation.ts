@@ -20,7 +20,7 @@ export interface Reply {
 }
 
 /** A service's behaviour. It has no timers: whatever takes time is worked out from the clock when it is asked for. */
-export interface Simulation<State> {
+interface Simulation<State> {
   /** Plain JSON, which `answer` changes in place. */
   state: State;
   answer(call: Call): Reply;
@@ -30,7 +30,7 @@ export interface Simulation<State> {
  * Sits in front of the service, like a network. It may answer in the service's place, or return `lost` to break the
  * connection.
  */
-export type Interference = (call: Call, answer: () => Reply) => Reply | 'lost';
+type Interference = (call: Call, answer: () => Reply) => Reply | 'lost';
 
 export interface Simulated<State> extends Listening {
   state: State;

@@ -9,7 +9,7 @@ export interface Position {
   data: string;
 }
 
-export type Outcome = { status: 'SUCCEEDED'; output: string } | { status: 'FAILED'; error: string; cause: string };
+type Outcome = { status: 'SUCCEEDED'; output: string } | { status: 'FAILED'; error: string; cause: string };
 
 export interface Tasks {
   /** Called on entering a state. The state's task starts once the promise has settled. */

@@ -14,7 +14,7 @@ import { phases } from './member-operations.ts';
 import type { Rollout } from './rollout.ts';
 import { writing } from './submissions.ts';
 
-export interface MemberPlan {
+interface MemberPlan {
   member: PlannedMember;
   operation?: OperationRecord;
   findings?: Findings;

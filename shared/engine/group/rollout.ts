@@ -16,7 +16,7 @@ const budgetMs = 60_000;
 const idleMs = 3000;
 const reportMs = 400;
 
-export interface Activity {
+interface Activity {
   /** For the operation's message. */
   describe(): string;
   /** Saves what else the operation shows. */

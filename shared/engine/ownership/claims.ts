@@ -133,7 +133,7 @@ export function withoutClaim(record: MaybeRecord, resource: string): MaybeRecord
 }
 
 /** A resource that no longer wants an object. */
-export interface Release extends Pick<Options, 'deletionPolicy'> {
+interface Release extends Pick<Options, 'deletionPolicy'> {
   resource: ResourceRecord | undefined;
   /** The resource is only forgotten, as by `delete --retain`. */
   forgetting?: boolean;

@@ -11,7 +11,7 @@ import type { Session } from '../step/session.ts';
 import { type PlannedChange, planned } from './planned-changes.ts';
 
 /** All that the guards decide on, beside the changes. */
-export interface GuardState {
+interface GuardState {
   name: string;
   resource: ResourceRecord | undefined;
   request: Request;
@@ -23,7 +23,7 @@ export interface GuardState {
   alsoDeleted?: Set<string>;
 }
 
-export interface Objection {
+interface Objection {
   /** Absent if the objection is to the whole operation. */
   to?: PlannedChange;
   code: ErrorCode;

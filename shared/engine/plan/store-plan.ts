@@ -11,7 +11,7 @@ import type { Release } from './release.ts';
 import { stagesOf } from './stages.ts';
 import type { TargetCheck } from './target.ts';
 
-export interface Findings {
+interface Findings {
   expanded: Expanded;
   changes: PlannedChange[];
   hooks: PlannedHooks;

@@ -2,7 +2,7 @@ import type { StoredOptions } from '../../model/options.ts';
 import { united } from '../../model/sensitive-fields/rules.ts';
 import type { ResourceRecord } from '../../store/records.ts';
 
-export type Safeguards = Pick<StoredOptions, 'protect' | 'deletionPolicy' | 'sensitive'>;
+type Safeguards = Pick<StoredOptions, 'protect' | 'deletionPolicy' | 'sensitive'>;
 
 /** The safeguards in force. A failed apply stores its options, but lifts no safeguard by leaving it out. */
 export function safeguardsOf(resource: ResourceRecord | undefined): Safeguards {

@@ -11,7 +11,7 @@ import type { Session } from '../step/session.ts';
 import { oldUid } from './replacements.ts';
 import type { Job } from './stage.ts';
 
-export interface Intent {
+interface Intent {
   state: 'saved';
   stored: Stored<ObjectRecord>;
   record: ObjectRecord;

@@ -15,7 +15,7 @@ import { rulesInForce } from '../sensitive-rules.ts';
 import type { StepServices } from '../services.ts';
 import { Reporter } from './reporter.ts';
 
-export interface Invocation {
+interface Invocation {
   readOnly: boolean;
   /** Plan decides what a changed target means. Any later step refuses it. */
   planning: boolean;

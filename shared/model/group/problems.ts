@@ -21,7 +21,7 @@ import {
 } from './members.ts';
 import { type GroupProperties, groupTypeName, type MemberDeclaration } from './schema.ts';
 
-export interface Group {
+interface Group {
   name: string;
   /** The rollout's default. Empty if the group needs none. */
   connection: string;

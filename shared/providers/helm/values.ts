@@ -48,7 +48,7 @@ export function filledRelease({ values, set, ...rest }: JsonObject, fill: Fill):
 }
 
 /** A copy in which each string is what `change` makes of it. */
-export function withStrings(value: Json | undefined, change: (text: string, path: string) => string, path = ''): Json {
+function withStrings(value: Json | undefined, change: (text: string, path: string) => string, path = ''): Json {
   if (typeof value === 'string') return change(value, path);
   if (Array.isArray(value)) return value.map((item, index) => withStrings(item, change, `${path}[${index}]`));
   if (!isObject(value)) return value ?? null;

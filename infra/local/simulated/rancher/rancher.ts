@@ -5,7 +5,7 @@ import { schemaOf } from './schemas.ts';
 import { initialState, type RancherState } from './state.ts';
 import { answerTemplates } from './templates.ts';
 
-export interface RancherOptions extends Partial<Pick<RancherState, 'version' | 'role' | 'seconds' | 'pageSize'>> {
+interface RancherOptions extends Partial<Pick<RancherState, 'version' | 'role' | 'seconds' | 'pageSize'>> {
   /** As ACCESS:SECRET. */
   token: string;
   stateFile?: string;

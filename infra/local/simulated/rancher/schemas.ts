@@ -1,14 +1,14 @@
 import { driverFlags } from './driver-flags.ts';
 import { hasPassed, type RancherState } from './state.ts';
 
-export interface FieldSchema {
+interface FieldSchema {
   type: string;
   default?: unknown;
   create: boolean;
   update: boolean;
 }
 
-export type Schema = Record<string, FieldSchema>;
+type Schema = Record<string, FieldSchema>;
 
 const typesBySign: Record<string, string> = { '?': 'boolean', '!': 'password', '[]': 'array[string]' };
 

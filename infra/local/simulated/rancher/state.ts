@@ -18,7 +18,7 @@ export interface StoredDriver {
   failure?: string;
 }
 
-export interface TemplateUser {
+interface TemplateUser {
   id: string;
   name: string;
   nodeTemplateId: string;

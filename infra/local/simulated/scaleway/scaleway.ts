@@ -8,12 +8,12 @@ import { type Behaviour, dropWhatIsGone, newCluster, type State, type StoredClus
 /** The cluster that is there from the start, in fr-par, with one pool called `default`. */
 export const simulatedClusterId = '11111111-2222-4333-8444-555555555555';
 
-export interface ScalewaySettings extends Partial<Behaviour> {
+interface ScalewaySettings extends Partial<Behaviour> {
   secretKey: string;
   stateFile?: string;
 }
 
-export interface SimulatedScaleway extends Simulated<State> {
+interface SimulatedScaleway extends Simulated<State> {
   behaviour: Behaviour;
   /** A new cluster, which is `creating` and then `pool_required`. */
   addCluster(given?: Partial<StoredCluster>): StoredCluster;

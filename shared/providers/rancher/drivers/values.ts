@@ -4,7 +4,7 @@ import type { Field } from './field.ts';
 /** Rancher trims every string, and has absent, null and empty for the same thing. */
 export const textOf = (value: Json | undefined): string => String(value ?? '').trim();
 
-export const listOf = (value: Json | undefined): string[] => (Array.isArray(value) ? value.map(textOf) : []);
+const listOf = (value: Json | undefined): string[] => (Array.isArray(value) ? value.map(textOf) : []);
 
 export function mapOf(value: Json | undefined): Record<string, string> {
   return Object.fromEntries(Object.entries(isObject(value) ? value : {}).map(([key, item]) => [key, textOf(item)]));

@@ -126,6 +126,6 @@ export const markOf = ({ tags }: Pool): string | undefined => tags.find(isMark)?
 
 export const hasMark = ({ tags }: Pool, mark: string): boolean => tags.includes(markPrefix + mark);
 
-export const withoutMark = (tags: string[]): string[] => tags.filter((tag) => !isMark(tag));
+const withoutMark = (tags: string[]): string[] => tags.filter((tag) => !isMark(tag));
 
 export const withMark = (tags: string[], mark: string): string[] => [...withoutMark(tags), markPrefix + mark];

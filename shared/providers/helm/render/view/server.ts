@@ -6,7 +6,7 @@ import { stringifyJson } from '../../../../model/json.ts';
 import { notFound, type Reply, refusal } from './reply.ts';
 import type { View } from './view.ts';
 
-export interface ViewServer {
+interface ViewServer {
   /** The origin of the URLs that helm is given. */
   origin: string;
   /** The variables that lead helm to the view. */
