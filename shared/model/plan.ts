@@ -86,3 +86,6 @@ export interface Task extends Position {
   /** The guards allowed the deletion only because other objects stay. */
   reliesOnOthers?: boolean;
 }
+
+/** The object's UID as Plan read it, if the object existed then. */
+export const plannedUid = ({ live }: Task) => (live.state === 'present' ? live.uid : undefined);

@@ -2,12 +2,11 @@
 import { someOf } from '../../model/errors.ts';
 import { isSameJson } from '../../model/json.ts';
 import type { Change, ChangeAction, FieldChange } from '../../model/operation.ts';
-import type { Plan, Task } from '../../model/plan.ts';
+import { type Plan, plannedUid, type Task } from '../../model/plan.ts';
 
 type Comparable = Pick<Plan, 'changes' | 'tasks' | 'target'>;
 
 const byId = <Item extends { id: string }>(items: Item[]) => new Map(items.map((item) => [item.id, item]));
-const uidOf = ({ live }: Task) => (live.state === 'present' ? live.uid : undefined);
 const missingFrom = (shown: string[] = [], fresh: string[] = []) => {
   const known = new Set(shown);
   return fresh.filter((id) => !known.has(id));
@@ -60,7 +59,7 @@ function taskDifference(approved: Task | undefined, fresh: Task): string[] {
   const { id, action, digest } = fresh;
   if (!approved) return [otherAction(id, 'unchanged', action)];
   if (approved.digest !== digest) return [`${id}: its content is not what was planned, as when a secret has changed.`];
-  const isOther = uidOf(fresh) !== undefined && uidOf(fresh) !== uidOf(approved);
+  const isOther = plannedUid(fresh) !== undefined && plannedUid(fresh) !== plannedUid(approved);
   return isOther ? [`${id}: it is not the object that the plan saw, but another of the same name.`] : [];
 }
 

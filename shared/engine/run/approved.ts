@@ -1,6 +1,6 @@
 import { someOf } from '../../model/errors.ts';
 import type { Change } from '../../model/operation.ts';
-import type { Plan } from '../../model/plan.ts';
+import { type Plan, plannedUid } from '../../model/plan.ts';
 import type { Absent, NotYet, Present } from '../../model/remote-object.ts';
 import { claimOf, isRecorded } from '../ownership/claims.ts';
 import { unshownPaths } from '../plan/compare-plans.ts';
@@ -9,7 +9,6 @@ import { withListedCascades } from '../plan/review.ts';
 import { staleMidway } from '../stale-plan.ts';
 import { storedReference } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
-import { oldUid } from './replacements.ts';
 import type { Job } from './stage.ts';
 
 /**
@@ -32,7 +31,7 @@ export async function checkStillApproved(
     if (live.state === 'absent' || isOwn || task.shared) return undefined;
     throw refusal('the plan was to create it, and someone else has');
   }
-  if (live.state === 'absent' || live.uid !== oldUid(task)) throw refusal('someone else has deleted it');
+  if (live.state === 'absent' || live.uid !== plannedUid(task)) throw refusal('someone else has deleted it');
 
   const change = shown.find(({ id }) => id === (type.serverAssignedIds ? live.uid : task.id));
   const untouched = task.live.state === 'present' && task.live.version === live.version;

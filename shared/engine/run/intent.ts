@@ -1,6 +1,7 @@
 // The records around a write: the intent that is saved before it, and the result that is saved after it.
 import { randomUUID } from 'node:crypto';
 import { DavitError, hasCode } from '../../model/errors.ts';
+import { plannedUid } from '../../model/plan.ts';
 import type { Absent, Mismatch, NotYet, Present, Replan, StoredReference, Written } from '../../model/remote-object.ts';
 import type { Stored } from '../../store/collection.ts';
 import type { ObjectRecord } from '../../store/records.ts';
@@ -8,7 +9,6 @@ import { holderOf, isRecorded, ownership, withClaim, withContent } from '../owne
 import { done, type Outcome } from '../step/batch.ts';
 import { isNewerThanRecord, mayStillAppear, raced, readLive, storedReference } from '../step/live.ts';
 import type { Session } from '../step/session.ts';
-import { oldUid } from './replacements.ts';
 import type { Job } from './stage.ts';
 
 interface Intent {
@@ -31,7 +31,7 @@ export function isWritten(session: Session, { task, stored }: Job, live: Absent 
   const record = stored.value;
   if (!record || stored.version === task.recordVersion || record.busy) return false;
   if (holderOf(record) !== session.name || record.digest !== task.digest) return false;
-  const isNew = task.action === 'create' || (task.action === 'replace' && record.uid !== oldUid(task));
+  const isNew = task.action === 'create' || (task.action === 'replace' && record.uid !== plannedUid(task));
   if (live.state === 'absent') return task.selfDeleting === true && isNew;
   return isRecorded(record, live) && record.version === live.version;
 }

@@ -1,17 +1,15 @@
 // How far a replacement that deletes first has got, going by the object's record.
-import type { Task } from '../../model/plan.ts';
+import { plannedUid, type Task } from '../../model/plan.ts';
 import type { Absent, Present } from '../../model/remote-object.ts';
 import type { Objects } from '../../store/objects.ts';
 import type { ObjectRecord } from '../../store/records.ts';
 
-export const oldUid = ({ live }: Task) => (live.state === 'present' ? live.uid : undefined);
-
 /** Whether this is the object that the plan means to replace, and not its successor. */
 export const isOldObject = (task: Task, live: Absent | Present): boolean =>
-  live.state === 'present' && live.uid === oldUid(task);
+  live.state === 'present' && live.uid === plannedUid(task);
 
 export const isDeletionUnderWay = (task: Task, record: ObjectRecord | undefined, operation: string): boolean =>
-  record?.busy?.operation === operation && record.uid !== undefined && record.uid === oldUid(task);
+  record?.busy?.operation === operation && record.uid !== undefined && record.uid === plannedUid(task);
 
 /** The tasks whose object the operation has begun to delete for a replacement, and has not made again. */
 export async function unfinishedReplacements(objects: Objects, operation: string, tasks: Task[]): Promise<Task[]> {
@@ -20,7 +18,7 @@ export async function unfinishedReplacements(objects: Objects, operation: string
     tasks.filter(({ action }) => action === 'replace' || action === 'create').map((task) => [task.id, task]),
   );
   const recordOf = await objects.getMany([...candidates.keys()]);
-  const hasOldUid = (task: Task) => recordOf(task.id).value?.uid === oldUid(task);
+  const hasOldUid = (task: Task) => recordOf(task.id).value?.uid === plannedUid(task);
   const isUnderWay = ({ id, action }: Task) => {
     const record = recordOf(id).value;
     return record?.busy?.operation === operation && (action === 'replace' || record.deletedForReplacement === true);
