@@ -3,6 +3,7 @@ import { constants, createSecureServer } from 'node:http2';
 import { createServer } from 'node:https';
 import { createServer as createTcpServer } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { createServer as createTlsServer } from 'node:tls';
 import { gzipSync } from 'node:zlib';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { issueIdentity } from '../../infra/local/sandbox/certificates.ts';
@@ -125,4 +126,28 @@ it('opens a new connection after the function was frozen for longer than one may
   const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 60_000);
   await send().finally(() => clock.mockRestore());
   expect(sockets).toHaveLength(2);
+});
+
+it('takes an answer that comes before the server has read a large body, as a refusal does', async () => {
+  // Go's server ends the answer, and then resets the stream with no error. Node's would go on reading the body.
+  const frame = (type, flags, stream, payload = Buffer.alloc(0)) =>
+    Buffer.concat([Buffer.from([0, 0, payload.length, type, flags, 0, 0, 0, stream]), payload]);
+  const [data, headers, reset, settings] = [0, 1, 3, 4];
+  const [endStream, endHeaders, status400] = [1, 4, 0x8c];
+  const refusal = Buffer.concat([
+    frame(headers, endHeaders, 1, Buffer.from([status400])),
+    frame(data, endStream, 1, Buffer.from('no')),
+    frame(reset, 0, 1, Buffer.alloc(4)),
+  ]);
+  const server = createTlsServer({ ...identity, ALPNProtocols: ['h2'] }, (socket) => {
+    socket.on('error', () => {}).write(frame(settings, 0, 0));
+    let received = 0;
+    socket.on('data', ({ length }) => {
+      if (received < 10_000 && received + length >= 10_000) socket.write(refusal);
+      received += length;
+    });
+  });
+  const { send } = await clientOf(server);
+  const answered = await send({ method: 'PATCH', body: 'x'.repeat(2 ** 20), answerSeconds: 2 });
+  expect(answered).toMatchObject({ status: 400, text: 'no' });
 });
