@@ -68,8 +68,10 @@ export async function diffDeclared(
     return planned(as('adopt'));
   }
   if (owns === 'holds' && record && record.digest === task.digest && !forceReplace) {
-    // A chart's CRD or Namespace that has once been ready stays so, and a CRD is costly to read.
-    const isSettled = desired.shared && applies(operation.action) && record.readiness?.state === 'ready';
+    // A chart's CRD or Namespace that has once been ready stays so, and a CRD is costly to read. A rule of
+    // `waitFor` may be new, or about a status that changes.
+    const isSettled =
+      desired.shared && !desired.waitFor && applies(operation.action) && record.readiness?.state === 'ready';
     if (exists && record.version === live.version) return planned(isSettled ? { ...task, polled: false } : task);
     if (!exists && desired.selfDeleting && (await hasRun(session, id, record))) {
       return planned({ ...task, polled: false }, { note: 'It ran and removed itself.' });
