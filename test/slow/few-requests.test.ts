@@ -22,8 +22,8 @@ it("finds what a Namespace holds without asking for each API group's kinds", asy
   const { operation, requests } = await requestsOf(() => davit.run('POST', 'space/plan?delete=true'));
   expect(operation.changes.at(-1).cascade).toEqual([`_/ConfigMap/${namespace}/stranger`]);
   const discovery = requests.map(({ path }) => path).filter((path) => /^\/apis(\/[^/]+){0,2}$/.test(path));
-  // Another test may have left an aggregated API that is down, or a CRD that is still being added.
-  expect(discovery.filter((path) => /^\/apis($|\/(apps|batch|rbac))/.test(path))).toEqual(['/apis']);
+  // Other groups are asked for when a ConfigMap's users are sought, or if a test has left an aggregated API that is down.
+  expect(discovery.filter((path) => /^\/apis($|\/(rbac|networking|policy|discovery))/.test(path))).toEqual(['/apis']);
 });
 
 it('knows a CRD to be unchanged from the metadata that its create gave back', async () => {

@@ -134,6 +134,10 @@ test('the scheduled check reports drift, corrects it or lets it be, as each reso
   await minutesLater(1);
   expect(await scheduled('unset')).toEqual([]);
   await minutesLater(600);
+  for (const name of ['unset', 'corrected', 'failed', 'steady'])
+    await succeeds(davit.follow((await scheduled(name))[0]));
+  // An Express execution announces no failure, so what Finish could not publish waits for the next sweep.
+  await minutesLater(1);
   await expect
     .poll(() => ['unset', 'corrected', 'failed'].map(told))
     .toEqual([['Drift Detected'], ['Drift Detected', 'Operation Succeeded'], ['Drift Detected']]);

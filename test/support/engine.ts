@@ -34,8 +34,13 @@ export function engineOn({ aws }, connections, shiftMs = 0) {
         `${machines[flow].replace(':stateMachine:', flow === 'check' ? ':express:' : ':execution:')}:${id.split('.').at(-1)}`,
       start: async () => {},
       async describe(executionArn) {
-        const { status, stopDate } = await sfn.send(new DescribeExecutionCommand({ executionArn }));
-        return stopDate ? { state: 'closed', status, at: stopDate.getTime() } : { state: 'running' };
+        try {
+          const { status, stopDate } = await sfn.send(new DescribeExecutionCommand({ executionArn }));
+          return stopDate ? { state: 'closed', status, at: stopDate.getTime() } : { state: 'running' };
+        } catch (error) {
+          if (error.name === 'ExecutionDoesNotExist') return { state: 'missing' };
+          throw error;
+        }
       },
     },
   };

@@ -10,27 +10,36 @@ import { routeTo } from '../../shared/providers/http/proxy.ts';
 afterEach(() => vi.useRealTimers());
 
 describe('a concurrency limit', () => {
-  /** Asks for sixteen slots, ends those that it gets at once with this outcome, and gives their number. */
-  async function round(limit: ConcurrencyLimit, outcome) {
+  /** Asks for sixteen slots, turns away `refused` of those that it gets at once, and gives how many it got. */
+  async function round(limit: ConcurrencyLimit, refused = 0) {
     const ending = new AbortController();
     const asked = Array.from({ length: 16 }, () => limit.acquire(ending.signal));
     ending.abort();
     const slots = (await Promise.all(asked)).filter(Boolean);
-    for (const slot of slots) slot.release(outcome);
+    for (const [at, slot] of slots.entries()) slot.release({ admitted: at >= refused, pauseMs: 1000 });
     return slots.length;
   }
 
-  it('halves once for each round that is turned away, and grows again only after the pause', async () => {
+  it('halves once for each round with refusals, and grows again only after the pause', async () => {
     vi.useFakeTimers();
     const limit = new ConcurrencyLimit();
     const sizes = [];
-    for (let n = 0; n < 6; n++) sizes.push(await round(limit, { admitted: false, pauseMs: 1000 }));
-    for (let n = 0; n < 2; n++) sizes.push(await round(limit, { admitted: true }));
+    for (let n = 0; n < 6; n++) sizes.push(await round(limit, 2));
+    for (let n = 0; n < 2; n++) sizes.push(await round(limit));
     expect(sizes).toEqual([16, 8, 4, 2, 1, 1, 1, 1]);
 
     vi.advanceTimersByTime(1000);
-    for (let n = 0; n < 20; n++) await round(limit, { admitted: true });
-    expect(await round(limit, { admitted: true })).toBe(16);
+    for (let n = 0; n < 20; n++) await round(limit);
+    expect(await round(limit)).toBe(16);
+  });
+
+  it.each([
+    [13, 3],
+    [16, 1],
+  ])('falls further if %i of sixteen are turned away: to %i', async (refused, left) => {
+    const limit = new ConcurrencyLimit();
+    await round(limit, refused);
+    expect(await round(limit)).toBe(left);
   });
 });
 

@@ -11,13 +11,16 @@ export interface Slot {
 
 /**
  * How many requests one server gets at once. As in TCP, the limit halves when the server turns a request away, and
- * grows by one for each full round that it admits.
+ * grows by one for each full round that it admits. If the server turns away most of a round, the limit falls straight to
+ * the number that it admitted.
  */
 export class ConcurrencyLimit {
   #limit = unlimited;
   #inFlight = 0;
   /** How often the limit has been halved. It lets requests that were throttled together halve the limit only once. */
   #halvings = 0;
+  /** How many requests of the round that caused the last halving have not been turned away. */
+  #notRefused = 0;
   #growsFrom = 0;
   readonly #queue = new Set<() => void>();
 
@@ -52,6 +55,7 @@ export class ConcurrencyLimit {
         if (outcome?.admitted === false) {
           this.#growsFrom = Math.max(this.#growsFrom, Date.now() + outcome.pauseMs);
           if (halvings === this.#halvings) this.#halve(Math.max(inFlightAtStart, this.#inFlight));
+          if (halvings === this.#halvings - 1) this.#limit = Math.max(Math.min(this.#limit, --this.#notRefused), 1);
         } else if (outcome && Date.now() >= this.#growsFrom) {
           this.#limit = Math.min(this.#limit + 1 / this.#limit, unlimited);
         }
@@ -63,6 +67,7 @@ export class ConcurrencyLimit {
 
   #halve(inFlight: number): void {
     this.#halvings++;
+    this.#notRefused = inFlight;
     this.#limit = Math.max(Math.min(this.#limit, inFlight) / 2, 1);
   }
 
