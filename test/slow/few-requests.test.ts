@@ -22,7 +22,7 @@ it("finds what a Namespace holds without asking for each API group's kinds", asy
   const { operation, requests } = await requestsOf(() => davit.run('POST', 'space/plan?delete=true'));
   expect(operation.changes.at(-1).cascade).toEqual([`_/ConfigMap/${namespace}/stranger`]);
   const discovery = requests.map(({ path }) => path).filter((path) => /^\/apis(\/[^/]+){0,2}$/.test(path));
-  // Other groups are asked for when a ConfigMap's users are sought, or if a test has left an aggregated API that is down.
+  // What other tests leave in the cluster, such as an aggregated API that is down, may take requests for other groups.
   expect(discovery.filter((path) => /^\/apis($|\/(rbac|networking|policy|discovery))/.test(path))).toEqual(['/apis']);
 });
 

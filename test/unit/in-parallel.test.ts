@@ -20,7 +20,7 @@ it('starts items in order, with up to 64 at once while they end promptly', async
   expect([order, Math.max(...atOnce), running]).toEqual([[...Array(300).keys()], 64, 0]);
 });
 
-it('goes down to 16 at once while they are slow', async () => {
+it('stays at 16 at once while they are slow', async () => {
   const { atOnce } = await observed(1000);
-  expect([Math.max(...atOnce), atOnce.at(-1)]).toEqual([32, 16]);
+  expect([Math.max(...atOnce), atOnce.at(-1)]).toEqual([16, 16]);
 });

@@ -1,8 +1,8 @@
 import type { Services } from '../services.ts';
 
-/** How many objects a step works on at once, however slow the target is. */
+/** How many objects a step works on at once, at first and however slow the target is. */
 export const concurrency = 16;
-const [firstConcurrency, mostConcurrency] = [32, 64];
+const mostConcurrency = 64;
 
 /** Work that takes longer than this shows that the target is not keeping up, or has a slow webhook. */
 const promptMs = 1000;
@@ -16,7 +16,7 @@ export async function inParallel<Item>(
   items: Item[],
   work: (item: Item, position: number) => Promise<void>,
 ): Promise<void> {
-  let [limit, running, next] = [firstConcurrency, 0, 0];
+  let [limit, running, next] = [concurrency, 0, 0];
   async function workOnNext(): Promise<void> {
     const [position, startedAt] = [next++, clock.now()];
     running++;
