@@ -11,6 +11,8 @@ export interface Provider<Settings = Connection, Client = unknown> {
   /** Loads ahead of time what `connect` would otherwise load on first use. */
   load?(): Promise<unknown>;
   connect(settings: Settings, access: Access): Promise<Client>;
+  /** Starts the reads that work on these objects will need, so that they share a round trip with `target`. */
+  prefetch?(client: Client, ids: string[]): void;
   /**
    * Identifies the client's target. If the credential may not read the identity, the objects in `ids` guide the search
    * for evidence.

@@ -33,5 +33,7 @@ Object.assign(process.env, {
   DAVIT_NO_DOWNLOAD: '1',
   AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
 });
+// With extra authorities, Node.js parses every certificate as it starts, which is the machine's cost and not Davit's.
+delete process.env.NODE_EXTRA_CA_CERTS;
 console.log(`Node ${process.versions.node}, ${cpus()[0]?.model}`);
 for (const name of asked) await parts[name]();

@@ -28,6 +28,7 @@ export async function checkTarget(session: Session, inventory: Inventory): Promi
   if (session.forgetting) return {};
   const { provider } = session.type;
   const ids = inventory.map(({ id }) => id);
+  session.expectedIds = ids;
   const reached = await provider.target(await session.client(), ids);
   const { store, clock } = session.services;
   await store.targets.noteContact(session.operation.request.connection, clock.now());

@@ -46,6 +46,7 @@ export async function runStage(session: Session, progress: Progress, worker: Wor
   const { plan: planId = '', stage = 0, restoring } = progress;
   const plan = await session.services.store.plan(planId);
   if (plan.secrets) session.masker = new Masker(plan.secrets);
+  session.expectedIds = plan.tasks.flatMap(({ id, action }) => (action === 'unchanged' ? [] : id));
   const { cancelRequested } = session.operation;
   if (cancelRequested && !(restoring && mayRestore(session))) return restoreFrom(session, progress, plan, stage);
 

@@ -31,6 +31,8 @@ export class Session extends Reporter<StepServices> {
   objects: Objects;
   /** For a member of a group: the objects that it gives to other members, or takes from them. */
   moves: Moves = {};
+  /** The objects that the step may work on, as far as it knows them before it connects. */
+  expectedIds: string[] = [];
   readonly #invocation: Invocation;
   #client: Promise<unknown> | undefined;
 
@@ -124,6 +126,7 @@ export class Session extends Reporter<StepServices> {
       connectionNamed(this.services, connection, this.type, this.name),
       this.access,
     );
+    provider.prefetch?.(client, this.expectedIds);
     const recorded = this.resource?.target;
     if (this.#invocation.planning || !recorded) return client;
     const reached = await provider.target(client, []);

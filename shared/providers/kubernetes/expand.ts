@@ -7,6 +7,7 @@ import { distinctive, sensitiveValues } from '../../model/sensitive-fields/maski
 import type { WaitRule } from '../../model/wait-for.ts';
 import type { Cluster } from './api/cluster.ts';
 import { type Definition, definitionKind } from './api/definitions.ts';
+import { stableGroups } from './api/discovery.ts';
 import { valueAt } from './fields/paths.ts';
 import { scaleTargetOf } from './fields/replicas.ts';
 import { isBuiltInGroup, isMadeByKubernetes, stageOf } from './kinds.ts';
@@ -127,7 +128,8 @@ async function scopeOf(
     };
   }
   // Reading the object needs the group's versions next, and asking now saves a round trip. A failure shows then.
-  const [exact] = await Promise.all([discovery.exact(apiVersion, kind), discovery.versionsOf(group).catch(() => {})]);
+  const versions = stableGroups.has(group) ? undefined : discovery.versionsOf(group).catch(() => {});
+  const [exact] = await Promise.all([discovery.exact(apiVersion, kind), versions]);
   const served = exact ?? (await discovery.any(group, kind));
   if (served && (exact || !isBuiltInGroup(group))) return served.namespaced ? 'namespaced' : 'cluster';
   if (!isBuiltInGroup(group)) return 'unknown';

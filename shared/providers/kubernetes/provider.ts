@@ -33,6 +33,7 @@ export const kubernetes: Provider<KubernetesConnection, Cluster> = {
     const endpoint = await endpointOf(settings, access);
     return new Cluster(new Client(endpoint, access), access.warn, locationOf(endpoint), access.sensitive);
   },
+  prefetch: ({ discovery }, ids) => discovery.prefetch(new Set(ids.map((id) => parseId(id).group))),
   target: targetOf,
   cascades: { namespaceOf: (id) => parseId(id).namespace || undefined, find: findCascades, contents: contentsOf },
 };

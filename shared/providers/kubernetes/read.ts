@@ -3,11 +3,12 @@ import pMap from 'p-map';
 import { DavitError } from '../../model/errors.ts';
 import type { Absent, ObjectReference, Present } from '../../model/remote-object.ts';
 import type { Cluster, LiveObject } from './api/cluster.ts';
+import { definitionKind } from './api/definitions.ts';
 import { markKey } from './api/writes.ts';
 import { fieldsOf, keyOf } from './fields/managed-fields.ts';
 import { valueAt } from './fields/paths.ts';
 import { afterRefusedRead } from './machine-configs/binding.ts';
-import { formatId, type Identity, idOf, parseId } from './object-id.ts';
+import { formatId, type Identity, idOf, kindKey, parseId } from './object-id.ts';
 
 export const absent: Absent = { state: 'absent' };
 
@@ -78,12 +79,25 @@ function obstaclesIn(namespace: LiveObject): string[] {
 }
 
 /** Below this many objects, parallel GETs are faster than a list. */
-const worthListing = 12;
+const worthListing = 5;
 
-/**
- * Reads many objects with one list for each kind and namespace. Only the first page is read, because the kind may have
- * far more objects than the resource does.
- */
+interface Listing {
+  members: Identity[];
+  query: Record<string, string>;
+}
+
+/** The lists that read these objects, of one kind and namespace, faster than GETs would. */
+function listingsFor(members: Identity[]): Listing[] {
+  const kind = members[0] && kindKey(members[0]);
+  if (kind === '_/Namespace') return [];
+  // Only the first page is read, because the kind may have far more objects than the resource does.
+  if (members.length >= worthListing) return [{ members, query: { limit: String(members.length * 4 + 200) } }];
+  if (kind !== definitionKind) return [];
+  // For a GET, the server decodes a CRD's whole schema. From Kubernetes 1.31 on, a list comes from its cache, and is as current.
+  return members.map((one) => ({ members: [one], query: { fieldSelector: `metadata.name=${one.name}` } }));
+}
+
+/** Reads the objects that lists give faster than GETs. The result lacks the others. */
 export async function readMany(cluster: Cluster, ids: string[]): Promise<Map<string, Absent | Present>> {
   const groups = new Map<string, Identity[]>();
   for (const identity of ids.map(parseId)) {
@@ -92,11 +106,10 @@ export async function readMany(cluster: Cluster, ids: string[]): Promise<Map<str
   }
   const found = new Map<string, Absent | Present>();
 
-  async function list(members: Identity[]): Promise<void> {
+  async function list({ members, query }: Listing): Promise<void> {
     const [first] = members;
-    if (!first || members.length < worthListing || first.kind === 'Namespace') return;
+    if (!first) return;
     const served = await cluster.locate(first);
-    const query = { limit: String(members.length * 4 + 200) };
     const page = served && (await cluster.page(served, { namespace: first.namespace, form: 'metadata', query }));
     if (!page?.next) for (const member of members) found.set(formatId(member), absent);
     for (const live of page?.objects ?? []) found.set(idOf(live), presenceOf(live));
@@ -107,6 +120,6 @@ export async function readMany(cluster: Cluster, ids: string[]): Promise<Map<str
   const tolerate = (error: unknown) => {
     if (!(error instanceof DavitError) || error.code === 'NetworkFailure') throw error;
   };
-  await pMap(groups.values(), (members) => list(members).catch(tolerate), { concurrency: 8 });
+  await pMap([...groups.values()].flatMap(listingsFor), (one) => list(one).catch(tolerate), { concurrency: 16 });
   return found;
 }

@@ -42,6 +42,21 @@ function rootOf(apiVersion: string): string {
   return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion.split('/').map(encodeURIComponent).join('/')}`;
 }
 
+/** The groups whose preferred version is v1 in every supported Kubernetes version. */
+export const stableGroups = new Set([
+  '',
+  'admissionregistration.k8s.io',
+  'apiextensions.k8s.io',
+  'apps',
+  'batch',
+  'networking.k8s.io',
+  'policy',
+  'rbac.authorization.k8s.io',
+  'storage.k8s.io',
+]);
+
+const v1Of = (group: string) => (group ? `${group}/v1` : 'v1');
+
 /**
  * Discovers only the API groups in use, so that an unavailable group does not block the others. What it finds is cached
  * for one invocation. A missing kind is looked up again each time, since its CRD may just have been created.
@@ -63,15 +78,21 @@ export class Discovery {
 
   /** The kind in the preferred version, or else in any other. */
   async any(group: string, kind: string): Promise<Served | undefined> {
-    const versions = await this.versionsOf(group);
     const failures: unknown[] = [];
-    for (const apiVersion of versions) {
+    for await (const apiVersion of this.#versionsToTry(group)) {
       const found = await this.exact(apiVersion, kind).catch((error) => void failures.push(error));
       if (found) return found;
     }
     this.#documents.delete(`/apis/${group}`);
     if (failures.length > 0) throw failures[0];
     return undefined;
+  }
+
+  /** Starts the requests that `any` will need first for these groups. A failure is left for `any` to meet. */
+  prefetch(groups: Iterable<string>): void {
+    for (const group of groups) {
+      if (stableGroups.has(group)) this.#read(rootOf(v1Of(group))).catch(() => {});
+    }
   }
 
   async kindsIn(apiVersion: string): Promise<Served[]> {
@@ -110,6 +131,13 @@ export class Discovery {
 
   forget(): void {
     this.#documents.clear();
+  }
+
+  /** A stable group is asked for its other versions only if v1 lacks the kind. */
+  async *#versionsToTry(group: string): AsyncGenerator<string> {
+    const known = stableGroups.has(group) ? v1Of(group) : undefined;
+    if (known) yield known;
+    yield* (await this.versionsOf(group)).filter((apiVersion) => apiVersion !== known);
   }
 
   #read(path: string): Promise<JsonObject | undefined> {
