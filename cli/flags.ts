@@ -56,11 +56,8 @@ export interface InputFlags extends ChartFlags {
   connection?: string;
 }
 
-interface ForceFlag {
+export interface WriteFlags extends FollowFlags {
   force?: boolean;
-}
-
-export interface WriteFlags extends FollowFlags, ForceFlag {
   message?: string;
   ignoreSuspension?: boolean;
   yes?: boolean;

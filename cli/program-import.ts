@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { type Command, Option } from 'commander';
 import { duration, filled, onlyOnce, repeated } from './flag-values.ts';
 import type { ImportFlags } from './flags.ts';
+import { detachOption, forceHelp } from './program-flags.ts';
 
 async function run(name: string | undefined, _options: unknown, command: Command): Promise<void> {
   const flags = command.optsWithGlobals<ImportFlags>();
@@ -32,7 +33,7 @@ async function run(name: string | undefined, _options: unknown, command: Command
   return (await import('./commands/import.ts')).importObjects(name, { ...flags, filename });
 }
 
-export function addImportCommand(program: Command, forceHelp: string): void {
+export function addImportCommand(program: Command): void {
   const ids = new Option(
     '--id <id...>',
     'provider IDs, such as apps/Deployment/shop/api, or names, as deployment/api; for a helm_release, NAMESPACE/RELEASE',
@@ -74,6 +75,6 @@ export function addImportCommand(program: Command, forceHelp: string): void {
     .option('--ignore-suspension', 'write even though the resource is suspended')
     .option('--timeout <duration>', 'give up after this long, such as 90s or 5m', duration)
     .option('--options <file>', 'a YAML or JSON file of options', onlyOnce)
-    .option('--detach', 'start the operation and return at once')
+    .addOption(detachOption())
     .action(run);
 }

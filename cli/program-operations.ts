@@ -5,7 +5,6 @@ import type { PlanFlags } from './flags.ts';
 import { chartFlags } from './program-chart.ts';
 import {
   detachOption,
-  forceHelp,
   planOption,
   withApplyFlags,
   withFormatFlag,
@@ -84,7 +83,7 @@ export function addOperationCommands(program: Command): void {
     )
     .action(async (name, _, command) => (await operations()).rollback(name, command.optsWithGlobals()));
 
-  addImportCommand(program, forceHelp);
+  addImportCommand(program);
 
   program
     .command('refresh <name>')

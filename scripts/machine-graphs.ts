@@ -21,7 +21,6 @@ interface Condition {
   And?: Condition[];
   Variable?: string;
   BooleanEquals?: boolean;
-  NumericGreaterThan?: number;
   StringEquals?: string;
 }
 

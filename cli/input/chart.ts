@@ -5,7 +5,7 @@ import type { HelmReleaseProperties } from '../../shared/client/index.ts';
 import { DavitError } from '../../shared/model/errors.ts';
 import type { JsonObject } from '../../shared/model/json.ts';
 import type { InputFlags } from '../flags.ts';
-import { asBlock, overlay, valueAt } from './options.ts';
+import { overlay, propertiesOf, valueAt } from './options.ts';
 import { readValues, settingsFrom } from './values.ts';
 
 export const isUrl = (chart: string) => /^[a-z]+:\/\//i.test(chart);
@@ -46,7 +46,7 @@ export async function releaseFromFlags(chart: string, flags: InputFlags): Promis
 
 /** The `chart` of a `helm_release`, unless that is a URL, is in a repository or comes with its archive. */
 export function possibleChartPath(resource: JsonObject): string | undefined {
-  const properties = asBlock(valueAt(resource, 'properties')) ?? {};
+  const properties = propertiesOf(resource);
   const chart = valueAt(properties, 'chart');
   const hasSource = valueAt(properties, 'repository') || valueAt(properties, 'archive');
   if (valueAt(resource, 'type') !== 'helm_release' || hasSource) return undefined;
@@ -65,6 +65,6 @@ export async function withLocalChart(resource: JsonObject, folder: string): Prom
   const chart = possibleChartPath(resource);
   const path = chart && localChartPath(chart, folder);
   if (!path) return resource;
-  const properties = asBlock(valueAt(resource, 'properties')) ?? {};
+  const properties = propertiesOf(resource);
   return overlay(resource, { properties: overlay(properties, { ...(await pack(path)) }) });
 }

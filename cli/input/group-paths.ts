@@ -1,14 +1,13 @@
 // The paths in a group's file, which may differ by connection.
 import { DavitError } from '../../shared/model/errors.ts';
 import { isObject, type JsonObject } from '../../shared/model/json.ts';
-import { asBlock, valueAt } from './options.ts';
+import { asBlock, propertiesOf, valueAt } from './options.ts';
 
 const placeholder = /\{\{davit:([^{}]*)\}\}/g;
 
 export const holdsPlaceholder = (text: string): boolean => text.includes('{{davit:');
 
 const refusal = (message: string) => new DavitError('InvalidRequest', message);
-const propertiesOf = (group: JsonObject) => asBlock(valueAt(group, 'properties')) ?? {};
 
 /** The connections on which a member is made: its own, else the rollout's, else the group's. */
 export function connectionsOf(member: JsonObject, group: JsonObject): string[] {

@@ -5,7 +5,7 @@ import type { Json, JsonObject } from '../../shared/model/json.ts';
 import { localChartPath, possibleChartPath } from './chart.ts';
 import { connectionsOf, holdsPlaceholder, pathOn } from './group-paths.ts';
 import { manifestOf, memberFilesIn } from './member-files.ts';
-import { asBlock, overlay, valueAt, without } from './options.ts';
+import { asBlock, overlay, propertiesOf, valueAt, without } from './options.ts';
 
 interface Reading {
   group: JsonObject;
@@ -75,7 +75,7 @@ async function withManifest(member: JsonObject, source: 'files' | 'kustomize', p
 async function withChart(member: JsonObject, place: string, reading: Reading): Promise<JsonObject> {
   const chart = possibleChartPath(member);
   if (chart === undefined) return member;
-  const declared = asBlock(valueAt(member, 'properties')) ?? {};
+  const declared = propertiesOf(member);
   const properties = await propertiesFor({ member, paths: [chart], place }, reading, async (fill) => {
     const path = localChartPath(fill(chart), reading.folder);
     return path === undefined ? declared : overlay(declared, { ...(await reading.read.chart(path)) });
@@ -91,7 +91,7 @@ function readMember(member: JsonObject, place: string, reading: Reading): Promis
 
 /** Reads what the members name, relative to `folder`. Whatever else is wrong with the group is left for the server. */
 export async function withMemberFiles(group: JsonObject, folder: string): Promise<JsonObject> {
-  const properties = asBlock(valueAt(group, 'properties')) ?? {};
+  const properties = propertiesOf(group);
   const members = Object.entries(asBlock(valueAt(properties, 'resources')) ?? {});
   if (members.length === 0) return group;
 

@@ -56,3 +56,6 @@ export function asBlock(value: Json | undefined): JsonObject | undefined {
   if (block === undefined || block === null) return {};
   return isObject(block) ? block : undefined;
 }
+
+/** The `properties` of a resource or of a group's member. Empty if they are missing or are no mapping. */
+export const propertiesOf = (resource: JsonObject): JsonObject => asBlock(valueAt(resource, 'properties')) ?? {};

@@ -2,6 +2,7 @@
 import { readDocuments } from '../../shared/model/input/documents.ts';
 import { isObject, type Json, type JsonObject } from '../../shared/model/json.ts';
 import { masked } from '../../shared/model/operation.ts';
+import { valueAt } from '../input/options.ts';
 import { holdsMarker, markerPattern, type Value } from './late-values.ts';
 import { mappingOf } from './template.ts';
 
@@ -9,9 +10,8 @@ type Finding = [marker: string, value: Value];
 
 /** A template may write `ClusterId` or `cluster_id` for what is stored as `clusterId`. */
 function fieldOf(value: Json | undefined, name: string): Json | undefined {
-  const plain = (key: string) => key.replaceAll('_', '').toLowerCase();
   const fields = mappingOf(value);
-  return fields[name] ?? Object.entries(fields).find(([key]) => plain(key) === plain(name))?.[1];
+  return fields[name] ?? valueAt(fields, name);
 }
 
 const identityOf = (value: Json | undefined) => {

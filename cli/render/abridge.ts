@@ -1,6 +1,6 @@
 // Cuts rendered changes down to a number of characters, and says what is missing.
 import { count } from '../../shared/model/errors.ts';
-import { type Change, describeSummary, type Operation } from '../../shared/model/operation.ts';
+import { describeSummary, summarize } from '../../shared/model/operation.ts';
 import type { Entry } from './changes.ts';
 
 const longestLine = 600;
@@ -35,10 +35,7 @@ export function abridgeLines(lines: string[], room: number): string[] {
 }
 
 function describeLeftOut(entries: Entry[]): string {
-  const summary: Operation['summary'] = {};
-  for (const { action } of new Set<Change>(entries.flatMap(({ objects }) => objects))) {
-    summary[action] = (summary[action] ?? 0) + 1;
-  }
+  const summary = summarize([...new Set(entries.flatMap(({ objects }) => objects))]);
   return `(left out: ${describeSummary(summary, false) || 'options'})`;
 }
 

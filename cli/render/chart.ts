@@ -4,7 +4,7 @@ import { objectName } from '../../shared/display/kubectl-names.ts';
 import { printable, printableLines } from '../../shared/display/printable.ts';
 import { applies, type Hook, type Operation } from '../../shared/model/operation.ts';
 import type { Palette } from '../terminal/output.ts';
-import type { Entry } from './changes.ts';
+import { type Entry, indented } from './changes.ts';
 import { renderContent } from './content.ts';
 
 export const hooksHeading = 'Hooks, in order';
@@ -14,7 +14,7 @@ function renderHook({ event, id, weight, deletePolicies, content }: Hook, isPlan
   const heading = palette.cyan(`! ${printable(event)}: ${objectName(id)}`);
   if (!isPlan) return [heading];
   const details = content ? renderContent(content, palette) : [];
-  return [`${heading} (weight ${weight}${printable(policy)})`, ...details.map((line) => `    ${line}`)];
+  return [`${heading} (weight ${weight}${printable(policy)})`, ...indented(details)];
 }
 
 /** An entry for each hook. Where entries are only counted, a hook counts as the object that it creates. */

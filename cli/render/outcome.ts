@@ -4,7 +4,7 @@ import { printable, printableLines } from '../../shared/display/printable.ts';
 import type { Failure } from '../../shared/model/errors.ts';
 import type { Operation } from '../../shared/model/operation.ts';
 import type { Palette } from '../terminal/output.ts';
-import { renderChanges } from './changes.ts';
+import { indented, renderChanges } from './changes.ts';
 import { hookEntries, hooksHeading, noteLines } from './chart.ts';
 import { renderField, type View } from './fields.ts';
 import { renderSummary } from './summary.ts';
@@ -14,7 +14,7 @@ export function viewOf({ action }: Operation): View {
 }
 
 export function section(heading: string, lines: string[]): string[] {
-  return lines.length > 0 ? [heading, ...lines.map((line) => `    ${line}`)] : [];
+  return lines.length > 0 ? [heading, ...indented(lines)] : [];
 }
 
 /** The lines for an operation's changes and notes. A group makes its own, from its members' operations. */

@@ -3,6 +3,7 @@ import { applyingCommand, describeCounts, hasChanges, subjectOf } from '../../sh
 import { printable } from '../../shared/display/printable.ts';
 import { applies, locks, type Operation, suspends } from '../../shared/model/operation.ts';
 import type { Palette } from '../terminal/output.ts';
+import { time } from './listing.ts';
 
 /** One line on how an operation ended. `quote` makes users' text safe where the line is shown. */
 export function renderSummary(operation: Operation, palette: Palette, quote = printable): string {
@@ -26,7 +27,7 @@ export function howToApply(plan: Operation, moreFlags: string[] = []): { lead: s
   const words = applyingCommand(plan);
   if (!words || !plan.expiresAt) return undefined;
   return {
-    lead: `To apply exactly this plan, before ${printable(plan.expiresAt.replace(/\.\d+Z$/, 'Z'))}:`,
+    lead: `To apply exactly this plan, before ${printable(time(plan.expiresAt))}:`,
     command: commandLine([...words, ...moreFlags]),
   };
 }

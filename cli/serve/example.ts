@@ -2,7 +2,7 @@ import { delimiter, dirname, relative } from 'node:path';
 import { DavitClient } from '../../shared/client/index.ts';
 import { commandLine } from '../../shared/display/command-line.ts';
 import type { Operation } from '../../shared/model/operation.ts';
-import { orFailed } from '../commands/operate.ts';
+import { dataFlag, orFailed } from '../commands/operate.ts';
 import type { ApplyInput } from '../input/declaration.ts';
 import { openProgress } from '../terminal/progress.ts';
 import type { Services } from './services.ts';
@@ -24,7 +24,7 @@ function ownCommand(): string[] {
 }
 
 export function thingsToTry(example: string, data: string | undefined, { sandbox }: Services): string[] {
-  const davit = (...words: string[]) => commandLine([...ownCommand(), ...words, ...(data ? ['--data', data] : [])]);
+  const davit = (...words: string[]) => commandLine([...ownCommand(), ...words, ...dataFlag({ data })]);
   const steps = [
     ['See what was made:', davit('get', exampleName)],
     ['Edit the example, then see what would change:', davit('plan', exampleName, '-f', example)],

@@ -19,7 +19,7 @@ export interface Services {
   simulated?: Connections;
 }
 
-export interface Setup extends Settings {
+interface Setup extends Settings {
   dataDir: string;
   port?: number;
   /** The folder of each cluster to start, by the name of its connection. */

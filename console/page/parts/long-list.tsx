@@ -59,7 +59,7 @@ export function LongList<Item>(props: Rows<Item>) {
 }
 
 interface TableProps<Item> extends Rows<Item> {
-  /** Each column's heading, and its class, which sets its width and whether a narrow window hides it. */
+  /** Each column's heading, and its class, which sets its width. */
   columns: [heading: string, className?: string][];
 }
 
