@@ -14,7 +14,7 @@ export function propertiesIn(schema: ZodType, attributes: JsonObject): JsonObjec
   return isObject(value) ? withoutUnset(value) : {};
 }
 
-const isUnset = (value: Json | undefined) =>
+export const isUnset = (value: Json | undefined) =>
   value === undefined || value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
 
 /** The maps whose keys a user chooses. In those, an empty string is a real value and is kept. */

@@ -5,6 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { DavitError } from '../../model/errors.ts';
 import { type JsonObject, stringifyJson } from '../../model/json.ts';
 import type { Access } from '../../model/provider.ts';
+import { idleMs } from './agent.ts';
 import {
   exchange,
   limitTime,
@@ -56,8 +57,7 @@ export class JsonApi {
     this.#access = access;
     const { baseUrl, tls } = service;
     const key = JSON.stringify([baseUrl, tls]);
-    // Idle connections are closed after 30 s, before a load balancer drops them without notice.
-    const options = { keepAlive: true, timeout: 30_000, ca: tls?.ca, rejectUnauthorized: !tls?.insecure };
+    const options = { keepAlive: true, timeout: idleMs, ca: tls?.ca, rejectUnauthorized: !tls?.insecure };
     this.#agent = agents.get(key) ?? new (baseUrl.startsWith('https:') ? https : http).Agent(options);
     agents.set(key, this.#agent);
   }

@@ -2,7 +2,7 @@
 import type { Readiness } from '../../../model/remote-object.ts';
 import type { Cluster, LiveObject } from '../../kubernetes/api/cluster.ts';
 import { optional } from '../../kubernetes/readiness/look-up.ts';
-import { childrenOf, podCause } from '../../kubernetes/readiness/pod-cause.ts';
+import { childrenOf, createdAt, podCause } from '../../kubernetes/readiness/pod-cause.ts';
 import { troubleOf } from '../../kubernetes/readiness/rules/pod.ts';
 import { failed, ready, waiting } from '../../kubernetes/readiness/rules/results.ts';
 import { numberAt, objectsAt, textAt } from '../../kubernetes/readiness/rules/status.ts';
@@ -25,7 +25,6 @@ export async function outcomeOf(cluster: Cluster, live: LiveObject | undefined):
 /** The end of the log of the container that failed last, under a line that names it. Undefined if it cannot be read. */
 export async function lastLogLines(cluster: Cluster, live: LiveObject): Promise<string | undefined> {
   const pods = live.kind === 'Job' ? await childrenOf(cluster, ['v1', 'Pod'], live, live) : [live];
-  const createdAt = (pod: LiveObject) => textAt(pod, 'metadata', 'creationTimestamp') ?? '';
   const [pod] = pods.toSorted((a, b) => createdAt(b).localeCompare(createdAt(a)));
   if (!pod) return undefined;
 

@@ -1,4 +1,5 @@
 import { BlockList, isIP } from 'node:net';
+import { hostOf } from '../../http/proxy.ts';
 
 function blockList(family: 'ipv4' | 'ipv6', subnets: string[]): BlockList {
   const list = new BlockList();
@@ -47,9 +48,9 @@ export function isPublicAddress(address: string): boolean {
  * Why a URL that no entry covers may not be fetched, as far as the URL itself tells. `URL` has already turned spellings
  * such as 0x7f.1 into the usual one. A host name is judged by its addresses, on connecting.
  */
-export function refusalOf({ protocol, hostname }: URL): string | undefined {
-  if (protocol !== 'https:') return 'does not use TLS';
-  const host = hostname.replace(/^\[|\]$/g, '');
+export function refusalOf(url: URL): string | undefined {
+  if (url.protocol !== 'https:') return 'does not use TLS';
+  const host = hostOf(url);
   return isIP(host) && !isPublicAddress(host) ? notPublic : undefined;
 }
 

@@ -10,7 +10,7 @@ import { fromRegistry } from './registry.ts';
 import { type ListedVersion, readIndex } from './repository-index.ts';
 import { pickVersion } from './versions.ts';
 
-export const maxIndexBytes = 100 * 2 ** 20;
+const maxIndexBytes = 100 * 2 ** 20;
 
 export async function fromRepository(
   repository: URL,

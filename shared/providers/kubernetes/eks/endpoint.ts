@@ -1,6 +1,7 @@
 import { Agent } from 'node:https';
 import { DavitError } from '../../../model/errors.ts';
 import type { Access } from '../../../model/provider.ts';
+import { idleMs } from '../../http/agent.ts';
 import type { Endpoint } from '../api/endpoint.ts';
 import type { Eks } from '../connection.ts';
 import { clusterText, type Description, describe } from './describe.ts';
@@ -26,8 +27,7 @@ export async function eksEndpoint(eks: Eks, access: Access): Promise<Endpoint> {
   let cluster = described.get(key);
   if (!cluster || cluster.until <= access.now()) {
     const description = await describe(place, credentials, access);
-    // Idle connections are closed after 30 s, before a load balancer drops them without notice.
-    const agent = new Agent({ ca: description.ca, keepAlive: true, timeout: 30_000 });
+    const agent = new Agent({ ca: description.ca, keepAlive: true, timeout: idleMs });
     cluster = { ...description, agent, until: access.now() + describedMs };
     described.set(key, cluster);
   }

@@ -2,6 +2,7 @@ import { DavitError } from '../../../model/errors.ts';
 import { isObject, type Json, type JsonObject } from '../../../model/json.ts';
 import type { TerraformReader } from '../../../model/resource-type.ts';
 import { machineConfigGroup } from '../../../model/sensitive-fields/built-in.ts';
+import { isUnset } from '../../terraform-attributes.ts';
 import { maskedObject } from '../manifest/mask.ts';
 import type { KubeObject } from '../manifest/objects.ts';
 import { withoutServerFields } from '../manifest/server-fields.ts';
@@ -20,10 +21,6 @@ const renamed: Record<string, Record<string, string | null>> = {
   },
 };
 
-/** Terraform writes null, "" or an empty collection for each unset attribute. */
-const isSet = (value: Json | undefined) =>
-  value !== undefined && value !== '' && (typeof value !== 'object' || Object.keys(value ?? {}).length > 0);
-
 function driverFields(attributes: JsonObject): JsonObject {
   const [block = '', [values] = []] =
     (Object.entries(attributes).find(([key, list]) => key.endsWith('_config') && Array.isArray(list) && list[0]) as
@@ -31,7 +28,7 @@ function driverFields(attributes: JsonObject): JsonObject {
       | undefined) ?? [];
   const fields = Object.entries(isObject(values) ? values : {}).flatMap(([key, value]) => {
     const other = renamed[block]?.[key];
-    if (other === null || !isSet(value)) return [];
+    if (other === null || isUnset(value)) return [];
     const name = other ?? key.replace(/_(.)/g, (_all, letter: string) => letter.toUpperCase());
     // A machine config has strings for numbers.
     return [[name, typeof value === 'number' ? String(value) : value]];
@@ -49,7 +46,7 @@ export const machineConfigsInTerraform: TerraformReader = {
       const advice = 'Run terraform refresh, and pull the state again.';
       throw new DavitError('InvalidRequest', `The state has no kind or no name for the machine config. ${advice}`);
     }
-    const maps = Object.entries({ labels, annotations }).filter(([, map]) => isSet(map));
+    const maps = Object.entries({ labels, annotations }).filter(([, map]) => !isUnset(map));
     const object = withoutServerFields({
       apiVersion: `${machineConfigGroup}/v1`,
       kind,

@@ -36,7 +36,7 @@ export async function latestWarning(cluster: Cluster, object: LiveObject): Promi
   return quote((await eventsOf(cluster, object)).find(isWarning)) || undefined;
 }
 
-const createdAt = (object: LiveObject) => textAt(object, 'metadata', 'creationTimestamp') ?? '';
+export const createdAt = (object: LiveObject) => textAt(object, 'metadata', 'creationTimestamp') ?? '';
 
 /** The selector narrows the list, but only ownership decides: selectors may overlap. */
 export async function childrenOf(cluster: Cluster, type: [string, string], workload: LiveObject, owner: LiveObject) {

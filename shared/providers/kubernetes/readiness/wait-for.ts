@@ -9,9 +9,9 @@ import { parseWaitCheck, type WaitRule } from '../../../model/wait-for.ts';
 import type { LiveObject } from '../api/cluster.ts';
 import { maskedObject } from '../manifest/mask.ts';
 import type { Identity } from '../object-id.ts';
-import { isOlder, isSinceLastChange } from './rules/generation.ts';
+import { isSinceLastChange } from './rules/generation.ts';
 import { chain, failed, notObserved, quote, ready, shown, waiting } from './rules/results.ts';
-import { conditionsIn, numberAt, statusText, textAt } from './rules/status.ts';
+import { conditionsIn, isOlder, numberAt, statusText, textAt } from './rules/status.ts';
 
 export function waitRulesFor(identity: Identity, rules: WaitRule[]): WaitRule[] {
   const { name, namespace } = identity;

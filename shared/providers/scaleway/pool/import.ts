@@ -1,6 +1,6 @@
 import { DavitError } from '../../../model/errors.ts';
 import type { TerraformReader } from '../../../model/resource-type.ts';
-import { idIn, propertiesIn } from '../../terraform-attributes.ts';
+import { idIn, isUnset, propertiesIn } from '../../terraform-attributes.ts';
 import { parseId, regionPattern, uuidPattern } from '../ids.ts';
 import type { Account } from '../provider.ts';
 import { type PoolProperties, poolSchema } from './schema.ts';
@@ -32,8 +32,6 @@ export async function declare({ api }: Account, [id = '']: string[]): Promise<Po
   const live = liveSpec(pool);
   // The size is clamped, because an autoscaled pool may be outside its bounds for a while.
   const size = live.autoscaling ? Math.min(Math.max(live.size, live.minSize), live.maxSize) : live.size;
-  const isEmpty = (value: unknown) =>
-    value === undefined || value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
   return Object.fromEntries(
     Object.entries({
       ...live,
@@ -42,6 +40,6 @@ export async function declare({ api }: Account, [id = '']: string[]): Promise<Po
       size,
       minSize: Math.min(live.minSize, size),
       maxSize: Math.max(live.maxSize, size),
-    }).filter(([, value]) => !isEmpty(value)),
+    }).filter(([, value]) => !isUnset(value)),
   ) as PoolProperties;
 }

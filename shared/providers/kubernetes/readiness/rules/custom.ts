@@ -2,10 +2,10 @@ import { someOf } from '../../../../model/errors.ts';
 import { isObject, type JsonObject } from '../../../../model/json.ts';
 import type { Readiness } from '../../../../model/remote-object.ts';
 import { valueAt } from '../../fields/paths.ts';
-import { isOlder, isSinceLastChange } from './generation.ts';
+import { isSinceLastChange } from './generation.ts';
 import { failed, notObserved, quote, ready, waiting } from './results.ts';
 import { type Signal, shouldBeTrue, signalsOf } from './signals.ts';
-import { conditionOf, holds, isOutdated, numberAt } from './status.ts';
+import { conditionOf, holds, isOlder, isOutdated, numberAt } from './status.ts';
 import type { Meaning } from './words.ts';
 
 /** With `unconfirmed`, the object counts as ready only because nothing in its status says otherwise. */

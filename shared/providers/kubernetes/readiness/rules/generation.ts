@@ -1,10 +1,7 @@
 import { isObject, type JsonObject } from '../../../../model/json.ts';
-import { numberAt, objectsAt, textAt } from './status.ts';
+import { isOlder, numberAt, objectsAt, textAt } from './status.ts';
 
 const generationOf = (object: JsonObject) => numberAt(object, 'metadata', 'generation') ?? 1;
-
-export const isOlder = (object: JsonObject, observed: number | undefined): boolean =>
-  observed !== undefined && observed < (numberAt(object, 'metadata', 'generation') ?? observed);
 
 /** How long a controller has to correct a status that may have come just before the spec's change. */
 const correctionMs = 10_000;

@@ -49,10 +49,13 @@ export function holds(condition: JsonObject | undefined): boolean {
   return statusText(condition)?.toLowerCase() === 'true';
 }
 
+export const isOlder = (object: JsonObject, observed: number | undefined): boolean =>
+  observed !== undefined && observed < (numberAt(object, 'metadata', 'generation') ?? observed);
+
 /** Whether a condition, or else the whole status, says that it is about an earlier generation. */
 export function isOutdated(object: JsonObject, condition?: JsonObject): boolean {
   const observed = numberAt(condition, 'observedGeneration') ?? numberAt(object, 'status', 'observedGeneration');
-  return observed !== undefined && observed < (numberAt(object, 'metadata', 'generation') ?? observed);
+  return isOlder(object, observed);
 }
 
 /**
