@@ -23,7 +23,7 @@ export function ownMetric(service: string, metricName: MetricName, options?: Met
   return new Metric({ namespace: 'Davit', metricName, dimensionsMap: { service }, statistic, ...options });
 }
 
-export interface Watched {
+interface Watched {
   functions: Record<FunctionName, IFunction>;
   machines: IStateMachine[];
   api: HttpApi;

@@ -207,7 +207,7 @@ export class Davit extends Construct implements IDavit {
     return at(this, () => grantRoutes(this.api, grantee, 'plan', namePatterns));
   }
 
-  /** Like `grantPlan`, with apply, delete, import, refresh and cancel. */
+  /** Like `grantPlan`, with apply, rollback, delete, import, refresh, suspend, resume and cancel. */
   grantApply(grantee: IGrantable, ...namePatterns: string[]): Grant {
     return at(this, () => grantRoutes(this.api, grantee, 'apply', namePatterns));
   }

@@ -22,7 +22,7 @@ export interface FunctionSetup {
   key: IKey;
   bus: IEventBus;
   deadLetters: IQueue;
-  /** The settings become text at synthesis, so connections that are added later are included. */
+  /** Those in the props of `Davit`. A `Connection` is stored in the table instead. */
   settings: Settings;
   /** The name in logs and metrics. */
   service: string;

@@ -4,7 +4,10 @@ import type { Construct } from 'constructs';
 import { acknowledge } from './grants.ts';
 
 export interface NetworkProps {
-  /** Where the five steps that reach providers run. The other functions stay outside, so they can always answer. */
+  /**
+   * Where the five steps that reach providers run, and the function that renders charts. The other functions stay
+   * outside, so they can always answer.
+   */
   readonly vpc?: IVpc;
   /** Default: the private subnets. */
   readonly vpcSubnets?: SubnetSelection;

@@ -1,6 +1,7 @@
+import { isObject } from '../../../../shared/model/json.ts';
 import { Refused } from './replies.ts';
 import { schemaOf } from './schemas.ts';
-import { isValues, type RancherState, type Values } from './state.ts';
+import type { RancherState, Values } from './state.ts';
 
 type Verb = 'create' | 'update';
 
@@ -28,7 +29,7 @@ function converted(state: RancherState, type: string, value: unknown, verb: Verb
     return value.map(item);
   }
   if (container === 'map' || schemaOf(state, type)) {
-    if (!isValues(value)) throw misshapen;
+    if (!isObject(value)) throw misshapen;
     if (!container) return accepted(state, type, value, verb);
     return Object.fromEntries(Object.entries(value).map(([key, one]) => [key, item(one)]));
   }
@@ -41,7 +42,7 @@ export function withDriver(state: RancherState, values: Values): Values {
   const [key, block] =
     Object.entries(values).find(([name, value]) => name.endsWith('Config') && Object.keys(value ?? {}).length > 0) ??
     [];
-  if (!key || !isValues(block)) throw new Refused(422, 'MissingRequired', 'a Config field must be set');
+  if (!key || !isObject(block)) throw new Refused(422, 'MissingRequired', 'a Config field must be set');
 
   const credential = String(values.cloudCredentialId ?? '');
   if (credential && !credential.includes(':')) throw new Refused(422, 'InvalidReference', 'invalid cloud credential');
@@ -54,9 +55,9 @@ export function withDriver(state: RancherState, values: Values): Values {
 export function merged(stored: Values, sent: Values): Values {
   const result = { ...stored };
   for (const [key, value] of Object.entries(sent)) {
-    const before = isValues(stored[key]) ? stored[key] : {};
-    if (key === 'labels' || key === 'annotations') result[key] = isValues(value) ? guarded(before, value) : before;
-    else if (!key.endsWith('Config') || !isValues(value)) result[key] = value;
+    const before = isObject(stored[key]) ? stored[key] : {};
+    if (key === 'labels' || key === 'annotations') result[key] = isObject(value) ? guarded(before, value) : before;
+    else if (!key.endsWith('Config') || !isObject(value)) result[key] = value;
     else result[key] = { ...before, ...Object.fromEntries(Object.entries(value).filter(([, one]) => one !== null)) };
   }
   return result;

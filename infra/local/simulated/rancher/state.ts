@@ -67,6 +67,3 @@ export function initialState(): RancherState {
 /** Whether enough time has passed since `moment` for that many slow changes. */
 export const hasPassed = ({ seconds }: RancherState, moment: number | undefined, changes = 1): boolean =>
   moment !== undefined && Date.now() >= moment + changes * seconds * 1000;
-
-export const isValues = (value: unknown): value is Values =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -1,5 +1,6 @@
+import { isObject } from '../../../../shared/model/json.ts';
 import { schemaOf } from './schemas.ts';
-import { hasPassed, isValues, type RancherState, type StoredTemplate, type Values } from './state.ts';
+import { hasPassed, type RancherState, type StoredTemplate, type Values } from './state.ts';
 
 /** A template as Rancher returns it: without passwords, and without the block of a driver that is inactive. */
 export function templateView(state: RancherState, id: string, template: StoredTemplate): Values {
@@ -7,7 +8,7 @@ export function templateView(state: RancherState, id: string, template: StoredTe
   const shown = Object.entries(values).flatMap(([key, value]) => {
     if (!key.endsWith('Config')) return value === '' || value === null ? [] : [[key, value]];
     const schema = schemaOf(state, key.toLowerCase());
-    if (!schema || !isValues(value)) return [];
+    if (!schema || !isObject(value)) return [];
     const fields = Object.entries(schema).filter(([, { type }]) => type !== 'password');
     return [[key, Object.fromEntries(fields.map(([name, field]) => [name, value[name] ?? field.default ?? null]))]];
   });
@@ -17,7 +18,7 @@ export function templateView(state: RancherState, id: string, template: StoredTe
   return {
     cloudCredentialId: null,
     ...Object.fromEntries(shown),
-    annotations: { ...(isValues(values.annotations) && values.annotations), ...granted },
+    annotations: { ...(isObject(values.annotations) && values.annotations), ...granted },
     id,
     type: 'nodeTemplate',
     baseType: 'nodeTemplate',

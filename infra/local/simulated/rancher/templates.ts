@@ -1,8 +1,9 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { isObject } from '../../../../shared/model/json.ts';
 import type { Call, Reply } from '../simulation.ts';
 import { accepted, merged, withDriver } from './input.ts';
 import { collection, notAllowed, Refused } from './replies.ts';
-import { hasPassed, isValues, type RancherState, type StoredTemplate, type Values } from './state.ts';
+import { hasPassed, type RancherState, type StoredTemplate, type Values } from './state.ts';
 import { templateView } from './template-view.ts';
 
 const namespace = 'cattle-global-nt';
@@ -24,13 +25,13 @@ const isVisible = (state: RancherState, { createdAt }: StoredTemplate) =>
   state.role === 'admin' || hasPassed(state, createdAt, 0.5);
 
 function bodyOf({ body }: Call): Values {
-  if (isValues(body)) return body;
+  if (isObject(body)) return body;
   throw new Refused(422, 'InvalidBodyContent', 'Failed to parse body');
 }
 
 function create(state: RancherState, call: Call): Reply {
   const values = withDriver(state, accepted(state, 'nodeTemplate', bodyOf(call), 'create'));
-  const labels = { ...(isValues(values.labels) && values.labels), 'cattle.io/creator': 'norman' };
+  const labels = { ...(isObject(values.labels) && values.labels), 'cattle.io/creator': 'norman' };
   const id = `${namespace}:nt-${randomBytes(3).toString('hex').slice(1)}`;
   if (state.templates[id]) return create(state, call);
   const now = Date.now();
