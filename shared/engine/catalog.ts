@@ -1,13 +1,14 @@
 import { closest } from 'fastest-levenshtein';
 import { allows, type Connection } from '../model/connection.ts';
 import { DavitError } from '../model/errors.ts';
+import { ownValue, typeOf } from '../model/group/fill.ts';
 import { groupTypeName } from '../model/group/schema.ts';
 import { groupType } from '../model/group/type.ts';
 import type { DeclaredType, ResourceType } from '../model/resource-type.ts';
 import type { Catalog } from './services.ts';
 
 export function typeNamed({ types }: Catalog, name: string): ResourceType {
-  const type = types.find((candidate) => candidate.name === name || candidate.aliases?.includes(name));
+  const type = typeOf(types, name);
   if (type) return type;
   const names = [...types.map((candidate) => candidate.name), groupTypeName];
   throw new DavitError(
@@ -39,7 +40,7 @@ export function connectionNamed(
   resource: string,
   field = 'connection',
 ): Connection {
-  const connection = Object.hasOwn(catalog.connections, name) ? catalog.connections[name] : undefined;
+  const connection = ownValue(catalog.connections, name);
   if (connection?.provider !== type.provider.name) {
     const missing = `${field}: there is no ${type.provider.name} connection called ${JSON.stringify(name)}.`;
     throw new DavitError('InvalidRequest', `${missing} ${offer(fitting(catalog, type, resource))}`);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isObject } from './json.ts';
+import { despiteProblems } from './input/problems.ts';
 import { isSuspensionTime, limits, suspensionRule } from './limits.ts';
 import { splitOperationId } from './names.ts';
 import { type Options, optionsSchema } from './options.ts';
@@ -71,8 +71,7 @@ export const importSchema = z
   .refine(({ ids, properties }) => ids !== undefined || properties !== undefined, {
     path: ['ids'],
     message: 'is required, unless properties name the objects',
-    // Without this, zod would report it only once the other problems are fixed.
-    when: ({ value }) => isObject(value),
+    ...despiteProblems,
   });
 
 /** The body of a rollback, whose properties come from the revision. */

@@ -1,3 +1,4 @@
+import { jsonEscape } from './json.ts';
 import { masked } from './operation.ts';
 
 /** A piece of a secret this long reveals it. Shorter pieces turn up in any sentence. */
@@ -8,7 +9,7 @@ export function spellingsOf(secret: string): string[] {
   const bytes = Buffer.from(secret);
   const escaped = JSON.stringify(secret).slice(1, -1);
   const inUrl = new URLSearchParams({ '': secret }).toString().slice(1);
-  const inGoJson = escaped.replace(/[<>&]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
+  const inGoJson = escaped.replace(/[<>&]/g, jsonEscape);
   // Inside a longer base64 text, a value starts at one of three offsets.
   const shifted = bytes.length < revealingLength ? [] : [1, 2].map((skip) => bytes.subarray(skip).toString('base64'));
   const all = [secret, escaped, inGoJson, inUrl, inUrl.replaceAll('+', '%20'), bytes.toString('base64'), ...shifted];

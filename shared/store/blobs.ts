@@ -10,7 +10,7 @@ import { idIn, keyIn, keyOf, listedAt, type Table } from './table.ts';
 export type BlobId<Content = unknown> = string & { readonly holds?: Content };
 
 const chunkBytes = 350 * 1024;
-/** When the sweep first reviews a blob: later than any operation can run. */
+/** When the sweep first reviews a blob: later than any operation but a group's can run. */
 const firstReviewMs = 24 * 3600 * 1000;
 
 const chunkKey = (id: string, index: number) => keyOf('blob', id, String(index).padStart(5, '0'));
@@ -65,7 +65,7 @@ export class Blobs {
     return content;
   }
 
-  /** The blobs that no running operation can still be writing. Only a stored reference can still need them. */
+  /** The blobs whose review is due. A group's operation may still be running, or a record may still refer to one. */
   async due(limit: number): Promise<BlobId[]> {
     const keys = await this.#table.list('blobs', '<', new Date(this.#now()).toISOString(), limit);
     return keys.map(idIn);

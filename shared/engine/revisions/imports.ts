@@ -72,8 +72,8 @@ async function namedIds(session: Session, { ids, namespace }: Imports): Promise<
     try {
       found.add(identify(lookUp?.isName(text) ? await lookUp.byName(client, text, namespace) : text));
     } catch (error) {
-      if (!hasCode(error, 'NotFound') && !hasCode(error, 'InvalidRequest')) throw error;
-      problems.push(error as DavitError);
+      if (!hasCode(error, 'NotFound', 'InvalidRequest')) throw error;
+      problems.push(error);
     }
   }
   if (!problems[0]) return [...found];

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { allows, type Credential, credentialsOf, type Secrets } from '../../model/connection.ts';
 import { clip, DavitError, hasCode, problemsError } from '../../model/errors.ts';
-import { parseObject, stringifyJson } from '../../model/json.ts';
+import { childOf, parseObject, stringifyJson } from '../../model/json.ts';
 import { piecesOf, type Reference, type Referring, type ResolveReferences } from '../../model/secret-reference.ts';
 import type { SecretValue, StepServices } from '../services.ts';
 
@@ -74,7 +74,7 @@ function pick(text: string, { key }: Reference): string {
   if (key === undefined) return text;
   const fields = parseObject(text);
   if (!fields) throw new DavitError('InvalidRequest', 'It is not a JSON object, so it has no keys. Leave the key out.');
-  const value = Object.hasOwn(fields, key) ? fields[key] : undefined;
+  const value = childOf(fields, key);
   if (value === undefined || value === null) {
     throw new DavitError(
       'InvalidRequest',
