@@ -1,6 +1,6 @@
 import type { Failure } from './errors.ts';
 
-/** The functions that the state machines call. */
+/** The functions that the state machines call, except for `group`, which only `roll-out` calls. */
 export const stepNames = ['plan', 'create', 'read', 'update', 'delete', 'finish'] as const;
 export type StepName = (typeof stepNames)[number];
 
