@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { AwsError } from './gateway/service.ts';
+import { reuseParsedConditions } from './table/conditions.ts';
 import type { Store } from './table/level.ts';
 import { Storage } from './table/storage.ts';
 import { transact, writesOf } from './table/transaction.ts';
@@ -18,6 +19,7 @@ type Action = (store: Store, input: object) => Promise<object | undefined>;
 // exception.
 const load = createRequire(import.meta.url);
 const validations: Validations = load('dynalite/validations');
+reuseParsedConditions();
 
 const writing = /^(Put|Update|Delete|Create)/;
 

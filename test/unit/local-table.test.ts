@@ -34,3 +34,35 @@ it('mends the index of a table whose earlier release was cut short between an it
   await second.close();
   expect(Items.map(({ pk }) => pk.S)).toEqual(['no-entry', 'whole']);
 });
+
+it("judges each write by its own values, though a condition's text is parsed once", async () => {
+  const database = await openDatabase(join(folder, 'conditions'));
+  await ensureTable(database, table);
+  const put = (version: string, ExpressionAttributeValues) =>
+    database
+      .call('PutItem', {
+        TableName,
+        Item: { pk: { S: 'one' }, sk: { S: 'one' }, version: { S: version } },
+        ConditionExpression: 'attribute_not_exists(version) OR version = :from',
+        ExpressionAttributeValues,
+      })
+      .then(
+        () => 'written',
+        (error) => error.message,
+      );
+  const from = (S: string) => ({ ':from': { S } });
+  const results = [
+    await put('a', from('none')),
+    await put('b', from('none')),
+    await put('b', from(':from')),
+    await put('b', from('a')),
+    await put('c', from('a')),
+    await put('c', { ...from('b'), ':spare': { S: 'b' } }),
+    await put('c', { ':other': { S: 'b' } }),
+  ];
+  await database.close();
+  const [failed, unused, unknown] = [/conditional request failed/, /unused/, /not defined/].map((text) =>
+    expect.stringMatching(text),
+  );
+  expect(results).toEqual(['written', failed, failed, 'written', failed, unused, unknown]);
+});
