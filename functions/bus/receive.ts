@@ -71,7 +71,7 @@ function refuse({ notifier }: BusServices, event: CommandEvent, caller: string, 
   const text = (value: Json | undefined) => (typeof value === 'string' ? clip(value, 256) : undefined);
   const detail = {
     resource: text(name),
-    requestId: text(requestId) ?? event.id,
+    requestId: text(Number.isInteger(requestId) ? String(requestId) : requestId) ?? event.id,
     caller,
     message: error.message,
     error,

@@ -158,6 +158,14 @@ describe.concurrent('commands on the bus', () => {
     expect(await history(name)).toHaveLength(1);
   });
 
+  test('get that failure event under their requestId when it is a number', async () => {
+    const [name, namespace] = ['bus-numbered', await cluster.namespace()];
+    await bus.put(apply(name, namespace, 'first', { requestId: 4711 }));
+    await bus.results(name, 1);
+    await bus.put(apply(name, namespace, 'second', { requestId: 4711 }));
+    expect((await bus.results(name, 2))[1]).toMatchObject({ status: 'failed', requestId: '4711' });
+  });
+
   test('go to the dead-letter queue, whole and encrypted, when they cannot be read', async () => {
     const command = {
       action: 'aply',
