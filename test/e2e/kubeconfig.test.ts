@@ -71,6 +71,8 @@ describe.concurrent('a user', () => {
     await succeeds(plan('tokenFile'));
     write('token.txt', 'revoked-token');
     expect(await fails(plan('tokenFile'), 'InvalidCredentials')).toContain('tokenFile');
+    write('tokenFile', kubeconfigOf({ 'token-file': 'token.txt' }));
+    expect(await fails(plan('tokenFile'), 'InvalidCredentials')).toContain('tokenFile');
   });
 
   test('has the rights of the user and the groups that it impersonates', async () => {

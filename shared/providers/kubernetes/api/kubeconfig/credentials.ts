@@ -29,9 +29,12 @@ export async function loginOf(kubeconfig: Kubeconfig, access: Access, refused?: 
   return username ? { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` } : {};
 }
 
+const tokenFileOf = (user: User) => user.tokenFile ?? (user.token ? undefined : user['token-file']);
+
 /** As in client-go, `tokenFile` takes precedence, and `token` is the fallback when the file cannot be read. */
 export async function tokenOf(kubeconfig: Kubeconfig): Promise<string | undefined> {
-  const { token, tokenFile = token ? undefined : kubeconfig.user['token-file'] } = kubeconfig.user;
+  const { token } = kubeconfig.user;
+  const tokenFile = tokenFileOf(kubeconfig.user);
   if (!tokenFile) return token;
   try {
     const read = (await fileNamedBy(kubeconfig, 'tokenFile', tokenFile)).trim();
@@ -85,8 +88,9 @@ export function impersonationHeaders(user: User): Headers {
 }
 
 /** What to do about a 401, once a renewal has not helped. */
-export function refusalAdvice({ token, tokenFile, exec, 'auth-provider': provider }: User): string {
-  if (tokenFile) return "Renew the token in the kubeconfig's tokenFile.";
+export function refusalAdvice(user: User): string {
+  const { token, exec, 'auth-provider': provider } = user;
+  if (tokenFileOf(user)) return "Renew the token in the kubeconfig's tokenFile.";
   if (!token && exec)
     return "The kubeconfig's plugin was run again, which did not help. Log in again, or clear its cache.";
   return !token && provider ? 'Log in again.' : 'Renew the kubeconfig.';
