@@ -2,6 +2,7 @@
 import assert from 'node:assert';
 import { delimiter, dirname } from 'node:path';
 import { helmOn, realCharts } from '../support/real-charts.ts';
+import { floorTimes } from './floor.ts';
 import { medians, onFreshCluster, report, runs, timesOf, versus, withServe } from './measuring.ts';
 
 /** Each phase, and its target for a chart without hooks. */
@@ -22,6 +23,14 @@ function helmTimes(cluster, { name, folder, values }): Promise<number[]> {
   );
 }
 
+/** An install has Helm render the chart first. */
+async function chartFloorTimes(cluster, { name, folder, values }): Promise<number[]> {
+  const helm = helmOn(cluster, name);
+  const render = () => helm('template', name, folder, '--include-crds', '--no-hooks', '--dry-run=server', ...values);
+  await cluster.post('/api/v1/namespaces', { metadata: { name } });
+  return floorTimes(cluster, await render(), { namespace: name, render });
+}
+
 export async function charts(): Promise<void> {
   const chosen = realCharts('the rows for charts').filter(({ name }) =>
     new RegExp(process.env.BENCH_ONLY ?? '').test(name),
@@ -32,16 +41,17 @@ export async function charts(): Promise<void> {
     process.env.PATH = dirname(bin.helm) + delimiter + process.env.PATH;
   });
   for (const chart of chosen) {
-    const times = { davit: [], helm: [] };
+    const times = { davit: [], helm: [], floor: [] };
     for (let run = 0; run < runs; run++) {
       times.davit.push(await withServe((afresh) => afresh((davit) => davitTimes(davit, chart))));
       times.helm.push(await onFreshCluster((cluster) => helmTimes(cluster, chart)));
+      times.floor.push(await onFreshCluster((cluster) => chartFloorTimes(cluster, chart)));
     }
-    const [ours, theirs] = Object.values(times).map(medians);
+    const [ours, theirs, floor] = Object.values(times).map(medians);
     for (const [at, [phase, most]] of phases.entries()) {
       report(`${chart.name}, ${phase}: Davit / Helm`, ours[at] / theirs[at], {
         most,
-        detail: versus(ours[at], theirs[at]),
+        detail: `${versus(ours[at], theirs[at])}; floor ${(floor[at] / theirs[at]).toPrecision(2)}`,
       });
     }
   }

@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { tofuIn } from '../support/tofu.ts';
+import { floorTimes } from './floor.ts';
 import { medians, onFreshCluster, report, runs, timesOf, versus, withServe } from './measuring.ts';
 import { workloads } from './workloads.ts';
 
@@ -35,6 +36,8 @@ const tools = {
       () => cluster.kubectl(['delete', '--ignore-not-found', '-f', file]),
     );
   },
+
+  floor: (cluster, _folder, _file, text) => floorTimes(cluster, text),
 
   async tofu(cluster, folder, _file, text) {
     const tofu = await tofuIn(folder, cluster);
@@ -70,7 +73,7 @@ const chosen = () => workloads().filter(({ name }) => new RegExp(process.env.BEN
 /** Each run has a new server. On loopback, that server then does the same on another control plane, warm. */
 export async function besideKubectl(): Promise<void> {
   for (const work of chosen()) {
-    const times = { cold: [], warm: [], kubectl: [] };
+    const times = { cold: [], warm: [], kubectl: [], floor: [] };
     async function lives(afresh) {
       const life = () => afresh((davit, folder) => davitTimes(davit, folder, work.text));
       times.cold.push(await life());
@@ -79,11 +82,12 @@ export async function besideKubectl(): Promise<void> {
     for (let run = 0; run < runs; run++) {
       await withServe(lives, work);
       times.kubectl.push(await once('kubectl', work));
+      times.floor.push(await once('floor', work));
     }
-    const [cold, warm, theirs] = Object.values(times).map((all) => all.length > 0 && medians(all));
+    const [cold, warm, theirs, floor] = Object.values(times).map((all) => all.length > 0 && medians(all));
     for (const [at, phase] of phases.entries()) {
       const warmly = warm ? `; warm ${(warm[at] / theirs[at]).toFixed(2)}, ${warm[at].toFixed(2)} s` : '';
-      const detail = versus(cold[at], theirs[at]) + warmly;
+      const detail = `${versus(cold[at], theirs[at])}${warmly}; floor ${(floor[at] / theirs[at]).toPrecision(2)}`;
       report(`${work.name}, ${phase}: Davit / kubectl`, cold[at] / theirs[at], { most: work.most[at], detail });
     }
   }

@@ -1,57 +1,84 @@
-// What no design can avoid in a first apply: an empty Node.js process, and each object's dry run and write.
+// What no design can avoid: an empty Node.js process, and the requests that Davit's rules call for.
 import assert from 'node:assert';
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { once } from 'node:events';
 import { connect } from 'node:http2';
-import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { loadAll } from 'js-yaml';
 import pMap from 'p-map';
-import { median, onFreshCluster, report, runs, seconds, versus } from './measuring.ts';
-import { workloads } from './workloads.ts';
+import { timesOf } from './measuring.ts';
 
-/** The objects are parsed and their paths found beforehand. Nothing is read, recorded, ordered or waited for. */
-async function bareSeconds(cluster, manifest: string): Promise<number> {
+const isDefinition = ({ kind }) => kind === 'CustomResourceDefinition';
+const comesFirst = (object) => isDefinition(object) || object.kind === 'Namespace';
+const each = (items, work) => pMap(items, work, { concurrency: 64 });
+
+/** Each object's path and body, which are found before the clock starts. */
+async function requestsFor(cluster, manifest: string, namespace: string) {
+  const objects = loadAll(manifest).flatMap((document) => document?.items ?? document ?? []);
+  const definitions = objects.filter(isDefinition).map(({ spec }) => spec);
+  const made = objects.filter(({ kind }) => kind === 'Namespace').map(({ metadata }) => metadata.name);
+  async function requestFor(object) {
+    const place = object.metadata.namespace ?? namespace;
+    const defined = definitions.find(({ names }) => names.kind === object.kind);
+    const collection = defined
+      ? `/apis/${object.apiVersion}${defined.scope === 'Namespaced' ? `/namespaces/${place}` : ''}/${defined.names.plural}`
+      : await cluster.collectionOf(object, place);
+    // The server cannot dry-run an object whose CRD or Namespace does not exist yet.
+    const canDryRun = !defined && !made.some((name) => collection.includes(`/namespaces/${name}/`));
+    const path = `${collection}/${object.metadata.name}`;
+    return { path, collection, canDryRun, first: comesFirst(object), body: JSON.stringify(object) };
+  }
+  return pMap(objects, requestFor, { concurrency: 4 });
+}
+
+/**
+ * The seconds of a first apply, an unchanged one and a delete. An apply is each object's dry run and write, an unchanged
+ * one reads each kind once, and a delete is a dry run, the delete and the wait. Nothing is parsed, recorded or checked.
+ */
+export async function floorTimes(cluster, manifest: string, { namespace = 'default', render = async () => {} } = {}) {
   const { server, 'certificate-authority-data': ca } = cluster.config.clusters[0].cluster;
   const { token } = cluster.config.users.find(({ name }) => name === 'admin').user;
-  const requestOf = async (object) => ({
-    path: `${await cluster.collectionOf(object, 'default')}/${object.metadata.name}?fieldManager=floor`,
-    body: JSON.stringify(object),
-  });
-  const requests = await pMap(loadAll(manifest).filter(Boolean), requestOf, { concurrency: 4 });
-  return seconds(async () => {
+  const requests = await requestsFor(cluster, manifest, namespace);
+  const [first, rest] = [requests.filter((one) => one.first), requests.filter((one) => !one.first)];
+
+  const asCommand = (work) => async () => {
     execFileSync(process.execPath, ['-e', '']);
     const session = connect(server, { ca: Buffer.from(ca, 'base64') });
-    const applying =
-      (query: string) =>
-      async ({ path, body }) => {
-        const headers = {
-          ':method': 'PATCH',
-          ':path': path + query,
-          authorization: `Bearer ${token}`,
-          accept: 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1',
-          'content-type': 'application/apply-patch+yaml',
-        };
-        assert.equal(JSON.parse(await text(session.request(headers).end(body))).kind, 'PartialObjectMetadata');
+    /** False if the object, or its kind, is not there. */
+    async function send(method: string, path: string, body?: string, form = 'PartialObjectMetadata') {
+      const headers = {
+        ':method': method,
+        ':path': path,
+        authorization: `Bearer ${token}`,
+        accept: `application/json;as=${form};g=meta.k8s.io;v=v1`,
+        'content-type': 'application/apply-patch+yaml',
       };
-    for (const query of ['&dryRun=All', '']) await pMap(requests, applying(query), { concurrency: 64 });
-    session.close();
-  });
-}
-
-function kubectlSeconds(cluster, folder: string, manifest: string): Promise<number> {
-  writeFileSync(join(folder, 'manifest.yaml'), manifest);
-  return seconds(() => cluster.kubectl(['apply', '--server-side', '-f', join(folder, 'manifest.yaml')]));
-}
-
-export async function floor(): Promise<void> {
-  for (const work of workloads().filter(({ name }) => ['200 ClusterRoles', 'argo-cd'].includes(name))) {
-    const times = { bare: [], kubectl: [] };
-    for (let run = 0; run < runs; run++) {
-      times.bare.push(await onFreshCluster((cluster) => bareSeconds(cluster, work.text)));
-      times.kubectl.push(await onFreshCluster((cluster, folder) => kubectlSeconds(cluster, folder, work.text)));
+      const stream = session.request(headers).end(body);
+      const [[{ ':status': status }], answer] = await Promise.all([once(stream, 'response'), text(stream)]);
+      assert(status < 300 || status === 404, `${method} ${path}: ${answer}`);
+      return status !== 404;
     }
-    const [bare, kubectl] = Object.values(times).map(median);
-    report(`${work.name}: bare requests / kubectl`, bare / kubectl, { detail: versus(bare, kubectl) });
+    await work(send).finally(() => session.destroy());
+  };
+  async function until(isDone: () => Promise<boolean>) {
+    while (!(await isDone())) await sleep(50);
   }
+
+  async function apply(send) {
+    await render();
+    const dryRuns = requests.filter(({ canDryRun }) => canDryRun);
+    await each(dryRuns, ({ path, body }) => send('PATCH', `${path}?fieldManager=floor&dryRun=All`, body));
+    for (const wave of [first, rest]) {
+      await each(wave, ({ path, body }) => until(() => send('PATCH', `${path}?fieldManager=floor`, body)));
+    }
+  }
+  const collections = new Set(requests.map(({ collection }) => collection));
+  const read = (send) => each(collections, (path) => send('GET', path, undefined, 'PartialObjectMetadataList'));
+  async function remove(send) {
+    await each(requests, ({ path }) => send('DELETE', `${path}?dryRun=All`));
+    for (const wave of [rest, first]) await each(wave, ({ path }) => send('DELETE', path));
+    await each(first, ({ path }) => until(async () => !(await send('GET', `${path}?resourceVersion=0`))));
+  }
+  return timesOf(asCommand(apply), asCommand(read), asCommand(remove));
 }

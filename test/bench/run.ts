@@ -4,7 +4,6 @@ import { charts } from './charts.ts';
 import { besideKubectl, besideTofu } from './commands.ts';
 import { consoleViews } from './console.ts';
 import { cost } from './cost.ts';
-import { floor } from './floor.ts';
 import { groups, largestGroup } from './groups.ts';
 import { loading } from './loading.ts';
 import { memory } from './memory.ts';
@@ -17,7 +16,6 @@ const parts = {
   groups,
   'largest-group': largestGroup,
   console: consoleViews,
-  floor,
   objects,
   memory,
   stored,
