@@ -101,6 +101,8 @@ export interface Capabilities<Properties, Client, Body> {
 
   /** Reads many objects in few requests. Whatever it leaves out is read singly. */
   readMany(client: Client, ids: string[]): Promise<Map<string, Absent | Present>>;
+  /** Those of the objects that a cheap read shows to be terminating. It may be out of date, so it is only a reason to wait. */
+  readTerminating(client: Client, ids: string[]): Promise<Map<string, Present>>;
 
   /**
    * The server picks the provider ID. An object's key is then one that the type derives or generates, and its `uid` is

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { clip, DavitError } from '../../model/errors.ts';
-import { type Json, type JsonObject, pathIn, stringifyJson } from '../../model/json.ts';
+import { childOf, type Json, type JsonObject, pathIn, stringifyJson } from '../../model/json.ts';
 import { limits } from '../../model/limits.ts';
 import { applies, masked } from '../../model/operation.ts';
 import type { Absent, Readiness, Status } from '../../model/remote-object.ts';
@@ -32,14 +32,17 @@ const untilGone: Worker = {
   work: 'notGone',
   activity: 'Waiting until gone',
   async prepare(session, tasks) {
+    const ids = tasks.map(({ id }) => id);
+    const terminating = await session.type.readTerminating?.(await session.client(), ids);
     const read = await readManyLive(
       session,
-      tasks.map(({ id }) => id),
+      ids.filter((id) => !terminating?.has(id)),
     );
     return async ({ task, stored }) => {
       const record = stored.value;
       if (!claimOf(record, session.name) || record?.busy?.operation !== session.operation.id) return done;
-      const live = await read(task.id, record);
+      const seen = terminating?.get(task.id);
+      const live = seen && seen.uid === record.uid ? seen : await read(task.id, record);
       if (live.state === 'present' && live.uid === record.uid)
         return { state: 'not-yet', reason: live.terminating ?? 'still being deleted' };
       return (await session.objects.swap(task.id, stored, withoutClaim(record, session.name))) ? done : raced;
@@ -139,11 +142,7 @@ async function readOutputs(session: Session, { task }: Job, live: Absent | Statu
 }
 
 function textAt(document: JsonObject, pointer: string): string | undefined {
-  let value: Json | undefined = document;
-  for (const step of pathIn(pointer)) {
-    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step)) return undefined;
-    value = (value as JsonObject)[step];
-  }
+  const value = pathIn(pointer).reduce<Json | undefined>(childOf, document);
   if (value === undefined || value === null) return undefined;
   return typeof value === 'object' ? stringifyJson(value) : String(value);
 }

@@ -15,7 +15,7 @@ import { type Identity, parseId } from './object-id.ts';
 import { deletionCheck } from './planning/deletion-check.ts';
 import { diff } from './planning/diff.ts';
 import { kubernetes } from './provider.ts';
-import { absent, presenceOf, read, readMany, versionOf } from './read.ts';
+import { absent, presenceOf, read, readMany, readTerminating, versionOf } from './read.ts';
 import { jobEnding } from './readiness/job-ending.ts';
 import { documentOf, maskedReadiness } from './readiness/masked-status.ts';
 import { readinessOf } from './readiness/readiness.ts';
@@ -26,7 +26,17 @@ import { importObject, update } from './writing/update.ts';
 export type KubernetesType<Properties> = ResourceType<Properties, Cluster, Declared>;
 
 type Shared =
-  'provider' | 'read' | 'readMany' | 'readiness' | 'diff' | 'show' | 'deletionCheck' | 'create' | 'update' | 'delete';
+  | 'provider'
+  | 'read'
+  | 'readMany'
+  | 'readTerminating'
+  | 'readiness'
+  | 'diff'
+  | 'show'
+  | 'deletionCheck'
+  | 'create'
+  | 'update'
+  | 'delete';
 
 interface Importing<Properties>
   extends Pick<NonNullable<KubernetesType<Properties>['importing']>, 'identify' | 'declare'> {
@@ -83,6 +93,7 @@ export function lifeCycle<Properties>(
     provider: kubernetes,
     read,
     readMany,
+    readTerminating,
     readiness: {
       read: (cluster, reference, waitFor) =>
         statusOf(cluster, reference, waitFor).catch((error) => whileUnbound(error, reference)),

@@ -78,26 +78,13 @@ function obstaclesIn(namespace: LiveObject): string[] {
   return obstacles.length > 0 ? [obstacles.join('; ')] : [];
 }
 
-/** Below this many objects, parallel GETs are faster than a list. */
-const worthListing = 5;
+/** Below this many objects, parallel GETs are faster than a list. For a list of CRDs, the server decodes every schema. */
+const worthListing = (identity: Identity) => (kindKey(identity) === definitionKind ? 12 : 5);
 
-interface Listing {
-  members: Identity[];
-  query: Record<string, string>;
-}
-
-/** The lists that read these objects, of one kind and namespace, faster than GETs would. */
-function listingsFor(members: Identity[]): Listing[] {
-  const kind = members[0] && kindKey(members[0]);
-  if (kind === '_/Namespace') return [];
-  // Only the first page is read, because the kind may have far more objects than the resource does.
-  if (members.length >= worthListing) return [{ members, query: { limit: String(members.length * 4 + 200) } }];
-  if (kind !== definitionKind) return [];
-  // For a GET, the server decodes a CRD's whole schema. From Kubernetes 1.31 on, a list comes from its cache, and is as current.
-  return members.map((one) => ({ members: [one], query: { fieldSelector: `metadata.name=${one.name}` } }));
-}
-
-/** Reads the objects that lists give faster than GETs. The result lacks the others. */
+/**
+ * Reads many objects with one list for each kind and namespace. Only the first page is read, because the kind may have
+ * far more objects than the resource does.
+ */
 export async function readMany(cluster: Cluster, ids: string[]): Promise<Map<string, Absent | Present>> {
   const groups = new Map<string, Identity[]>();
   for (const identity of ids.map(parseId)) {
@@ -106,20 +93,41 @@ export async function readMany(cluster: Cluster, ids: string[]): Promise<Map<str
   }
   const found = new Map<string, Absent | Present>();
 
-  async function list({ members, query }: Listing): Promise<void> {
+  async function list(members: Identity[]): Promise<void> {
     const [first] = members;
-    if (!first) return;
+    if (!first || members.length < worthListing(first) || first.kind === 'Namespace') return;
     const served = await cluster.locate(first);
+    const query = { limit: String(members.length * 4 + 200) };
     const page = served && (await cluster.page(served, { namespace: first.namespace, form: 'metadata', query }));
     if (!page?.next) for (const member of members) found.set(formatId(member), absent);
     for (const live of page?.objects ?? []) found.set(idOf(live), presenceOf(live));
   }
 
-  // A failed list is ignored, since the credential may be allowed to get but not to list. Any other cause shows when
-  // the objects are read singly.
-  const tolerate = (error: unknown) => {
-    if (!(error instanceof DavitError) || error.code === 'NetworkFailure') throw error;
-  };
-  await pMap([...groups.values()].flatMap(listingsFor), (one) => list(one).catch(tolerate), { concurrency: 16 });
+  await pMap(groups.values(), (members) => list(members).catch(tolerate), { concurrency: 8 });
+  return found;
+}
+
+/**
+ * A failed list is ignored, since the credential may be allowed to get but not to list. Any other cause shows when the
+ * objects are read singly.
+ */
+function tolerate(error: unknown): void {
+  if (!(error instanceof DavitError) || error.code === 'NetworkFailure') throw error;
+}
+
+/**
+ * The CRDs that are terminating, from the server's cache. A current read decodes the whole schema, and polling that way
+ * would slow the very deletion that it waits for.
+ */
+export async function readTerminating(cluster: Cluster, ids: string[]): Promise<Map<string, Present>> {
+  const found = new Map<string, Present>();
+  async function look(identity: Identity): Promise<void> {
+    const served = await cluster.locate(identity);
+    const query = { fieldSelector: `metadata.name=${identity.name}`, resourceVersion: '0' };
+    const [live] = served ? await cluster.list(served, { form: 'metadata', query }) : [];
+    if (live?.metadata.deletionTimestamp) found.set(idOf(live), presenceOf(live));
+  }
+  const definitions = ids.map(parseId).filter((identity) => kindKey(identity) === definitionKind);
+  await pMap(definitions, (identity) => look(identity).catch(tolerate), { concurrency: 16 });
   return found;
 }
