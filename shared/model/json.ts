@@ -89,6 +89,11 @@ export function parseObject(text: string): JsonObject | undefined {
 
 export const jsonEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
+/** JSON for a reader that parses it as YAML, which changes or refuses these characters unless they are escaped. */
+export function stringifyForYaml(value: JsonObject): string {
+  return stringifyJson(value).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, jsonEscape);
+}
+
 // JSON pointers, in which plans name fields and users name what to ignore.
 
 export function pointerOf(path: (string | number)[]): string {

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { count, DavitError, hasCode } from '../../model/errors.ts';
-import { inOrder } from '../../model/json.ts';
+import { isSameJson } from '../../model/json.ts';
 import { compareTargets, describeTarget, isRebuilt, type Target } from '../../model/target.ts';
 import { providerIdOf } from '../../store/objects.ts';
 import type { Inventory, ObjectRecord, RecordedTarget, ResourceRecord } from '../../store/records.ts';
@@ -92,7 +92,7 @@ async function updateRecordedTarget(
   const { name, connection, target: recorded } = resource;
   const key = !recorded || (reached.id && !recorded.id) ? reached.key : recorded.key;
   const target = { ...reached, id: reached.id ?? recorded?.id, key };
-  if (JSON.stringify(inOrder(target)) === JSON.stringify(inOrder(recorded))) return target;
+  if (isSameJson(target, recorded)) return target;
 
   if (key !== recorded?.key) await store.targets.merge(key, recorded?.key ?? connection);
   await store.resources.change(name, (current) =>

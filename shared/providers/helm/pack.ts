@@ -10,7 +10,7 @@ import { decodeText } from '../../model/input/text.ts';
 import { isObject } from '../../model/json.ts';
 import { maxArchiveBytes, maxUnpackedBytes } from './limits.ts';
 
-/** What tar adds for each entry. Counting it against that limit bounds the number of empty files too. */
+/** What tar adds for each entry. Counting it against `maxUnpackedBytes` bounds the number of empty files too. */
 export const tarEntryBytes = 512;
 
 export interface ChartFile {

@@ -1,3 +1,4 @@
+import { valueAt } from './fields/paths.ts';
 import type { KubeObject } from './manifest/objects.ts';
 import { type Identity, kindKey, kindOf } from './object-id.ts';
 
@@ -86,3 +87,7 @@ const podSpecs: Record<string, string[]> = {
 
 /** Where a built-in kind has the spec of its pods. */
 export const podSpecPath = (object: KubeObject): string[] | undefined => podSpecs[kindOf(object)];
+
+/** Whether a StatefulSet's volume claims are deleted with it. */
+export const deletesItsClaims = (set: KubeObject | undefined): boolean =>
+  valueAt(set, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted']) === 'Delete';

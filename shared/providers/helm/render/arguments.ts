@@ -1,5 +1,5 @@
 import { DavitError } from '../../../model/errors.ts';
-import { type JsonObject, jsonEscape, stringifyJson } from '../../../model/json.ts';
+import { type JsonObject, stringifyForYaml } from '../../../model/json.ts';
 import { quoted } from './archive.ts';
 import { chartFolder } from './folder.ts';
 import type { RenderRequest } from './request.ts';
@@ -37,7 +37,4 @@ export function helmArguments(request: RenderRequest, sensitiveUrl: (index: numb
   ];
 }
 
-/** Helm parses the values as YAML, which changes or refuses these characters unless they are escaped. */
-export function valuesText(values: JsonObject): string {
-  return `${stringifyJson(values).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, jsonEscape)}\n`;
-}
+export const valuesText = (values: JsonObject): string => `${stringifyForYaml(values)}\n`;

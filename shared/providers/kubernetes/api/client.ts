@@ -1,5 +1,5 @@
 import { DavitError } from '../../../model/errors.ts';
-import { type JsonObject, jsonEscape, stringifyJson } from '../../../model/json.ts';
+import { type JsonObject, stringifyForYaml } from '../../../model/json.ts';
 import type { Access } from '../../../model/provider.ts';
 import type { SensitivePath } from '../../../model/sensitive-fields/rules.ts';
 import { exchange, type Response } from '../../http/exchange.ts';
@@ -119,7 +119,7 @@ export class Client {
         'Content-Type': contentType ?? 'application/json',
         ...(!disableCompression && { 'Accept-Encoding': 'gzip' }),
       },
-      body: sent && encode(sent),
+      body: sent && stringifyForYaml(sent),
       agent,
       signal,
       answerSeconds,
@@ -138,9 +138,4 @@ export class Client {
     const delay = this.#slowDryRuns.handOver() ? 1 : undefined;
     return new DavitError('NetworkFailure', `${cause} Look for a slow admission webhook or proxy.`, delay);
   }
-}
-
-/** The server parses an apply's body as YAML, which changes or refuses these characters unless they are escaped. */
-function encode(body: JsonObject): string {
-  return stringifyJson(body).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, jsonEscape);
 }

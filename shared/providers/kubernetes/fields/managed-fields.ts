@@ -80,8 +80,9 @@ export function indexIn(list: Json | undefined, step: string): number {
   const wanted = parseJson(step.slice(2));
   if (step.startsWith('i:')) return Number(wanted);
   if (step.startsWith('v:') || !isObject(wanted)) return list.findIndex((item) => isDeepStrictEqual(item, wanted));
+  const keys = Object.entries(wanted);
   const matches = (item: Json, lenient: boolean) =>
-    Object.entries(wanted).every(([key, value]) => {
+    keys.every(([key, value]) => {
       const own = childOf(item, key);
       // A declaration may omit a list key that has a default. The only built-in key with several possible values is a
       // port's `protocol`.

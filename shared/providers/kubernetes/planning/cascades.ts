@@ -3,7 +3,7 @@ import type { Deletion } from '../../../model/provider.ts';
 import type { Loss } from '../../../model/remote-object.ts';
 import type { Cluster, LiveObject } from '../api/cluster.ts';
 import { definitionKind, servedBy } from '../api/definitions.ts';
-import { valueAt } from '../fields/paths.ts';
+import { deletesItsClaims } from '../kinds.ts';
 import { groupOf, kindKey, kindOf, parseId } from '../object-id.ts';
 import { type Candidate, isUnreadable, MetadataReader } from './metadata-reader.ts';
 import { type Kind, Owners } from './owners.ts';
@@ -104,6 +104,5 @@ async function statefulSetsThatOwnClaims(cluster: Cluster, deletions: Deletion[]
   );
   const sets = deletions.filter(({ id, uid }) => id.startsWith('apps/StatefulSet/') && owners.has(uid));
   const lives = await pMap(sets, ({ id }) => cluster.get(parseId(id)), { concurrency: 8 });
-  const policy = ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted'];
-  return new Map(sets.filter((_set, at) => valueAt(lives[at], policy) === 'Delete').map((set) => [set.id, set]));
+  return new Map(sets.filter((_set, at) => deletesItsClaims(lives[at])).map((set) => [set.id, set]));
 }

@@ -4,7 +4,7 @@ import type { Cluster } from '../api/cluster.ts';
 import { definitionKind } from '../api/definitions.ts';
 import { whyUnchecked } from '../api/prerequisites.ts';
 import { refusal } from '../api/status.ts';
-import { valueAt } from '../fields/paths.ts';
+import { deletesItsClaims } from '../kinds.ts';
 import { warnIfInUse } from '../machine-configs/warnings.ts';
 import { formatId, type Identity, kindKey, parseId } from '../object-id.ts';
 import { someOfKind } from '../readiness/look-up.ts';
@@ -53,10 +53,9 @@ async function checkUnused(cluster: Cluster, claim: Identity): Promise<void> {
 /** With `whenDeleted: Delete`, a StatefulSet holds data just as its volume claims do. */
 async function claimsLostWith(cluster: Cluster, set: Identity): Promise<Loss[]> {
   const live = await cluster.get(set);
-  const deletes = valueAt(live, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted']) === 'Delete';
   const names = objectsAt(live, 'spec', 'volumeClaimTemplates').map(
     (claim) => `${textAt(claim, 'metadata', 'name')}-${set.name}-*`,
   );
   const loss = `its volume claims (${names.join(', ')})`;
-  return deletes && names.length > 0 ? [{ id: formatId(set), holdsData: true, loss }] : [];
+  return deletesItsClaims(live) && names.length > 0 ? [{ id: formatId(set), holdsData: true, loss }] : [];
 }

@@ -6,7 +6,7 @@ import { missingPrerequisite } from '../api/prerequisites.ts';
 import { refusal } from '../api/status.ts';
 import { Writes } from '../api/writes.ts';
 import { valueAt } from '../fields/paths.ts';
-import { isWorkload } from '../kinds.ts';
+import { deletesItsClaims, isWorkload } from '../kinds.ts';
 import { isMachineConfig } from '../machine-configs/kind.ts';
 import { type Identity, kindKey, parseId } from '../object-id.ts';
 import { failedPrecondition } from '../planning/diff.ts';
@@ -88,9 +88,8 @@ async function deleteForReplacement(
 
   if (!pods) {
     const live = await cluster.get(identity);
-    const policy = valueAt(live, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted']);
     const served = await cluster.locate({ group: '', kind: 'Pod', namespace });
-    if (policy !== 'Delete' || !served) return deleteByUid(cluster, id, { uid });
+    if (!deletesItsClaims(live) || !served) return deleteByUid(cluster, id, { uid });
     const owned = (await cluster.list(served, { namespace, form: 'metadata' }))
       .filter(({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid))
       .map(({ metadata }) => [metadata.name, metadata.uid]);
