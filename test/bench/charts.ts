@@ -1,6 +1,7 @@
 // Real charts beside Helm. Neither tool waits for readiness, both run the hooks, and both wait until objects are gone.
 import assert from 'node:assert';
 import { delimiter, dirname } from 'node:path';
+import { loadAll } from 'js-yaml';
 import { helmOn, realCharts } from '../support/real-charts.ts';
 import { floorTimes } from './floor.ts';
 import { medians, onFreshCluster, report, runs, timesOf, versus, withServe } from './measuring.ts';
@@ -23,12 +24,13 @@ function helmTimes(cluster, { name, folder, values }): Promise<number[]> {
   );
 }
 
-/** An install has Helm render the chart first. */
+/** An install has Helm render the chart first, and an uninstall keeps the CRDs in crds/. */
 async function chartFloorTimes(cluster, { name, folder, values }): Promise<number[]> {
   const helm = helmOn(cluster, name);
   const render = () => helm('template', name, folder, '--include-crds', '--no-hooks', '--dry-run=server', ...values);
   await cluster.post('/api/v1/namespaces', { metadata: { name } });
-  return floorTimes(cluster, await render(), { namespace: name, render });
+  const kept = loadAll(await helm('show', 'crds', folder)).flatMap((definition) => definition?.metadata.name ?? []);
+  return floorTimes(cluster, await render(), { namespace: name, render, kept });
 }
 
 export async function charts(): Promise<void> {

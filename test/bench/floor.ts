@@ -27,7 +27,14 @@ async function requestsFor(cluster, manifest: string, namespace: string) {
     // The server cannot dry-run an object whose CRD or Namespace does not exist yet.
     const canDryRun = !defined && !made.some((name) => collection.includes(`/namespaces/${name}/`));
     const path = `${collection}/${object.metadata.name}`;
-    return { path, collection, canDryRun, first: comesFirst(object), body: JSON.stringify(object) };
+    return {
+      name: object.metadata.name,
+      path,
+      collection,
+      canDryRun,
+      first: comesFirst(object),
+      body: JSON.stringify(object),
+    };
   }
   return pMap(objects, requestFor, { concurrency: 4 });
 }
@@ -35,8 +42,13 @@ async function requestsFor(cluster, manifest: string, namespace: string) {
 /**
  * The seconds of a first apply, an unchanged one and a delete. An apply is each object's dry run and write, an unchanged
  * one reads each kind once, and a delete is a dry run, the delete and the wait. Nothing is parsed, recorded or checked.
+ * The delete leaves the objects that `kept` names.
  */
-export async function floorTimes(cluster, manifest: string, { namespace = 'default', render = async () => {} } = {}) {
+export async function floorTimes(
+  cluster,
+  manifest: string,
+  { namespace = 'default', render = async () => {}, kept = [] } = {},
+) {
   const { server, 'certificate-authority-data': ca } = cluster.config.clusters[0].cluster;
   const { token } = cluster.config.users.find(({ name }) => name === 'admin').user;
   const requests = await requestsFor(cluster, manifest, namespace);
@@ -75,10 +87,11 @@ export async function floorTimes(cluster, manifest: string, { namespace = 'defau
   }
   const collections = new Set(requests.map(({ collection }) => collection));
   const read = (send) => each(collections, (path) => send('GET', path, undefined, 'PartialObjectMetadataList'));
+  const deleted = (wave) => wave.filter(({ name }) => !kept.includes(name));
   async function remove(send) {
-    await each(requests, ({ path }) => send('DELETE', `${path}?dryRun=All`));
-    for (const wave of [rest, first]) await each(wave, ({ path }) => send('DELETE', path));
-    await each(first, ({ path }) => until(async () => !(await send('GET', `${path}?resourceVersion=0`))));
+    await each(deleted(requests), ({ path }) => send('DELETE', `${path}?dryRun=All`));
+    for (const wave of [rest, first]) await each(deleted(wave), ({ path }) => send('DELETE', path));
+    await each(deleted(first), ({ path }) => until(async () => !(await send('GET', `${path}?resourceVersion=0`))));
   }
   return timesOf(asCommand(apply), asCommand(read), asCommand(remove));
 }
