@@ -561,3 +561,23 @@ describe.concurrent('what a group may not do', () => {
     expect(await live('same')).toBe('first');
   });
 });
+
+test("an output's path reaches the items of a list, and nothing else of it", async () => {
+  const { group, live } = await platformOn(cluster);
+  const role = {
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    kind: 'Role',
+    metadata: { name: 'source' },
+    rules: [{ apiGroups: [''], resources: ['pods'], verbs: ['get'] }],
+  };
+  const declaring = (path: string, options = {}) =>
+    group({
+      source: member([role], { outputs: { value: { path } }, options }),
+      reader: map('reader', '{{davit:source.value}}'),
+    });
+  await succeeds(davit.apply('listed', declaring('/rules/0/verbs/0')));
+  expect(await live('reader')).toBe('get');
+  expect(await fails(davit.apply('listed', declaring('/rules/length', quickly)), 'NotStabilized')).toContain(
+    'it has nothing at /rules/length',
+  );
+});

@@ -383,3 +383,22 @@ test('CRDs and the Namespace are shared without adopt, upgraded, not rolled back
   await succeeds(davit.delete('second'));
   expect(await served()).toBe('v1,v2,v3');
 });
+
+test('an apply reads only the metadata of a CRD that has been ready, unless waitFor names it', async () => {
+  const [group, namespace] = ['settled.test', await cluster.namespace()];
+  const bundling = chart([configMap('app')], { 'crds/widgets.yaml': widgetDefinition(group) });
+  async function wholeReadsWith(options) {
+    const accepted: string[] = [];
+    relay.meddle = (_request, { url, headers }) => {
+      if (url.includes('/customresourcedefinitions')) accepted.push(headers.accept);
+    };
+    const { summary } = await succeeds(davit.apply('settled', bundling.release(namespace, { options })));
+    relay.meddle = () => undefined;
+    expect(summary).toEqual({ unchanged: 2 });
+    return accepted.filter((accept) => !accept.includes('PartialObjectMetadata'));
+  }
+  await succeeds(davit.apply('settled', bundling.release(namespace)));
+  expect(await wholeReadsWith({})).toEqual([]);
+  const waitFor = [{ kind: 'CustomResourceDefinition', for: 'condition=Established' }];
+  expect(await wholeReadsWith({ waitFor })).not.toEqual([]);
+});
