@@ -6,7 +6,6 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { busOf } from '../support/bus.ts';
 import { realCharts } from '../support/real-charts.ts';
 import { applyingGroup } from './groups.ts';
@@ -53,10 +52,7 @@ async function useEveryFunction(stack, folder: string): Promise<void> {
     type: 'kubernetes_manifest',
     properties: { manifest: configMaps(perEvent, 'bus') },
   });
-  // `bus.results` waits with Vitest's timers, which the benchmark does not have.
-  const result = () => bus.about('bus').find(({ type }) => type !== 'Health Changed');
-  while (!result()) await sleep(100);
-  assert.equal(result().status, 'succeeded');
+  assert.equal((await bus.results('bus', 1))[0].status, 'succeeded');
 
   const charts = [{ folder: resolve('examples/chart'), values: [] }, ...realCharts('real charts')];
   for (const { folder: chart, values } of charts) {

@@ -562,7 +562,7 @@ describe.concurrent('what a group may not do', () => {
   });
 });
 
-test("an output's path reaches the items of a list, and nothing else of it", async () => {
+test("an output's path reaches a list's items, but not its length", async () => {
   const { group, live } = await platformOn(cluster);
   const role = {
     apiVersion: 'rbac.authorization.k8s.io/v1',

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PutEventsCommand } from '@aws-sdk/client-eventbridge';
 import { InvokeCommand } from '@aws-sdk/client-lambda';
-import { vi } from 'vitest';
 import { clientsFor, functionArn } from './aws.ts';
 
 /** A stack's event bus: commands in through the stock SDK, results out of `events.jsonl`. */
@@ -37,9 +37,12 @@ export function busOf({ aws, dataDir }) {
           })),
         }),
       ),
-    /** Waits until there are this many events of operations. */
-    results: (name: string, count: number) =>
-      vi.waitUntil(() => results(name).length >= count && results(name), { timeout: 60_000, interval: 100 }),
+    /** Waits until there are this many events of operations. The benchmark calls this too, so it cannot use `vi.waitUntil`. */
+    async results(name: string, count: number) {
+      const signal = AbortSignal.timeout(60_000);
+      while (results(name).length < count) await sleep(100, undefined, { signal });
+      return results(name);
+    },
     /** Runs a function with an event, as a rule does. */
     async deliver(name: string, event) {
       const answer = await lambda.send(
